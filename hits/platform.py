@@ -1,0 +1,192 @@
+"""What a study needs from a recruiting platform. Every amount is in integer cents."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol
+
+
+class PlatformError(Exception):
+    """A call to a platform failed. The message is fit to show to the researcher."""
+
+
+class Refused(PlatformError):
+    """The platform understood the call and said no: nothing happened."""
+
+
+class Unavailable(PlatformError):
+    """The call was throttled or never sent: nothing happened, and it may work later."""
+
+
+class OutcomeUnknown(PlatformError):
+    """The call may or may not have taken effect: look before repeating it."""
+
+
+class BadArrival(ValueError):
+    """An entry URL is incomplete, forged or for another study. Fit to show to the participant."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The work as it is advertised, the same for every posting of a study."""
+
+    study_key: str
+    title: str
+    description: str
+    entry_url: str
+    reward: int
+    currency: str
+    minutes: int
+    lease_minutes: int
+    completion_code: str
+    stop_code: str
+    content_warning: str = ""
+    sittings_per_person: int | None = 1
+
+
+@dataclass(frozen=True)
+class Posting:
+    """One HIT or one Prolific study. `key` is ours, and stable; `id` is the platform's."""
+
+    key: str
+    id: str
+    places: int
+    is_open: bool
+
+
+@dataclass(frozen=True)
+class Cost:
+    pay: int
+    fees: int
+
+    @property
+    def total(self) -> int:
+        return self.pay + self.fees
+
+
+@dataclass(frozen=True)
+class Balance:
+    amount: int
+    currency: str
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Who an entry URL says has come. It is a claim until the platform confirms it."""
+
+    worker: str
+    posting_id: str = ""
+    submission_id: str = ""
+    return_to: str = ""
+    is_preview: bool = False
+
+
+@dataclass(frozen=True)
+class HandBack:
+    """How the last page returns a participant: a form to post, a link, or only a code."""
+
+    code: str = ""
+    url: str = ""
+    form: Mapping[str, str] = field(default_factory=dict)
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    SUBMITTED = "submitted"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    RETURNED = "returned"
+    TIMED_OUT = "timed out"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Submission:
+    """The platform's record of one MTurk assignment or Prolific submission."""
+
+    id: str
+    posting_id: str
+    worker: str
+    status: Status
+    answers: Mapping[str, str] = field(default_factory=dict)
+    return_requested: bool = False
+
+
+@dataclass(frozen=True)
+class Bonus:
+    """`key` is ours, and the same however often this one bonus is tried."""
+
+    key: str
+    posting_id: str
+    submission_id: str
+    worker: str
+    amount: int
+    reason: str
+
+
+class Platform(Protocol):
+    name: str
+    #: False where the researcher pays people outside secondguess.
+    pays: bool
+    #: True where each list of items is its own posting; otherwise a study has one posting.
+    posts_each_list: bool
+    #: True where sending the same `Bonus.key` again cannot pay twice.
+    bonus_is_repeatable: bool
+    #: Origins that may frame the pages, and that the last page may post to.
+    frame_ancestors: tuple[str, ...]
+    form_actions: tuple[str, ...]
+
+    # These make no network call and need no credentials.
+
+    def cost(self, reward: int, places: int) -> Cost:
+        """What one posting costs when all its places are paid."""
+
+    def bonus_cost(self, amount: int) -> Cost: ...
+
+    def hourly_floor(self, currency: str) -> int | None: ...
+
+    def check(self, offer: Offer) -> None:
+        """Raise `Refused`, naming the fix, if this offer cannot be published here."""
+
+    def arrival(self, query: Mapping[str, str]) -> Arrival:
+        """Read an entry URL's parameters, or raise `BadArrival`."""
+
+    def hand_back(self, offer: Offer, arrival: Arrival, *, finished: bool) -> HandBack:
+        """The way back for someone who finished, or who stopped partway."""
+
+    # These may call the platform, and raise a `PlatformError`.
+
+    def confirm(self, arrival: Arrival) -> None:
+        """Raise `BadArrival` if the platform does not know this arrival as claimed."""
+
+    def balance(self) -> Balance | None: ...
+
+    def postings(self, offer: Offer) -> list[Posting]:
+        """Every posting that the platform holds for this study, drafts included."""
+
+    def create(self, offer: Offer, key: str, places: int) -> Posting:
+        """Make a posting, as a draft where the platform has drafts. Call `postings` first."""
+
+    def open(self, posting: Posting) -> None:
+        """Publish a draft or resume a paused posting; do nothing if it is open or full."""
+
+    def add_places(self, posting: Posting, total: int) -> None:
+        """Raise the number of places to `total`. Repeating it adds nothing."""
+
+    def pause(self, posting: Posting) -> None: ...
+
+    def close(self, posting: Posting) -> None:
+        """Stop recruiting. People at work can still finish. Repeating it is no error."""
+
+    def submissions(self, posting_id: str) -> list[Submission]: ...
+
+    def approve(self, submission_id: str) -> None:
+        """Return only once the platform holds it as approved, by this call or an earlier one."""
+
+    def request_return(self, submission_id: str, reason: str) -> None: ...
+
+    def send_bonus(self, bonus: Bonus) -> None:
+        """Send it once. Only `OutcomeUnknown` leaves open whether money moved."""
+
+    def bonuses_paid(self, posting_id: str, submission_id: str) -> list[int]:
+        """The bonuses that the platform shows for one submission."""

@@ -1,0 +1,62 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+os.environ.update(
+    AWS_ACCESS_KEY_ID="testing",
+    AWS_SECRET_ACCESS_KEY="testing",
+    AWS_EC2_METADATA_DISABLED="true",
+    PROLIFIC_API_TOKEN="testing",
+)
+for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "DATABASE_URL"):
+    os.environ.pop(name, None)
+
+QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--test-third-party-cookie-phaseout",
+]
+
+
+def unavailable(reason):
+    """Skip on a contributor's machine; in CI, where everything is installed, fail."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a program on PATH."""
+
+    def find(name):
+        return shutil.which(name) or unavailable(f"{name} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    """The folder of other people's data, which is not part of the project."""
+    folder = os.environ.get("SECONDGUESS_TEST_DATA")
+    if not folder:
+        pytest.skip("SECONDGUESS_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, with third-party cookies blocked."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        names = [os.environ.get("SECONDGUESS_BROWSER", "chromium"), "chromium-browser"]
+        names += ["google-chrome", playwright.chromium.executable_path]
+        path = next(filter(None, map(shutil.which, names)), None)
+        if path is None:
+            unavailable("browser tests need Chromium: run `.venv/bin/playwright install chromium`")
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+        yield chromium
+        chromium.close()
