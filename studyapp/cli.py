@@ -1,0 +1,65 @@
+"""The `secondguess` command: choose the study folder, then hand over to Django."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+COMMANDS = {
+    "demo": "Run a whole study on the built-in sample, with simulated workers",
+    "init": "Write a commented study folder",
+    "peek": "Show how a table of texts is read",
+    "plan": "Count items, people, cost, time and the smallest detectable effect",
+    "explain": "Calibrate, draw the examples and write explanations.jsonl",
+    "preview": "Write every screen of every item, to read before launch",
+    "sandbox": "Run the local MTurk and Prolific stand-ins",
+    "rehearse": "Run the study on a throwaway database, with simulated workers",
+    "serve": "Run the server that participants reach",
+    "publish": "Freeze the design and open it on the platform",
+    "password": "Set the password of the researcher's dashboard",
+    "status": "Show progress and money",
+    "sync": "Reconcile with the platform",
+    "close": "Stop or pause recruiting",
+    "pay": "Approve work and pay bonuses",
+    "export": "Write annotations.csv",
+    "import_results": "Read a platform's results file",
+    "analyze": "Write the report",
+    "backup": "Write a consistent copy of the study",
+    "restore": "Bring a backup back",
+    "forget": "Erase one participant",
+}
+
+
+def overview() -> str:
+    commands = "\n".join(f"  {name:<16}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: secondguess COMMAND [--study DIR] [options]\n\n"
+        "Do people understand a text classifier better when they see its explanations?\n\n"
+        f"commands, in working order:\n{commands}\n\n"
+        "`secondguess COMMAND --help` describes one command."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="secondguess", add_help=False, allow_abbrev=False)
+    parser.add_argument("--study", default=os.environ.get("SECONDGUESS_STUDY", "."))
+    known, arguments = parser.parse_known_args()
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(overview())
+        return
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print(version("secondguess"))
+        return
+
+    # Django's settings name the database, so the folder must be known before they load.
+    os.environ["SECONDGUESS_STUDY"] = str(Path(known.study).resolve())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studyapp.settings"
+    from django.core.management import execute_from_command_line
+
+    try:
+        execute_from_command_line(["secondguess", *arguments])
+    except KeyboardInterrupt:
+        print("\nInterrupted. Run the same command again to go on.", file=sys.stderr)
+        sys.exit(130)

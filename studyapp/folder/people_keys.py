@@ -1,0 +1,177 @@
+"""The tables of study.toml that concern participants: what they see, and how they are paid."""
+
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
+
+import hits
+from studyapp.folder.section import Section
+
+
+def web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("give a full address, such as https://study.example.org")
+    return url
+
+
+def server_address(url: str) -> str:
+    parts = urlsplit(web_address(url))
+    if parts.path.strip("/") or parts.query or parts.fragment or parts.username:
+        raise ValueError("give the server's address alone, such as https://study.example.org")
+    return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
+Cents = Annotated[
+    int,
+    BeforeValidator(lambda amount: hits.cents(str(amount))),
+    PlainSerializer(lambda cents: hits.amount(cents)),
+    Field(ge=0),
+]
+WebAddress = Annotated[str, AfterValidator(web_address)]
+Text = Annotated[str, Field(min_length=1)]
+
+
+class Design(Section):
+    raters: int = Field(5, ge=1, le=1000, description="People who answer each item.")
+    methods: Literal["split", "crossed"] = Field(
+        "split", description="`split`: each example under one method. `crossed`: under every one."
+    )
+    items_per_sitting: int = Field(
+        1, ge=1, le=200, description="The most items that one person answers for one payment."
+    )
+    sittings_per_person: int | None = Field(
+        None,
+        ge=1,
+        description="Unset: one on Prolific or by invitation; otherwise any with unseen texts.",
+    )
+    practice: bool | None = Field(
+        None,
+        description="An unscored item before a person's first sitting. "
+        "Unset: only where a sitting has several items.",
+    )
+    attention_checks: int = Field(0, ge=0, le=10, description="Checks in each sitting.")
+    seconds_per_item: int = Field(
+        60, ge=1, description="Your estimate, for the advertised time and hourly rate."
+    )
+    lease_minutes: float | None = Field(
+        None,
+        gt=0,
+        le=10_080,
+        description="How long a sitting is held for one person. "
+        "Unset: three times the estimate, and at least 30.",
+    )
+
+
+class Pay(Section):
+    per_item: Cents = Field(30, gt=0, description="A sitting pays this for each of its items.")
+    bonus: Cents = Field(
+        0, description="Added to each finished sitting. Raise it later to top up everyone's pay."
+    )
+    currency: Annotated[str, AfterValidator(str.upper)] = Field(
+        "USD", pattern="^[A-Za-z]{3}$", description="That of your account on the platform."
+    )
+    budget: Cents = Field(40_000, description="A hard cap, fees and bonuses included.")
+
+
+class Range(Section):
+    lower: int
+    upper: int
+
+
+class Recruit(Section):
+    platform: Literal["link", "prolific", "mturk"] = Field(
+        "link", description="MTurk has closed: it works only against a stand-in."
+    )
+    url: Annotated[str, AfterValidator(server_address)] = Field(
+        "http://127.0.0.1:8000", description="Where participants reach the server."
+    )
+    description: Text = Field(
+        "Read short texts with a few words highlighted, and answer five questions about each.",
+        description="How the work is advertised.",
+    )
+    open: bool = Field(
+        True, description="Link: anyone may start. `false` gives single-use invitations."
+    )
+    return_url: WebAddress | None = Field(
+        None, description="Link: where finishers go; `{participant}` and `{code}` are filled in."
+    )
+    endpoint_url: WebAddress | None = Field(
+        None, description="The address of a stand-in's API. MTurk needs it."
+    )
+    project: str | None = Field(None, description="Prolific: the project's id.")
+    filters: dict[str, list[str] | Range] = Field(
+        {}, description="Prolific: filter ids, each with a list of choices or `{lower, upper}`."
+    )
+    devices: list[Literal["desktop", "tablet", "mobile"]] = Field(
+        [], description="Prolific: the devices allowed. Empty allows all."
+    )
+    fee_percent: Decimal = Field(
+        Decimal("33.3"), ge=0, le=200, description="Prolific: your fee, with any VAT on it."
+    )
+    countries: list[str] = Field([], description="MTurk: two-letter codes. Empty allows all.")
+    min_approval_rate: int = Field(95, ge=0, le=100, description="MTurk: least percent approved.")
+    min_approved: int = Field(100, ge=0, description="MTurk: least HITs approved.")
+    lifetime_days: int = Field(7, ge=1, le=365, description="MTurk: how long a HIT is offered.")
+
+
+class Wording(Section):
+    instructions: Text = Field(
+        "A computer program reads texts and gives each one a label. You will see a text with a "
+        "few words highlighted, and answer five short questions about what the program did.\n\n"
+        "The program is sometimes wrong. We ask what **the program** decided, not what you would "
+        "decide. The highlights are chosen automatically, and are not always helpful.",
+        description="Markdown, above the worked example.",
+    )
+    q1: Text = "Going by the blue words, which label do you think the program gave this text?"
+    q2: Text = "How much sense do the blue words make as the program’s reason for this label?"
+    q3: Text = "If the green words were deleted, would the program become more sure of its label?"
+    q4: Text = "How much would deleting the green words change how sure the program is?"
+    q5: Text = "Which words help you understand the program’s decision?"
+    q2_options: tuple[Text, Text, Text, Text, Text] = Field(
+        ("No sense", "Little sense", "Some sense", "Good sense", "Perfect sense"),
+        description="Labels for 1 to 5.",
+    )
+    q3_options: tuple[Text, Text] = Field(
+        ("Yes, more sure", "No, less sure or the same"), description="Labels for `yes` and `no`."
+    )
+    q4_options: tuple[Text, Text, Text] = Field(
+        ("Hardly at all", "Somewhat", "A lot"), description="Labels for 1 to 3."
+    )
+    q5_options: tuple[Text, Text, Text] = Field(
+        ("The blue words", "The green words", "Both together"),
+        description="Labels for `label`, `uncertainty` and `both`.",
+    )
+
+
+class Exclusions(Section):
+    failed_checks: int = Field(
+        1, ge=1, description="Exclude a sitting with at least this many failed attention checks."
+    )
+    min_seconds_per_item: float = Field(
+        0, ge=0, description="Exclude a sitting whose median item took less than this."
+    )
+
+
+class Primary(Section):
+    question: Literal["q1", "q3"] | None = None
+    first: str = "q3"
+    second: str = "q1"
+
+    @model_validator(mode="after")
+    def compares_two_things(self) -> Self:
+        if self.question is None and {self.first, self.second} != {"q1", "q3"}:
+            raise ValueError('to compare two methods, add question = "q1" or "q3"')
+        if self.first == self.second:
+            raise ValueError("first and second must differ")
+        return self
+
+
+class Analysis(Section):
+    primary: Primary = Field(
+        Primary(),
+        description="The one contrast that is not corrected for the others: Q3 against Q1, or two "
+        'methods, as in `{ question = "q1", first = "ss", second = "loo" }`.',
+    )

@@ -1,0 +1,7 @@
+from pydantic import BaseModel, ConfigDict
+
+
+class Section(BaseModel):
+    """A table of study.toml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
