@@ -1,0 +1,49 @@
+"""Recruit and pay people through one `Platform` protocol: a link, Prolific or MTurk."""
+
+from hits.amounts import amount, cents, money
+from hits.link.client import Link
+from hits.mturk.answers import read_answers
+from hits.mturk.client import MTurk
+from hits.platform import (
+    Arrival,
+    BadArrival,
+    Balance,
+    Bonus,
+    Cost,
+    HandBack,
+    Offer,
+    OutcomeUnknown,
+    Platform,
+    PlatformError,
+    Posting,
+    Refused,
+    Status,
+    Submission,
+    Unavailable,
+)
+from hits.prolific.client import Prolific
+
+__all__ = [
+    "Arrival",
+    "BadArrival",
+    "Balance",
+    "Bonus",
+    "Cost",
+    "HandBack",
+    "Link",
+    "MTurk",
+    "Offer",
+    "OutcomeUnknown",
+    "Platform",
+    "PlatformError",
+    "Posting",
+    "Prolific",
+    "Refused",
+    "Status",
+    "Submission",
+    "Unavailable",
+    "amount",
+    "cents",
+    "money",
+    "read_answers",
+]

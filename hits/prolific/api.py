@@ -1,0 +1,119 @@
+"""One try of one call to Prolific, with its failures sorted by what may have happened."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, urlsplit
+
+from hits import retry
+from hits.addresses import is_loopback, is_secure, origin
+from hits.platform import OutcomeUnknown, Refused, Unavailable
+
+if TYPE_CHECKING:
+    from requests import PreparedRequest, Response
+
+LIVE = "https://api.prolific.com"
+
+
+class NotFound(Refused):
+    pass
+
+
+class Api:
+    def __init__(self, endpoint_url: str | None) -> None:
+        url = endpoint_url or LIVE
+        self.origin = origin(url)
+        if not is_secure(url):
+            raise ValueError(f"endpoint_url must be https://, or your token would be public: {url}")
+        self._base = url.rstrip("/").removesuffix("/api/v1") + "/api/v1/"
+
+    def call(
+        self, method: str, path: str, body: Any = None, *, timeout: float = 30, **query: Any
+    ) -> Any:
+        import requests
+        from urllib3.exceptions import ConnectTimeoutError
+
+        what = f"{method} {path}"
+        # A connection for each call: a stale one would fail like a payment whose reply was lost.
+        with requests.Session() as session:
+            session.trust_env = not is_loopback(self._base)
+            try:
+                response = session.request(
+                    method,
+                    self._base + path,
+                    params=query,
+                    json=body,
+                    auth=self._sign,
+                    timeout=(5, timeout),
+                    allow_redirects=False,
+                )
+            except requests.RequestException as error:
+                # In urllib3 a refused connection and an unknown host are of this class too.
+                cause = getattr(error.args[0], "reason", None) if error.args else None
+                if isinstance(cause, ConnectTimeoutError):
+                    raise Unavailable(f"Nothing answers at {self.origin}.") from error
+                raise OutcomeUnknown(f"Prolific's reply to {what} was lost: {error}") from error
+        return _content(what, response)
+
+    def get(self, path: str, **query: Any) -> Any:
+        return retry.read(lambda: self.call("GET", path, **query))
+
+    def rows(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
+        page = self.get(path, **query)
+        yield from page["results"]
+        while following := _next_query(page, query):
+            query = following
+            try:
+                page = self.get(path, **query)
+            except NotFound:
+                return
+            yield from page["results"]
+
+    def _sign(self, request: "PreparedRequest") -> "PreparedRequest":
+        token = "stand-in" if is_loopback(self._base) else os.environ.get("PROLIFIC_API_TOKEN", "")
+        token = token.strip()
+        if not (token and token.isascii() and token.isprintable()):
+            raise Refused("Set PROLIFIC_API_TOKEN to an API token from your Prolific account.")
+        request.headers["Authorization"] = f"Token {token}"
+        return request
+
+
+def _next_query(page: dict[str, Any], query: dict[str, Any]) -> dict[str, Any] | None:
+    if "next" in (page.get("_links") or {}):
+        # Only the link's query is used, so that the token never follows it to another host.
+        link = (page["_links"]["next"] or {}).get("href")
+        return query | dict(parse_qsl(urlsplit(link).query)) if link else None
+    # The specification promises no links.
+    if "page" in query and page["results"]:
+        return query | {"page": int(query["page"]) + 1}
+    return None
+
+
+def _content(what: str, response: "Response") -> Any:
+    status = response.status_code
+    try:
+        content = response.json()
+    except ValueError:
+        content = None
+    if status == 202 or (200 <= status < 300 and isinstance(content, dict)):
+        return content
+    said = f"{_said(content) or response.reason} (HTTP {status})"
+    if status == 429:
+        raise Unavailable(f"Prolific is throttling {what}: {said}. Try again in a minute.")
+    if status == 401:
+        raise Refused(f"Prolific does not accept PROLIFIC_API_TOKEN: {said}")
+    if 400 <= status < 500 and status != 408:
+        raise (NotFound if status == 404 else Refused)(f"Prolific refused {what}: {said}")
+    raise OutcomeUnknown(f"Prolific failed during {what}: {said}")
+
+
+def _said(error: Any) -> str:
+    """Errors come with or without a wrapper; their detail is text, a list or a table."""
+    if isinstance(error, list):
+        return " ".join(map(_said, error))
+    if not isinstance(error, dict):
+        return str(error or "")
+    for key in ("error", "detail", "title"):
+        if error.get(key):
+            return _said(error[key])
+    return " ".join(f"{field}: {_said(problem)}" for field, problem in error.items())
