@@ -2,12 +2,17 @@
 
 import tomllib
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError, model_validator
 
-from studyapp.folder import model_keys, people_keys
+from studyapp.errors import StudyError
+from studyapp.folder import faults, model_keys, people_keys
 from studyapp.folder.section import Section
+
+MAX_BYTES = 1_000_000
 
 
 class About(Section):
@@ -29,11 +34,35 @@ class StudyFile(Section):
     exclusions: people_keys.Exclusions = people_keys.Exclusions()
     analysis: people_keys.Analysis = people_keys.Analysis()
 
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for kind, names in (("datasets", self.datasets), ("models", self.models)):
+            if not all(name.strip() for name in names):
+                raise ValueError(f"[{kind}.NAME] has an empty name")
+            if len({name.casefold() for name in names}) < len(names):
+                raise ValueError(f"two [{kind}.NAME] tables differ only in letter case")
+        spelling = {name.casefold(): name for name in self.datasets}
+        for name, model in self.models.items():
+            for key in ("checkpoints", "labels"):
+                table = getattr(model, key)
+                for typed in list(table):
+                    if typed.casefold() not in spelling:
+                        raise ValueError(
+                            f"[models.{name}] {key}: there is no [datasets.{typed}]; "
+                            + (faults.nearest(typed, self.datasets) or "add that table")
+                        )
+                    table[spelling[typed.casefold()]] = table.pop(typed)
+        return self
+
 
 @dataclass(frozen=True)
 class Study:
     folder: Path
     file: StudyFile
+
+    @property
+    def toml(self) -> Path:
+        return self.folder / "study.toml"
 
     @property
     def explanations(self) -> Path:
@@ -52,6 +81,24 @@ class Study:
         return self.folder / "report"
 
 
-def load_study(folder: Path) -> Study:
-    text = (folder / "study.toml").read_text(encoding="utf-8-sig")
-    return Study(folder, StudyFile.model_validate(tomllib.loads(text)))
+def load_study(folder: str | PathLike[str]) -> Study:
+    """Read FOLDER/study.toml, naming the place and the fix of its first fault."""
+    path = Path(folder) / "study.toml"
+    if not path.is_file():
+        raise StudyError(
+            f"{path} does not exist. Run this in a study's folder, give the folder with "
+            "--study DIR, or start one with `secondguess init DIR`."
+        )
+    if path.stat().st_size > MAX_BYTES:
+        raise StudyError(f"{path} is over the limit of 1 MB. Texts belong in files of their own.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return Study(path.parent, StudyFile.model_validate(tomllib.loads(text)))
+    except UnicodeDecodeError:
+        raise StudyError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise StudyError(f"{path}: {faults.syntax(error, text)}") from None
+    except RecursionError:
+        raise StudyError(f"{path}: brackets are nested too deeply; no key takes over 4.") from None
+    except ValidationError as error:
+        raise StudyError(f"{path}: {faults.invalid(error, StudyFile)}") from None

@@ -1,0 +1,15 @@
+"""When two things that people typed are the same thing."""
+
+import re
+import unicodedata
+
+
+def label_key(label: str) -> str:
+    """Ignore letter case and spacing, and read a spreadsheet's `1.0` as `1`."""
+    key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key)
+
+
+def column_key(name: str) -> str:
+    """Make `Text ID`, `text-id` and `textId` all match `text_id`."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())

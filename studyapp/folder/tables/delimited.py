@@ -1,0 +1,88 @@
+"""CSV and TSV, whatever the file's name says."""
+
+import csv
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from studyapp.folder.tables import limits
+from studyapp.folder.tables.header import ROWS_SEARCHED, Header, find_header
+from studyapp.folder.tables.limits import Row, TableError
+
+SEPARATORS = ",\t;|"
+SAMPLE_CHARACTERS = 200_000
+
+
+def delimited_rows(text: str, expect: Collection[str]) -> list[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS + 1))
+    separator = max(SEPARATORS, key=lambda each: _header(text, each, expect))
+    try:
+        rows = _read(text, separator)
+    except BrokenQuotes as error:
+        rows = _backslash_quotes(text, separator) or _bare_tabs(text, separator)
+        if not rows:
+            raise error
+    # In a file that quotes nothing, two stray quotes would swallow the rows between them.
+    if separator == "\t" and any("\t" in c and "\n" in c for _, cells in rows for c in cells):
+        return _bare_tabs(text, separator) or rows
+    return rows
+
+
+class BrokenQuotes(TableError):
+    pass
+
+
+def _header(text: str, separator: str, expect: Collection[str]) -> Header:
+    rows = _parse(_lines(text[:SAMPLE_CHARACTERS]), delimiter=separator)
+    top = [(line, cells) for line, cells in islice(rows, 20 * ROWS_SEARCHED) if any(cells)]
+    return find_header(top, expect)
+
+
+def _backslash_quotes(text: str, separator: str) -> list[Row]:
+    """Kaggle's layout, which writes a quote inside a cell as \\"."""
+    try:
+        return _read(text.replace('\\"', '""'), separator) if '\\"' in text else []
+    except BrokenQuotes:
+        return []
+
+
+def _bare_tabs(text: str, separator: str) -> list[Row]:
+    """GLUE's layout, in which a quote is an ordinary character."""
+    if separator != "\t":
+        return []
+    rows = _read(text, separator, quoting=csv.QUOTE_NONE)
+    widths = {len(cells) for _, cells in rows[1:]}
+    quoted = sum(any(cell.startswith('"') for cell in cells) for _, cells in rows)
+    return rows if len(widths) == 1 and 2 * quoted <= len(rows) else []
+
+
+def _read(text: str, separator: str, **dialect: Any) -> list[Row]:
+    return list(limits.filled(_parse(_lines(text), delimiter=separator, strict=True, **dialect)))
+
+
+def _lines(text: str) -> Iterator[str]:
+    for match in re.finditer(r"[^\n]*\n|[^\n]+", text):
+        # Checked here because the parser would build every cell of the line first.
+        limits.check(len(match[0]), 10 * limits.MAX_CELL_CHARACTERS, "characters in a line")
+        trimmed = match[0].rstrip(" \n")
+        yield trimmed + "\n" if trimmed.endswith('"') else match[0]
+
+
+def _parse(lines: Iterable[str], **dialect: Any) -> Iterator[Row]:
+    reader = csv.reader(lines, skipinitialspace=True, **dialect)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise TableError(
+                f"line {line} has a cell over the limit of {limits.MAX_CELL_CHARACTERS:,} "
+                "characters. Shorten it, or close its quote."
+            ) from None
+        raise BrokenQuotes(
+            f"line {line} has a quoted cell that does not end where it should. Close the quote, "
+            'and write a quote inside a cell as "". If the file was cut short, fetch it again.'
+        ) from None

@@ -1,0 +1,117 @@
+"""From a file to a DataFrame of strings."""
+
+import gzip
+import zlib
+from collections import Counter
+from collections.abc import Collection
+from io import BytesIO, TextIOWrapper
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from studyapp.errors import StudyError
+from studyapp.folder.spelling import column_key
+from studyapp.folder.tables import limits
+from studyapp.folder.tables.delimited import delimited_rows
+from studyapp.folder.tables.header import find_header
+from studyapp.folder.tables.limits import Row, TableError
+from studyapp.folder.tables.structured import json_rows, parquet_rows, workbook_rows
+
+
+def read_table(
+    path: str | PathLike[str], *, encoding: str = "utf-8", expect: Collection[str] = ()
+) -> pd.DataFrame:
+    """Read CSV, TSV, JSON Lines, Parquet or xlsx, gzipped or not, indexed by line number.
+
+    Every cell is a string without surrounding space; an empty one is "". The names in `expect`
+    find the header, and a column that matches one but for case or spacing takes its spelling.
+    The caller decides what to do about one that is absent.
+    """
+    try:
+        return _frame(_rows(_contents(Path(path)), encoding, expect), expect)
+    except TableError as error:
+        raise StudyError(f"{path}: {error}") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise StudyError(f"{path}: is a damaged gzip file. Fetch or compress it again.") from None
+    except OSError as error:
+        raise StudyError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+def _contents(path: Path) -> bytes:
+    limits.check_bytes(path.stat().st_size)
+    with path.open("rb") as file:
+        data = file.read(limits.MAX_BYTES + 1)
+    if data.startswith(b"\x1f\x8b"):
+        with gzip.open(BytesIO(data)) as unzipped:
+            # Seeking measures the contents without holding them in memory.
+            limits.check_bytes(unzipped.seek(limits.MAX_BYTES + 1))
+        data = gzip.decompress(data)
+    limits.check_bytes(len(data))
+    return data
+
+
+def _rows(data: bytes, encoding: str, expect: Collection[str]) -> list[Row]:
+    if data.startswith(b"PK\x03\x04"):
+        return workbook_rows(BytesIO(data), expect)
+    if data.startswith(b"PAR1"):
+        return parquet_rows(BytesIO(data))
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise TableError("is an old or password-protected workbook. Save it as xlsx or CSV.")
+    text = _decode(data, encoding)
+    if "".join(text[:10_000].split()).startswith(("{", "[{", "[]")):
+        return json_rows(text)
+    return delimited_rows(text, expect)
+
+
+def _decode(data: bytes, encoding: str) -> str:
+    fix = "Save it as UTF-8, or set `encoding` (Windows programs write cp1252 or utf-16)."
+    try:
+        text = TextIOWrapper(BytesIO(data), encoding=encoding).read()
+    except LookupError:
+        raise TableError(f"there is no encoding named {encoding!r}. {fix}") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise TableError(f"line {line} is not {encoding} text. {fix}") from None
+    if "\0" in text[:20]:
+        raise TableError(f"is not {encoding} text. {fix}")
+    return text.removeprefix("\ufeff")
+
+
+def _frame(rows: list[Row], expect: Collection[str]) -> pd.DataFrame:
+    if not rows:
+        raise TableError("is empty. It needs a header, and rows below it.")
+    # Line 0 marks names that come from the format itself.
+    position = 0 if rows[0][0] == 0 else find_header(rows, expect).position
+    header_line, header = rows[position]
+    # Files joined end to end repeat their header.
+    body = [row for row in rows[position + 1 :] if row[1] != header]
+    width = len(header)
+    limits.check(width * len(body), limits.MAX_CELLS, "cells")
+    if long := [line for line, cells in body if len(cells) > width]:
+        lines = ", ".join(map(str, long[:10])) + (", ..." if len(long) > 10 else "")
+        raise TableError(
+            f"cells lie beyond the {width} columns of the header (line {header_line}), on line"
+            f"{'s' if len(long) > 1 else ''} {lines}. A separator inside a value has probably "
+            "split it: join it and put it in quotes, or give the extra column a name."
+        )
+    frame = pd.DataFrame(
+        [cells + [""] * (width - len(cells)) for _, cells in body],
+        index=pd.Index([line for line, _ in body], name="line", dtype="int64"),
+        columns=_names(header, expect),
+        dtype="str",
+    )
+    unused = [i for i, name in enumerate(header) if not name and (frame.iloc[:, i] == "").all()]
+    return frame.drop(columns=frame.columns[unused])
+
+
+def _names(header: list[str], expect: Collection[str]) -> list[str]:
+    spelling = {column_key(name): name for name in expect}
+    names = [
+        spelling.get(column_key(name), name) or f"column {number}"
+        for number, name in enumerate(header, start=1)
+    ]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise TableError(f"has {count} columns named `{name}`. Rename all but one.")
+    return names

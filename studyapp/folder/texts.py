@@ -1,0 +1,83 @@
+"""A table of labelled texts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from studyapp.errors import StudyError
+from studyapp.folder.model_keys import Dataset
+from studyapp.folder.spelling import label_key
+from studyapp.folder.tables import read_table
+
+USUAL_NAMES = {
+    "text": ("review", "sentence", "comment_text", "comment", "tweet", "content"),
+    "label": ("labels", "sentiment", "class", "target", "category"),
+}
+
+
+@dataclass(frozen=True)
+class Texts:
+    rows: pd.DataFrame  # `text` and `label`, by line
+    text_column: str
+    label_column: str
+    lines_without_text: list[int]
+
+
+def read_texts(path: Path, dataset: Dataset) -> Texts:
+    """Read texts as they were typed, each with the name of its label."""
+    wanted = {"text": dataset.text_column, "label": dataset.label_column}
+    expect = [
+        name
+        for role, chosen in wanted.items()
+        for name in ([chosen] if chosen else [role, *USUAL_NAMES[role]])
+    ]
+    table = read_table(path, encoding=dataset.encoding, expect=expect)
+    text, label = (_column(path, table, role, chosen) for role, chosen in wanted.items())
+    if text == label:
+        raise StudyError(f"{path}: `{text}` cannot hold both the text and the label.")
+    has_text = table[text] != ""
+    if not has_text.any():
+        raise StudyError(f"{path}: has no texts below its header.")
+    kept = table[has_text]
+    rows = pd.DataFrame(
+        {"text": _unescaped(kept[text]), "label": _names(path, kept[label], dataset)}
+    )
+    return Texts(rows, text, label, table.index[~has_text].tolist())
+
+
+def _column(path: Path, table: pd.DataFrame, role: str, chosen: str | None) -> str:
+    if (chosen or role) in table:
+        return chosen or role
+    usual = [name for name in USUAL_NAMES[role] if name in table]
+    if len(usual) == 1 and not chosen:
+        return usual[0]
+    columns = ", ".join(f"`{name[:30]}`" for name in table.columns[:20])
+    raise StudyError(
+        f"{path}: has no column `{chosen or role}`; its header has {columns}. Name the right one "
+        f"with `{role}_column` in study.toml, or with --{role}-column for `peek`."
+    )
+
+
+def _unescaped(texts: pd.Series) -> pd.Series:
+    """A spreadsheet that opens a Kaggle file leaves a backslash before every quote."""
+    if texts.str.count('"').sum() == texts.str.count(r'\\"').sum():
+        return texts.str.replace('\\"', '"')
+    return texts
+
+
+def _names(path: Path, values: pd.Series, dataset: Dataset) -> pd.Series:
+    known = {label_key(name): name for name in dataset.labels.values()}
+    known |= {label_key(value): name for value, name in dataset.labels.items()}
+    names = {}
+    for line, value in values.drop_duplicates().items():
+        key = label_key(value)
+        if not key:
+            raise StudyError(f"{path}: line {line} has no label. Give it one, or delete the row.")
+        if known and key not in known:
+            raise StudyError(
+                f"{path}: line {line} has the label {value[:40]!r}, but `labels` in study.toml "
+                f"lists {', '.join(dataset.labels)}. Correct the row, or add the label there."
+            )
+        names[value] = known.get(key, key)
+    return values.map(names)
