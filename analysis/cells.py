@@ -1,0 +1,73 @@
+"""One cell of annotations.csv, as people and spreadsheets spell it."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+
+BLANKS = {"", "na", "n/a", "#n/a", "nan", "null"}
+TRUE = {"yes", "y", "true", "1"}
+FALSE = {"no", "n", "false", "0"}
+
+
+def folded(text: str) -> str:
+    """What two spellings of one name share. pandas reads 4 as 4.0 beside an empty cell."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(text.split()).casefold())
+
+
+def name(text: str) -> str:
+    if not text:
+        raise ValueError("is empty; fill it in, or delete the row")
+    return text
+
+
+def probability(text: str) -> float:
+    try:
+        number = float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        number = -1
+    number /= 100 if text.endswith("%") else 1
+    if not 0 <= number <= 1:
+        raise ValueError(f"is {text!r}; give a probability, such as 0.69 or 69%")
+    return number
+
+
+def seconds(text: str) -> float | None:
+    if folded(text) in BLANKS:
+        return None
+    if not re.fullmatch(r"-?\d*[.,]?\d+(e[-+]?\d+)?", folded(text)):
+        raise ValueError(f"is {text!r}; give a number of seconds, or leave it empty")
+    return float(text.replace(",", "."))
+
+
+def flag(text: str) -> bool:
+    if folded(text) not in TRUE | FALSE | BLANKS:
+        raise ValueError(f"is {text!r}; give true or false")
+    return folded(text) in TRUE
+
+
+def one_of(options: Sequence[int] | Sequence[str]) -> Callable[[str], object]:
+    spellings: dict[str, object] = {str(option): option for option in options}
+    if "yes" in spellings:
+        spellings |= dict.fromkeys(TRUE - {"1"}, "yes") | dict.fromkeys(FALSE - {"0"}, "no")
+
+    def answer(text: str) -> object:
+        if folded(text) not in spellings.keys() | BLANKS:
+            raise ValueError(f"is {text!r}; give {either(options)}, or leave it empty")
+        return spellings.get(folded(text))
+
+    return answer
+
+
+def label_list(text: str) -> list[str]:
+    try:
+        labels = json.loads(text or "[]")
+    except (ValueError, RecursionError):
+        labels = None
+    if not isinstance(labels, list) or any(isinstance(x, list | dict) for x in labels):
+        raise ValueError(f'is {text[:80]!r}; give a JSON list, such as ["negative", "positive"]')
+    return [str(label) for label in labels]
+
+
+def either(options: Sequence[object]) -> str:
+    *most, last = map(repr, options)
+    return f"{', '.join(most)} or {last}" if most else last

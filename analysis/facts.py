@@ -1,0 +1,39 @@
+"""What the report says about a study that its annotations cannot tell."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyFacts:
+    """Facts for the participant flow and the appendix. The report says which are left unset."""
+
+    title: str | None = None
+    instructions: str | None = None
+    """Markdown, as shown."""
+    questions: Mapping[str, str] = field(default_factory=dict)
+    """The wording as shown, under "q1" to "q5"."""
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The options' labels as shown, under "q2" to "q5", in the order of their values."""
+    content_warning: str | None = None
+    platform: str | None = None
+    recruitment: str | None = None
+    """How the work was advertised."""
+    filters: Sequence[str] = ()
+    """Who could take part: one phrase each, such as "Countries: US, GB"."""
+    pay_per_sitting: str | None = None
+    pay_per_hour: str | None = None
+    """For display, such as "$14.20 at the median time"."""
+    consent: str | None = None
+    """Markdown, as shown."""
+    consent_version: str | None = None
+    ethics_review: str | None = None
+    demographics: str | None = None
+    exclusion_rules: Sequence[str] = ()
+    """One sentence each."""
+    design_hash: str | None = None
+    versions: Mapping[str, str] = field(default_factory=dict)
+    flow: Mapping[str, int] = field(default_factory=dict)
+    """People at each stage, in order, such as {"Arrived": 71, "Consented": 66}."""
+    replaced_texts: int | None = None
+    """Texts redrawn because a method found no important or no uncertain word in them."""

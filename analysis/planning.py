@@ -1,0 +1,163 @@
+"""The power of a design, in closed form, before any money is spent."""
+
+from dataclasses import dataclass
+from math import inf, sqrt
+from statistics import NormalDist
+
+from scipy.special import stdtr, stdtrit
+
+from analysis.jackknife import ALPHA
+
+# Standard deviations of the assumed effects, in log odds.
+TEXT, TEXT_BY_METHOD, PERSON, PERSON_BY_METHOD = 1.0, 0.6, 0.6, 0.3
+# A normal curve with a standard deviation of 1.7 is within 0.01 of the logistic everywhere.
+LATENT_VARIANCE = 1.7**2 + TEXT**2 + TEXT_BY_METHOD**2 + PERSON**2 + PERSON_BY_METHOD**2
+BUSIEST = 10
+NORMAL = NormalDist()
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """For one annotation of a method: how many others share its text, or its person."""
+
+    same_method: float
+    other_method: float
+
+
+@dataclass(frozen=True)
+class Design:
+    per_method: float
+    text: Overlap
+    person: Overlap
+    clusters: float
+
+
+def power(
+    effect: float,
+    *,
+    texts: int,
+    methods: int,
+    raters: int,
+    crossed: bool,
+    models: int = 1,
+    items_per_person: float | None = None,
+    participants: int | None = None,
+    baseline: float = 0.7,
+    alpha: float = ALPHA,
+) -> float:
+    """The chance of finding that one method's accuracy is `effect` above another's `baseline`.
+
+    `texts` counts distinct texts over all datasets; each is explained for `models` models. Give
+    `items_per_person` for equal sittings balanced over methods, or `participants` for open work
+    where ten people do half. With one method, the comparison is Q3 against Q1.
+    """
+    if not (0 < baseline < 1 and 0 < baseline + effect < 1):
+        raise ValueError("baseline, and baseline + effect, must lie between 0 and 1")
+    design = laid_out(texts, methods, raters, crossed, models, items_per_person, participants)
+    return chance(design, baseline, effect, alpha)
+
+
+def detectable_effect(
+    *,
+    texts: int,
+    methods: int,
+    raters: int,
+    crossed: bool,
+    models: int = 1,
+    items_per_person: float | None = None,
+    participants: int | None = None,
+    baseline: float = 0.7,
+    power: float = 0.8,
+    alpha: float = ALPHA,
+) -> float:
+    """The smallest gain, as a fraction of 1, found with this power; `math.inf` if none is.
+
+    The design is described as for `analysis.power`.
+    """
+    if not (0 < baseline < 1 and 0 < power < 1):
+        raise ValueError("baseline and power must lie between 0 and 1")
+    design = laid_out(texts, methods, raters, crossed, models, items_per_person, participants)
+    low, high = 0.0, (1 - baseline) * (1 - 1e-6)
+    if chance(design, baseline, high, alpha) < power:
+        return inf
+    for _ in range(20):
+        middle = (low + high) / 2
+        enough = chance(design, baseline, middle, alpha) >= power
+        low, high = (low, middle) if enough else (middle, high)
+    return high
+
+
+def laid_out(
+    texts: int,
+    methods: int,
+    raters: int,
+    crossed: bool,
+    models: int,
+    items_per_person: float | None,
+    participants: int | None,
+) -> Design:
+    workload = participants if items_per_person is None else items_per_person
+    if workload is None or (items_per_person is not None and participants is not None):
+        raise ValueError("give either items_per_person or participants")
+    if min(texts, methods, raters, models, workload) < 1:
+        raise ValueError("texts, methods, raters, models and the workload must be at least 1")
+    per_text = models * raters * (methods if crossed else 1)
+    total = texts * per_text
+    # A split design turns each text to the next method from one model to the next.
+    shown = spread(models * methods if crossed else models, methods)
+    text = Overlap(raters * (shown.same_method + 1) - 1, raters * shown.other_method)
+    if items_per_person is None:
+        people = min(max(workload, per_text), total)
+        others = total * concentration(people, texts, total) - 1
+        person = Overlap(others / methods, others / methods)
+    else:
+        # Nobody sees a text twice.
+        load = min(workload, texts)
+        people, person = total / load, spread(load, methods)
+    if methods == 1:
+        text, person = (Overlap(x.same_method, x.same_method + 1) for x in (text, person))
+    compared = min(texts, texts * models * (2 if not crossed else methods) / methods)
+    return Design(total / methods, text, person, min(compared, people))
+
+
+def spread(count: float, methods: int) -> Overlap:
+    """Deal `count` things as evenly as possible among the methods."""
+    each, spare = divmod(count, methods)
+    same = (spare * (each + 1) ** 2 + (methods - spare) * each**2) / count
+    return Overlap(same - 1, (count - same) / max(methods - 1, 1))
+
+
+def concentration(people: float, texts: int, total: int) -> float:
+    """The sum of squared shares of the work, when ten people do half of it, or every text."""
+    if people <= 2 * BUSIEST:
+        return 1 / people
+    busy = min(0.5, BUSIEST * texts / total, 1 - (people - BUSIEST) / total)
+    return busy**2 / BUSIEST + (1 - busy) ** 2 / (people - BUSIEST)
+
+
+def chance(design: Design, baseline: float, effect: float, alpha: float) -> float:
+    if not 0 < alpha < 1:
+        raise ValueError("alpha must lie between 0 and 1")
+    if design.clusters < 2:
+        return 0.0
+    a, b = baseline, baseline + effect
+
+    def shared(overlap: Overlap, main: float, by_method: float) -> float:
+        within = sum(covariance(p, p, main**2 + by_method**2) for p in (a, b))
+        return overlap.same_method * within - 2 * overlap.other_method * covariance(a, b, main**2)
+
+    row = a * (1 - a) + b * (1 - b)
+    text = shared(design.text, TEXT, TEXT_BY_METHOD)
+    person = shared(design.person, PERSON, PERSON_BY_METHOD)
+    # The test uses the jackknife's variance, which is never below either one-way variance.
+    tested = sqrt((row + max(text + person, text, person)) / design.per_method)
+    true = sqrt((row + text + person) / design.per_method)
+    df = design.clusters - 1
+    margin = stdtrit(df, 1 - alpha / 2) * tested
+    return float(stdtr(df, (effect - margin) / true) + stdtr(df, (-effect - margin) / true))
+
+
+def covariance(p: float, q: float, shared_variance: float) -> float:
+    """Of two marks with these accuracies and this much latent variance in common (Mehler)."""
+    x, y, rho = NORMAL.inv_cdf(p), NORMAL.inv_cdf(q), shared_variance / LATENT_VARIANCE
+    return NORMAL.pdf(x) * NORMAL.pdf(y) * (rho + rho**2 * x * y / 2)

@@ -1,0 +1,57 @@
+"""Checked annotations, marked against their answer keys."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from analysis.annotations import OPTIONAL, REQUIRED, check_annotations
+from analysis.vocabulary import ITEM, POOLED, SCORED, in_order
+
+
+def scored(annotations: pd.DataFrame) -> pd.DataFrame:
+    """Add each question's key and mark, and a number for each text, person and item."""
+    rows = check_annotations(annotations).filter(REQUIRED + OPTIONAL).reset_index(drop=True)
+    reasons = rows.get("exclusion_reason", pd.Series("", rows.index))
+    rows["exclusion_reason"] = reasons.astype("str").fillna("").str.strip()
+    rows["excluded"] = rows.get("excluded", rows["exclusion_reason"].ne(""))
+    rows["simulated"] = rows.get("simulated", False)
+    rows["method"] = pd.Categorical(rows["method"], in_order(rows["method"].unique()))
+    rows["text"] = rows.groupby(["dataset", "text_id"]).ngroup()
+    rows["person"] = rows.groupby("participant").ngroup()
+    rows["item"] = rows.groupby(ITEM).ngroup()
+    rows["q1_key"] = rows["predicted_label"]
+    rows["q3_key"] = np.where(rows["confidence_after"] > rows["confidence"], "yes", "no")
+    for q in SCORED:
+        rows[f"{q}_correct"] = rows[q].eq(rows[f"{q}_key"]).astype(float).where(rows[q].notna())
+    return rows.astype({"q2": float, "q4": float})
+
+
+def kept(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[~rows["excluded"]]
+
+
+def constant_marks(rows: pd.DataFrame, question: str) -> pd.Series:
+    """The marks of someone who always gives the dataset's most common key, where others answered."""
+    key = f"{question}_key"
+    answered = rows.loc[rows[question].notna(), ["dataset", key]]
+    counts = answered.groupby(["dataset", key]).size().sort_values(kind="stable")
+    best = dict(counts.index.tolist())
+    return answered[key].eq(answered["dataset"].map(best)).astype(float).reindex(rows.index)
+
+
+def groups(rows: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[dict, pd.DataFrame]]:
+    for values, group in rows.groupby(list(by)) if by else [((), rows)]:
+        yield dict(zip(by, values, strict=True)), group
+
+
+def by_method_and_pooled(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    for method, group in rows.groupby("method"):
+        yield str(method), group
+    if len(rows):
+        yield POOLED, rows
+
+
+def marked(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Say in the table itself when any of the answers behind it is simulated."""
+    return table.assign(simulated=True) if rows["simulated"].any() else table

@@ -1,0 +1,49 @@
+"""CSV files whose text a spreadsheet does not run as a formula."""
+
+import re
+from collections.abc import Callable
+from os import PathLike
+from typing import IO
+
+import numpy as np
+import pandas as pd
+
+# Text that already looks escaped gains one more apostrophe, so that the inverse is exact.
+FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+
+
+def write_csv(table: pd.DataFrame, path_or_buffer: str | PathLike[str] | IO[str]) -> None:
+    """Write UTF-8 CSV, with an apostrophe before any text that starts like a formula."""
+    # With any other line ending, Python leaves a carriage return inside a cell unquoted.
+    map_text(table, escaped).to_csv(path_or_buffer, index=False, lineterminator="\r\n")
+
+
+def restore_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Remove the apostrophes that `write_csv` added. A restored table is left as it is."""
+    if table.attrs.get("restored"):
+        return table.copy()
+    restored = map_text(table, unescaped)
+    restored.attrs["restored"] = True
+    return restored
+
+
+def escaped(cell: object) -> object:
+    if isinstance(cell, bool | np.bool_):
+        return str(cell).lower()
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def unescaped(cell: object) -> object:
+    if isinstance(cell, str) and cell.startswith("'") and FORMULA.match(cell):
+        return cell[1:]
+    return cell
+
+
+def map_text(table: pd.DataFrame, change: Callable[[object], object]) -> pd.DataFrame:
+    changed = table.copy()
+    for place, (_, column) in enumerate(table.items()):
+        if column.dtype.kind in "Ob":
+            cells = [change(cell) for cell in column.tolist()]
+            dtype = column.dtype if isinstance(column.dtype, pd.StringDtype) else object
+            changed.isetitem(place, pd.Series(cells, index=table.index, dtype=dtype).array)
+    return changed.set_axis([change(name) for name in table.columns], axis="columns")

@@ -1,0 +1,114 @@
+"""Differences between methods, and between Q3 and Q1."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from analysis.jackknife import Clusters, difference
+from analysis.scoring import constant_marks
+from analysis.vocabulary import CONTROL, SCORED, in_order
+
+BETWEEN_QUESTIONS = "q1 and q3"
+COLUMNS = ["question", "first", "second", "difference", "low", "high", "p", "p_holm"]
+COLUMNS += ["measure", "primary", "first_value", "second_value", "first_n", "second_n"]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """`first` minus `second`: two methods on one question or, with no question, "q3" and "q1"."""
+
+    question: Literal["q1", "q3"] | None = None
+    first: str = "q3"
+    second: str = "q1"
+
+    def __post_init__(self) -> None:
+        if self.question not in (None, *SCORED):
+            raise ValueError(f'a contrast\'s question is "q1", "q3" or None, not {self.question!r}')
+        if self.question is None and {self.first, self.second} != set(SCORED):
+            raise ValueError('to compare two methods, give the question: "q1" or "q3"')
+        if self.first == self.second:
+            raise ValueError("a contrast's first and second must differ")
+
+
+class Comparison(NamedTuple):
+    """Two columns of values over the same rows, NaN where a row is not on that side."""
+
+    question: str
+    first: str
+    second: str
+    measure: str
+    primary: bool
+    rows: pd.DataFrame
+    values: tuple[pd.Series, pd.Series]
+
+
+def contrasts(rows: pd.DataFrame, primary: Contrast | None = None) -> pd.DataFrame:
+    from statsmodels.stats.multitest import multipletests
+
+    records = []
+    for c in comparisons(rows, primary):
+        estimate = difference(*c.values, Clusters.of(c.rows))
+        sides = [side.mean() for side in c.values] + [side.count() for side in c.values]
+        records.append([*c[:3], *estimate, estimate.p, c.measure, c.primary, *sides])
+    table = pd.DataFrame(records, columns=COLUMNS).astype({"primary": bool})
+    family = ~table["primary"] & table["p"].notna()
+    if family.any():
+        table.loc[family, "p_holm"] = multipletests(table.loc[family, "p"], method="holm")[1]
+    return table.sort_values("primary", ascending=False, kind="stable", ignore_index=True)
+
+
+def comparisons(rows: pd.DataFrame, primary: Contrast | None) -> Iterator[Comparison]:
+    primary = primary or Contrast()
+    yield from between_questions(rows, primary)
+    for question in (*SCORED, "q2"):
+        answered = rows[rows[question].notna()]
+        for earlier, later in combinations(in_order(answered["method"].unique()), 2):
+            pair = (earlier, later) if later == CONTROL else (later, earlier)
+            if question == primary.question and {primary.first, primary.second} == set(pair):
+                pair = (primary.first, primary.second)
+            named = (question, *pair) == (primary.question, primary.first, primary.second)
+            yield from between_methods(answered, question, pair, named)
+
+
+def between_questions(rows: pd.DataFrame, primary: Contrast) -> Iterator[Comparison]:
+    # The claim is about explanations, and random highlights are not one.
+    if rows["method"].ne(CONTROL).any():
+        rows = rows[rows["method"] != CONTROL]
+    named = primary.question is None
+    first, second = (primary.first, primary.second) if named else ("q3", "q1")
+    rows = in_shared_cells(rows, rows[first].notna(), rows[second].notna())
+    if len(rows):
+        a, b = rows[f"{first}_correct"], rows[f"{second}_correct"]
+        net = (a - constant_marks(rows, first), b - constant_marks(rows, second))
+        yield Comparison(BETWEEN_QUESTIONS, first, second, "accuracy", named, rows, (a, b))
+        yield Comparison(BETWEEN_QUESTIONS, first, second, "net", False, rows, net)
+
+
+def between_methods(
+    rows: pd.DataFrame, question: str, pair: tuple[str, str], named: bool
+) -> Iterator[Comparison]:
+    rows = rows[rows["method"].isin(pair)]
+    rows = in_shared_cells(rows, rows["method"] == pair[0], rows["method"] == pair[1])
+    if rows.empty:
+        return
+    first = rows["method"] == pair[0]
+    if question == "q2":
+        measures = {"rating": rows["q2"]}
+    else:
+        constant = pd.concat([constant_marks(rows[side], question) for side in (first, ~first)])
+        marks = rows[f"{question}_correct"]
+        measures = {"accuracy": marks, "net": marks - constant.reindex(rows.index)}
+    if question == "q3" and CONTROL in pair:
+        measures["yes_rate"] = rows["q3"].eq("yes").astype(float)
+    for measure, values in measures.items():
+        sides = (values.where(first), values.where(~first))
+        yield Comparison(question, *pair, measure, named and measure == "accuracy", rows, sides)
+
+
+def in_shared_cells(rows: pd.DataFrame, first: pd.Series, second: pd.Series) -> pd.DataFrame:
+    """Keep the models and datasets that have both sides: an easy dataset must not favour one."""
+    cell = rows.groupby(["model", "dataset"]).ngroup()
+    return rows[cell.isin(cell[first]) & cell.isin(cell[second])]

@@ -1,0 +1,23 @@
+"""The names that every table shares."""
+
+from collections.abc import Iterable, Sequence
+
+QUESTIONS = ["q1", "q2", "q3", "q4", "q5"]
+SCORED = ["q1", "q3"]
+OPTIONS: dict[str, Sequence[int] | Sequence[str]] = {
+    "q2": (1, 2, 3, 4, 5),
+    "q3": ("yes", "no"),
+    "q4": (1, 2, 3),
+    "q5": ("label", "uncertainty", "both"),
+}
+CELL = ["model", "dataset", "method"]
+ITEM = [*CELL, "text_id"]
+CONTROL = "random"
+POOLED = "all"
+METHOD_NAMES = {"loo": "LOO", "ss": "SS", "lime": "LIME", CONTROL: "Random"}
+
+
+def in_order(methods: Iterable[str]) -> list[str]:
+    """The built-in methods, then others by name, then the control."""
+    rank = {"loo": 0, "ss": 1, "lime": 2, CONTROL: 4}
+    return sorted(set(methods), key=lambda method: (rank.get(method, 3), method))
