@@ -40,7 +40,7 @@ def distinct_methods(methods: list[Method]) -> list[Method]:
     return methods
 
 
-def word_pattern(pattern: str) -> str:
+def finds_words(pattern: str) -> str:
     try:
         matches_nothing = re.fullmatch(pattern, "")
     except re.error as error:
@@ -101,7 +101,7 @@ class Explain(Section):
     )
     lime_samples: int = Field(5000, ge=10, le=1_000_000, description="Deletions that `lime` tries.")
     num_features: int = Field(10, ge=2, description="The most words that `lime` gives a score.")
-    word_pattern: Annotated[str, AfterValidator(word_pattern)] = Field(
+    word_pattern: Annotated[str, AfterValidator(finds_words)] = Field(
         r"\S+", description="A regular expression; `'\\S'` makes each character a word."
     )
     calibration_rows: int = Field(
