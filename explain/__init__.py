@@ -1,5 +1,18 @@
 """Texts and a classifier in, explanations out."""
 
-from explain.record import Record, read_records, text_id
+from explain.calibration import expected_calibration_error, fit_temperature
+from explain.explainer import METHODS, Explainer
+from explain.explanation import Explanation
+from explain.record import Record, read_records, text_id, write_records
 
-__all__ = ["Record", "read_records", "text_id"]
+__all__ = [
+    "METHODS",
+    "Explainer",
+    "Explanation",
+    "Record",
+    "expected_calibration_error",
+    "fit_temperature",
+    "read_records",
+    "text_id",
+    "write_records",
+]

@@ -1,6 +1,8 @@
 """One line of explanations.jsonl."""
 
 import hashlib
+import os
+from collections.abc import Iterable
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -113,6 +115,35 @@ def read_records(path: str | PathLike[str]) -> list[Record]:
             except ValidationError as error:
                 raise ValueError(f"{path}, line {number}: {first_fault(error)}") from None
     return records
+
+
+def write_records(
+    path: str | PathLike[str], records: Iterable[Record], *, append: bool = False
+) -> None:
+    """Write an explanations.jsonl, or add to one. A failure loses no earlier line."""
+    lines = bytearray()
+    for record in records:
+        if not isinstance(record, Record):
+            raise ValueError(
+                f"{path}: can hold only Records, not {type(record).__name__}; "
+                "make each with explanation.record(...)"
+            )
+        lines += record.model_dump_json().encode() + b"\n"
+    target = Path(path)
+    written = target if append else target.with_name(f"{target.name}.partial")
+    try:
+        with written.open("a+b" if append else "wb") as file:
+            # An editor may have left the last line without its end.
+            if file.tell():
+                file.seek(-1, os.SEEK_END)
+                file.write(b"" if file.read(1) == b"\n" else b"\n")
+            file.write(lines)
+            file.flush()
+            os.fsync(file.fileno())
+        if not append:
+            written.replace(target)
+    except OSError as error:
+        raise ValueError(f"{path}: cannot be written ({error.strerror})") from error
 
 
 def first_fault(error: ValidationError) -> str:

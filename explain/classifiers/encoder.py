@@ -1,0 +1,147 @@
+"""A fast forward pass for BERT, RoBERTa and DistilBERT.
+
+A batch is one row a token, with no padding. The first layer projects each distinct pair of token
+and position once, and the last layer computes only the first token, which is all the head reads.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import chain, groupby
+from operator import attrgetter
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import gelu, linear, scaled_dot_product_attention
+
+# Each is: query, key, value, the attention's output and its norm, up, down and its norm.
+_BERT_PARTS = attrgetter(
+    *("attention.self.query", "attention.self.key", "attention.self.value"),
+    *("attention.output.dense", "attention.output.LayerNorm"),
+    *("intermediate.dense", "output.dense", "output.LayerNorm"),
+)
+_DISTILBERT_PARTS = attrgetter(
+    *("attention.q_lin", "attention.k_lin", "attention.v_lin"),
+    *("attention.out_lin", "sa_layer_norm"),
+    *("ffn.lin1", "ffn.lin2", "output_layer_norm"),
+)
+ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
+
+# How many texts in a row have which number of tokens.
+Runs = list[tuple[int, int]]
+
+
+class Encoder:
+    """Matrix products run in `dtype`; residual sums, norms and the head stay in fp32."""
+
+    def __init__(self, model: Any, dtype: torch.dtype) -> None:
+        base, kind = model.base_model, model.config.model_type
+        self._device = model.device
+        self._embeddings = base.embeddings
+        self._first_position = base.embeddings.padding_idx + 1 if "roberta" in kind else 0
+        if kind == "distilbert":
+            parts = map(_DISTILBERT_PARTS, base.transformer.layer)
+            self._head = torch.nn.Sequential(
+                model.pre_classifier, torch.nn.ReLU(), model.classifier
+            )
+        else:
+            parts = map(_BERT_PARTS, base.encoder.layer)
+            pooler = [base.pooler] if kind == "bert" else []
+            self._head = torch.nn.Sequential(*pooler, model.classifier)
+        *inner, last = parts
+        heads = model.config.num_attention_heads
+        self._layers = [_Layer(each, heads, dtype) for each in inner]
+        self._last = _LastLayer(last, heads, dtype)
+
+    def __call__(self, sequences: list[list[int]]) -> Tensor:
+        runs = [(len(list(run)), length) for length, run in groupby(map(len, sequences))]
+        distinct, rows = self._embed(sequences)
+        hidden = distinct[rows]
+        for depth, layer in enumerate(self._layers):
+            projected = layer.project(hidden) if depth else layer.project(distinct)[rows]
+            hidden = layer(hidden, projected, runs)
+        return self._head(self._last(hidden, runs)[:, None]).flatten(1)
+
+    def _embed(self, sequences: list[list[int]]) -> tuple[Tensor, Tensor]:
+        seen: dict[tuple[int, int], int] = {}
+        pairs = chain.from_iterable(enumerate(each, self._first_position) for each in sequences)
+        rows = torch.tensor([seen.setdefault(pair, len(seen)) for pair in pairs])
+        positions, tokens = torch.tensor(list(seen), device=self._device).T
+        table = self._embeddings
+        summed = table.word_embeddings(tokens)
+        if hasattr(table, "token_type_embeddings"):
+            summed += table.token_type_embeddings.weight[0]
+        return table.LayerNorm(summed + table.position_embeddings(positions)), rows.to(self._device)
+
+
+class _FeedForward:
+    """All of a layer that follows the attention."""
+
+    def __init__(self, parts: tuple[Any, ...], dtype: torch.dtype) -> None:
+        output, self._attention_norm, up, down, self._norm = parts
+        self._output, self._down = _product([output], dtype), _product([down], dtype)
+        self._up = _product([up], dtype, activate=True)
+
+    def __call__(self, hidden: Tensor, attended: Tensor) -> Tensor:
+        hidden = self._attention_norm(hidden.add_(self._output(attended)))
+        return self._norm(hidden.add_(self._down(self._up(hidden))))
+
+
+class _Layer:
+    def __init__(self, parts: tuple[Any, ...], heads: int, dtype: torch.dtype) -> None:
+        self._heads = heads
+        self.project = _product(list(parts[:3]), dtype)
+        self._finish = _FeedForward(parts[3:], dtype)
+
+    def __call__(self, hidden: Tensor, projected: Tensor, runs: Runs) -> Tensor:
+        attended = []
+        for texts in _by_run(projected, runs):
+            query, key, value = texts.unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+            mixed = scaled_dot_product_attention(query, key, value)
+            attended.append(mixed.transpose(1, 2).reshape(-1, hidden.shape[1]))
+        return self._finish(hidden, torch.cat(attended))
+
+
+class _LastLayer:
+    """With one query a text, it is cheaper to move the query than to project every token."""
+
+    def __init__(self, parts: tuple[Any, ...], heads: int, dtype: torch.dtype) -> None:
+        query, key, value = parts[:3]
+        self._query = _product([query], dtype)
+        self._key = key.weight.unflatten(0, (heads, -1))
+        self._value = value.weight.unflatten(0, (heads, -1))
+        self._value_bias = value.bias
+        self._finish = _FeedForward(parts[3:], dtype)
+
+    def __call__(self, hidden: Tensor, runs: Runs) -> Tensor:
+        heads, width, _ = self._key.shape
+        first = torch.cat([texts[:, 0] for texts in _by_run(hidden, runs)])
+        query = self._query(first).float().unflatten(1, (heads, width)) / width**0.5
+        # The key's bias adds the same to every token's score, so the softmax ignores it.
+        moved = torch.einsum("thw,hwd->thd", query, self._key).split([count for count, _ in runs])
+        pooled = [
+            (queries @ texts.mT).softmax(dim=-1) @ texts
+            for queries, texts in zip(moved, _by_run(hidden, runs), strict=True)
+        ]
+        attended = torch.einsum("thd,hwd->thw", torch.cat(pooled), self._value).flatten(1)
+        return self._finish(first, attended + self._value_bias)
+
+
+def _by_run(rows: Tensor, runs: Runs) -> Iterator[Tensor]:
+    pieces = rows.split([count * length for count, length in runs])
+    return (piece.unflatten(0, run) for piece, run in zip(pieces, runs, strict=True))
+
+
+def _product(
+    modules: list[Any], dtype: torch.dtype, *, activate: bool = False
+) -> Callable[[Tensor], Tensor]:
+    """Join linear layers into one product, followed by GELU if `activate`."""
+    weight = torch.cat([module.weight for module in modules]).to(dtype)
+    bias = torch.cat([module.bias for module in modules]).to(dtype)
+    if weight.is_cpu and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available():
+        # oneDNN would otherwise rearrange the weights at every call.
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
+        then = ("gelu", [], "none") if activate else ("none", [], "")
+        return lambda rows: torch.ops.mkldnn._linear_pointwise(rows.to(dtype), packed, bias, *then)
+    if activate:
+        return lambda rows: gelu(linear(rows.to(dtype), weight, bias))
+    return lambda rows: linear(rows.to(dtype), weight, bias)

@@ -1,0 +1,67 @@
+"""The confidence in one class, as a function of which words are kept."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from explain.text import Span
+
+# Coalitions are turned into texts, tokens or floats this many at a time, to bound memory.
+BLOCK = 2048
+
+
+@dataclass(frozen=True)
+class Scores:
+    values: np.ndarray
+    std_errors: np.ndarray | None = None
+
+
+def blocks(count: int) -> Iterator[slice]:
+    return (slice(start, start + BLOCK) for start in range(0, count, BLOCK))
+
+
+class WordGame:
+    """A coalition is a row of booleans, true for each word that is kept."""
+
+    def __init__(
+        self, text: str, spans: list[Span], predict: Callable[[list[str], bool], np.ndarray]
+    ) -> None:
+        self.text = text
+        self.spans = spans
+        self.size = len(spans)
+        self._predict = predict
+        edges = [0, *(edge for span in spans for edge in span), len(text)]
+        self._pieces = list(map(text.__getitem__, map(slice, edges, edges[1:])))
+        probabilities = predict([text], False)[0]
+        self.predicted = int(probabilities.argmax())
+        self.confidence = float(probabilities[self.predicted])
+
+    def texts(self, coalitions: np.ndarray) -> list[str]:
+        """Delete the other words; whatever lies between words stays."""
+        kept = np.ones((len(coalitions), len(self._pieces)), dtype=bool)
+        kept[:, 1::2] = coalitions
+        return [" ".join("".join(compress(self._pieces, row)).split()) for row in kept.tolist()]
+
+    def values(self, coalitions: np.ndarray, *, rough: bool = False) -> np.ndarray:
+        """Measure each coalition. A method that averages many may allow `rough` arithmetic."""
+        _, first, inverse = np.unique(
+            np.packbits(coalitions, axis=1), axis=0, return_index=True, return_inverse=True
+        )
+        # Texts of one length batch best.
+        order = np.argsort(coalitions.sum(axis=1)[first], kind="stable")
+        values = np.empty(len(first))
+        for block in blocks(len(order)):
+            values[order[block]] = self._measure(self.texts(coalitions[first[order[block]]]), rough)
+        return values[inverse.ravel()]
+
+    def without(self, words: list[int] | range) -> float:
+        return float(self.values(~np.isin(np.arange(self.size), words)[None])[0])
+
+    def _measure(self, texts: list[str], rough: bool) -> list[float]:
+        known = {self.text: self.confidence}
+        # Different coalitions of repeated words can spell the same text.
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._predict(new, rough)[:, self.predicted], strict=True))
+        return [known[text] for text in texts]

@@ -1,0 +1,1 @@
+"""Ways to score the words of a WordGame, one a file."""
