@@ -1,0 +1,151 @@
+"""Prolific's studies and submissions, and what participants and time do to them."""
+
+import secrets
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from hits.sandbox.wire import Rejection
+from hits.sandbox.world import Payment, World
+
+AUTO_APPROVAL_SECONDS = 21 * 86_400
+
+
+def new_id() -> str:
+    return secrets.token_hex(12)
+
+
+def fee(cents: int) -> int:
+    """The academic rate, 33.3%."""
+    return (cents * 333 + 500) // 1000
+
+
+@dataclass(eq=False)
+class Submission:
+    id: str
+    study: "Study"
+    participant: str
+    started: float
+    status: str = "ACTIVE"
+    completed: float | None = None
+    code: str | None = None
+    return_requested: float | None = None
+    bonuses: list[int] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Study:
+    id: str
+    fields: dict[str, Any]
+    status: str = "UNPUBLISHED"
+    submissions: list[Submission] = field(default_factory=list)
+    by_participant: dict[str, list[Submission]] = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def places(self) -> int:
+        return int(self.fields["total_available_places"])
+
+    @property
+    def reward(self) -> int:
+        return int(self.fields["reward"])
+
+    @property
+    def free(self) -> int:
+        return self.places - sum(self.counts[s] for s in ("ACTIVE", "AWAITING REVIEW", "APPROVED"))
+
+    def latest(self, participant: str) -> Submission | None:
+        return self.by_participant[participant][-1] if participant in self.by_participant else None
+
+    def is_open_to(self, participant: str) -> bool:
+        theirs = self.by_participant.get(participant, [])
+        most = self.fields.get("submissions_config", {}).get("max_submissions_per_participant") or 1
+        may_repeat = (most == -1 or len(theirs) < most) and all(
+            submission.status != "ACTIVE" for submission in theirs
+        )
+        return self.status == "ACTIVE" and self.free > 0 and may_repeat
+
+
+class Panel:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.studies: dict[str, Study] = {}
+        self.submissions: dict[str, Submission] = {}
+
+    def study(self, study_id: str) -> Study:
+        if study_id not in self.studies:
+            raise Rejection("The study was not found.", status=404)
+        return self.studies[study_id]
+
+    def submission(self, submission_id: str) -> Submission:
+        if submission_id not in self.submissions:
+            raise Rejection("The submission was not found.", status=404)
+        return self.submissions[submission_id]
+
+    def available_balance(self) -> int:
+        reserved = 0
+        for study in self.studies.values():
+            places = study.counts["ACTIVE"] + study.counts["AWAITING REVIEW"]
+            if study.status not in ("UNPUBLISHED", "COMPLETED"):
+                places += study.free
+            reserved += places * (study.reward + fee(study.reward))
+        return self.world.balance - reserved
+
+    def need(self, cents: int) -> None:
+        if cents > self.available_balance():
+            raise Rejection("There are insufficient funds in the workspace.")
+
+    def start(self, study: Study, participant: str) -> Submission:
+        latest = study.latest(participant)
+        if latest and latest.status == "ACTIVE":
+            return latest
+        if not study.is_open_to(participant):
+            raise Rejection("This study has no place left for you.", status=409)
+        submission = Submission(new_id(), study, participant, self.world.now())
+        self.submissions[submission.id] = submission
+        study.submissions.append(submission)
+        study.by_participant.setdefault(participant, []).append(submission)
+        study.counts["ACTIVE"] += 1
+        minutes = study.fields["maximum_allowed_time"]
+        self.world.after(60 * minutes, lambda: self.time_out(submission.id))
+        return submission
+
+    def time_out(self, submission_id: str) -> bool:
+        submission = self.submissions.get(submission_id)
+        if submission is None or submission.status != "ACTIVE":
+            return False
+        self.move(submission, "TIMED-OUT")
+        return True
+
+    def complete(self, submission: Submission, code: str) -> None:
+        """Any code is taken: a wrong one just triggers no action."""
+
+        def approve_if_unreviewed() -> None:
+            if submission.status == "AWAITING REVIEW":
+                self.move(submission, "APPROVED")
+
+        submission.code, submission.completed = code, self.world.now()
+        self.move(submission, "AWAITING REVIEW")
+        codes = submission.study.fields["completion_codes"]
+        actions = {a["action"] for c in codes if c["code"] == code for a in c["actions"]}
+        if "REQUEST_RETURN" in actions:
+            submission.return_requested = self.world.now()
+        if "AUTOMATICALLY_APPROVE" in actions:
+            approve_if_unreviewed()
+        self.world.after(AUTO_APPROVAL_SECONDS, approve_if_unreviewed)
+
+    def move(self, submission: Submission, status: str) -> None:
+        study = submission.study
+        study.counts[submission.status] -= 1
+        study.counts[status] += 1
+        submission.status = status
+        if status == "APPROVED":
+            self.pay(submission, "reward", study.reward)
+        if study.counts["APPROVED"] >= study.places:
+            study.status = "COMPLETED"
+        elif study.status == "ACTIVE" and not study.free and not study.counts["ACTIVE"]:
+            study.status = "AWAITING REVIEW"
+
+    def pay(self, submission: Submission, kind: str, cents: int) -> None:
+        worker = submission.participant
+        self.world.pay(Payment("prolific", kind, worker, submission.id, cents, fee(cents)))
