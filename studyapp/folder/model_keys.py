@@ -85,7 +85,7 @@ class Model(Section):
 
 
 class Explain(Section):
-    examples: int = Field(30, ge=1, le=100_000, description="Texts drawn from each dataset.")
+    examples: int = Field(30, ge=1, le=10_000, description="Texts drawn from each dataset.")
     methods: Annotated[list[Method], AfterValidator(distinct_methods)] = Field(
         ["loo", "ss"],
         min_length=1,
@@ -99,7 +99,10 @@ class Explain(Section):
     samples: int = Field(
         200, ge=2, le=100_000, description="`ss` is as accurate as this many permutations."
     )
-    lime_samples: int = Field(5000, ge=10, le=1_000_000, description="Deletions that `lime` tries.")
+    estimator: Literal["regression", "permutation"] = Field(
+        "regression", description="For `ss`. `permutation` is the paper's own, and slower."
+    )
+    lime_samples: int = Field(5000, ge=10, le=100_000, description="Deletions that `lime` tries.")
     num_features: int = Field(10, ge=2, description="The most words that `lime` gives a score.")
     word_pattern: Annotated[str, AfterValidator(finds_words)] = Field(
         r"\S+", description="A regular expression; `'\\S'` makes each character a word."
@@ -107,6 +110,7 @@ class Explain(Section):
     calibration_rows: int = Field(
         2000, ge=10, description="A larger `dev` table is sampled down to this many rows."
     )
-    device: str | None = Field(
-        None, description="`cpu`, `cuda`, `cuda:1` or `mps`. Unset: the fastest present."
+    device: str = Field("auto", description="Or `cpu`, `cuda`, `cuda:1`, `mps`.")
+    precision: Literal["auto", "fp32"] = Field(
+        "auto", description="`auto` lets `ss` and `lime` use bf16 where the hardware has it."
     )

@@ -1,0 +1,59 @@
+"""The models in memory: only those of the dataset at hand."""
+
+import copy
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from explain import Explainer
+from studyapp.errors import StudyError
+from studyapp.folder.model_keys import Explain
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """One model on one dataset, calibrated. Small enough to send to a cluster's worker."""
+
+    model: str
+    checkpoint: str
+    revision: str
+    labels: list[str]  # the dataset's names, in the order of the model's outputs
+    temperature: float
+
+
+_loaded: dict[str, tuple[tuple[object, ...], Explainer]] = {}
+
+
+def load(checkpoint: str, settings: Explain) -> Explainer:
+    options = settings.model_dump(include={"max_tokens", "word_pattern", "device", "precision"})
+    key = tuple(options.values())
+    if checkpoint not in _loaded or _loaded[checkpoint][0] != key:
+        _loaded[checkpoint] = key, Explainer(checkpoint, **options)
+    return _loaded[checkpoint][1]
+
+
+def unload(keep: Collection[str] = ()) -> None:
+    for checkpoint in _loaded.keys() - keep:
+        del _loaded[checkpoint]
+
+
+def revision(explainer: Explainer) -> str:
+    return explainer.provenance["model"]["revision"]
+
+
+def explainers(classifiers: list[Classifier], settings: Explain) -> list[Explainer]:
+    unload(keep=[each.checkpoint for each in classifiers])
+    return [_calibrated(each, settings) for each in classifiers]
+
+
+def _calibrated(classifier: Classifier, settings: Explain) -> Explainer:
+    # A cluster's worker may still hold an earlier run's weights under the same name.
+    if revision(load(classifier.checkpoint, settings)) != classifier.revision:
+        del _loaded[classifier.checkpoint]
+    explainer = copy.copy(load(classifier.checkpoint, settings))
+    if revision(explainer) != classifier.revision:
+        raise StudyError(
+            f"{classifier.checkpoint} is at revision {revision(explainer)}, but this run began "
+            f"with {classifier.revision}. Every machine needs the same copy of the model."
+        )
+    explainer.temperature = classifier.temperature
+    return explainer

@@ -1,0 +1,59 @@
+"""Where tasks run: here, or on a Dask cluster. Either way, results come back in order."""
+
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from explain import Record
+from studyapp.errors import StudyError
+from studyapp.explaining.task import Task, explain_text
+
+CONNECT_SECONDS = 10
+Workers = Callable[[list[Task]], Iterator[list[Record]]]
+
+
+@contextmanager
+def workers(address: str | None) -> Iterator[Workers]:
+    if address is None:
+        yield partial(map, explain_text)
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise StudyError("--cluster needs Dask: pip install 'secondguess[distributed]'") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise StudyError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from None
+    with client:
+        yield partial(_spread, client)
+
+
+def _spread(client: Any, tasks: list[Task]) -> Iterator[list[Record]]:
+    from distributed import KilledWorker
+
+    try:
+        if tasks and not client.nthreads():
+            print("Waiting for a worker to join the cluster.", file=sys.stderr)
+        # Earlier texts go first, because only an unbroken run of results can be saved.
+        futures = [
+            client.submit(explain_text, task, pure=False, priority=-position)
+            for position, task in enumerate(tasks)
+        ]
+        for future in futures:
+            yield future.result()
+    except KilledWorker:
+        raise StudyError(
+            "One text has killed several workers, which usually means too little memory. "
+            "Raise their --memory-limit, and run the same command again to go on."
+        ) from None
+    except (CancelledError, OSError) as error:
+        raise StudyError(
+            f"The cluster failed ({error}). Run the same command again to go on."
+        ) from None

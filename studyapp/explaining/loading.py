@@ -1,0 +1,121 @@
+"""Read a study's explanations, and refuse any that cannot make a sound study."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from itertools import product
+
+from explain import Record, read_records
+from studyapp.errors import StudyError
+from studyapp.explaining.run import RESTART, Run, first_change, locations, read_run, run_path
+from studyapp.explaining.run import settings as deciding_settings
+from studyapp.folder.study import Study
+
+
+def load_explanations(study: Study) -> list[Record]:
+    """Every text of each dataset under every model and method. Needs no data file or model."""
+    path = study.explanations
+    if not path.exists():
+        raise StudyError(f"{path} does not exist. Run `secondguess explain` first.")
+    run = read_run(study)
+    if run is not None:
+        _check_current(study, run)
+    records = read_records(path)
+    if not records:
+        raise StudyError(f"{path} is empty. Run `secondguess explain` first.")
+    if fault := _contradiction(records) or _gap(records):
+        raise StudyError(f"{path}: {fault}.")
+    if run is not None:
+        _check_examples(study, run, records)
+    datasets = {record.dataset for record in records}
+    for name, dataset in study.file.datasets.items():
+        if dataset.content_warning and name not in datasets:
+            raise StudyError(
+                f"{study.toml}: nobody would see the content_warning of [datasets.{name}], because "
+                f"{path.name} names its datasets {', '.join(sorted(datasets))}. Use the same name."
+            )
+    return records
+
+
+def replaced_texts(study: Study) -> int | None:
+    """How many texts lacked a kind of word; None unless a finished `explain` drew the examples."""
+    run = read_run(study)
+    return run.replaced_count if run and run.examples else None
+
+
+def _check_current(study: Study, run: Run) -> None:
+    stale = f"{study.explanations} is out of date"
+    if change := first_change(run.settings, deciding_settings(study)):
+        raise StudyError(f"{stale}: {change}. Put that back in study.toml, or {RESTART}.")
+    if change := first_change(run.locations, locations(study)):
+        raise StudyError(f"{stale}: {change}. Run `secondguess explain` to check it.")
+    if run.examples is None:
+        raise StudyError(f"{study.explanations} is unfinished. Run `secondguess explain` to go on.")
+
+
+def _check_examples(study: Study, run: Run, records: list[Record]) -> None:
+    drawn = {(name, text) for name, texts in (run.examples or {}).items() for text in texts}
+    expected = {
+        (name, model, method, text)
+        for name, text in drawn
+        for model, keys in study.file.models.items()
+        if name in keys.checkpoints
+        for method in study.file.explain.methods
+    }
+    others = {(record.dataset, record.text_id) for record in records} - drawn
+    if others or expected - set(map(_key, records)):
+        raise StudyError(
+            f"{study.explanations} no longer holds exactly the examples that `explain` drew. If you "
+            f"meant to change them, delete {run_path(study).name}; otherwise {RESTART}."
+        )
+
+
+def _key(record: Record) -> tuple[str, str, str, str]:
+    return record.dataset, record.model, record.method, record.text_id
+
+
+def _name(dataset: str, model: str, method: str, text: str) -> str:
+    return f"text {text} of {dataset}, under {model} and {method},"
+
+
+def _contradiction(records: list[Record]) -> str | None:
+    seen = set()
+    facts: dict[Hashable, tuple[object, Record]] = {}
+    for record in records:
+        dataset, model, _, text = key = _key(record)
+        if key in seen:
+            return f"{_name(*key)} appears twice. Keep one line"
+        seen.add(key)
+        if not (record.important and record.uncertain):
+            return (
+                f"{_name(*key)} has no {'uncertain' if record.important else 'important'} words, "
+                "and the questions need both kinds. Remove that text under every method"
+            )
+        claims = [
+            ("text", text, record.text),
+            ("text_id", record.text, text),
+            ("labels", dataset, sorted(record.labels)),
+            ("gold_label", (dataset, text), record.gold_label),
+            ("predicted_label", (dataset, model, text), record.predicted_label),
+        ]
+        for field, subject, value in claims:
+            first_value, first = facts.setdefault((field, subject), (value, record))
+            if value != first_value:
+                return (
+                    f"{_name(*key)} and {_name(*_key(first))} differ in `{field}`. Make them agree"
+                )
+    return None
+
+
+def _gap(records: list[Record]) -> str | None:
+    by_dataset = defaultdict(list)
+    for record in records:
+        by_dataset[record.dataset].append(_key(record))
+    for keys in by_dataset.values():
+        present = set(keys)
+        for key in product(*map(dict.fromkeys, zip(*keys, strict=True))):
+            if key not in present:
+                return (
+                    f"{_name(*key)} is missing. Each text of a dataset needs a line for every "
+                    "model and method: add it, or remove the text"
+                )
+    return None

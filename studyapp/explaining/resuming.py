@@ -1,0 +1,123 @@
+"""Begin a run, or take one up where it stopped."""
+
+import os
+from collections import Counter
+from itertools import count
+
+from explain import Record, read_records, write_records
+from studyapp.errors import StudyError
+from studyapp.explaining import classifiers
+from studyapp.explaining.calibration import calibrate
+from studyapp.explaining.labels import output_labels
+from studyapp.explaining.run import RESTART, Run, first_change, locations, read_run, run_path
+from studyapp.explaining.run import settings as deciding_settings
+from studyapp.explaining.sources import Source, read_sources
+from studyapp.folder.study import Study
+
+
+def open_run(study: Study, restart: bool) -> tuple[Run, list[Source]]:
+    """Check every dataset and model before the first explanation, and before any file changes."""
+    has_work = study.explanations.exists() and study.explanations.stat().st_size > 0
+    earlier = None if restart else read_run(study)
+    if has_work and not restart:
+        if earlier is None:
+            raise StudyError(
+                f"{study.explanations} exists without {run_path(study).name}, so it is taken as "
+                f"your own, and the other commands use it as it is. {RESTART}."
+            )
+        _refuse(study, first_change(earlier.settings, deciding_settings(study)))
+    sources = read_sources(study)
+    run = _describe(study, sources)
+    if earlier is not None:
+        change = _change(earlier, run)
+        if has_work:
+            _refuse(study, change)
+        if has_work or not (change or earlier.examples):
+            earlier.locations = run.locations
+            return earlier, sources
+    for source in sources:
+        classifiers.unload(keep=source.checkpoints.values())
+        for model, checkpoint in source.checkpoints.items():
+            explainer = classifiers.load(checkpoint, study.file.explain)
+            run.calibrations.append(calibrate(study, source, model, explainer))
+    if has_work:
+        _set_aside(study)
+    return run, sources
+
+
+def _describe(study: Study, sources: list[Source]) -> Run:
+    wanted = study.file.explain.examples
+    for source in sources:
+        if (found := len({text for text, _ in source.test})) < wanted:
+            raise StudyError(
+                f"{source.test_path}: has {found} different texts, fewer than [explain] examples = "
+                f"{wanted}. Add texts, or lower `examples`."
+            )
+    contents, hardware = {}, {}
+    for source in sources:
+        contents[f"the hash of the texts of {source.name}"] = source.digest[:16]
+        classifiers.unload(keep=source.checkpoints.values())
+        for model, checkpoint in source.checkpoints.items():
+            try:
+                explainer = classifiers.load(checkpoint, study.file.explain)
+            except ValueError as error:
+                raise StudyError(f"{study.toml}: [models.{model}] {error}") from None
+            output_labels(study, source, model, explainer.labels)
+            contents[revision_key(model, source.name)] = classifiers.revision(explainer)
+            for key in ("device", "precision"):
+                hardware[f"the {key} of {model}"] = explainer.provenance["model"][key]
+    return Run(
+        settings=deciding_settings(study),
+        locations=locations(study),
+        contents=contents,
+        hardware=hardware,
+    )
+
+
+def revision_key(model: str, dataset: str) -> str:
+    return f"the revision of {model} for {dataset}"
+
+
+def _change(earlier: Run, now: Run) -> str | None:
+    return (
+        first_change(earlier.settings, now.settings)
+        or first_change(earlier.contents, now.contents)
+        # A finished study may move to any machine.
+        or (None if earlier.examples else first_change(earlier.hardware, now.hardware))
+    )
+
+
+def _refuse(study: Study, change: str | None) -> None:
+    if change:
+        raise StudyError(
+            f"{study.explanations} was made from other inputs: {change}. Put that back, or {RESTART}."
+        )
+
+
+def _set_aside(study: Study) -> None:
+    names = (study.folder / f"explanations.old{number}.jsonl" for number in count(1))
+    study.explanations.rename(next(path for path in names if not path.exists()))
+
+
+def finished_texts(study: Study, sources: list[Source]) -> set[tuple[str, str]]:
+    """The (dataset, text_id) of each text in the file, less one that a kill cut short."""
+    if not study.explanations.exists():
+        return set()
+    os.truncate(study.explanations, study.explanations.read_bytes().rfind(b"\n") + 1)
+    records = read_records(study.explanations)
+    methods = study.file.explain.methods
+    size = {source.name: len(source.checkpoints) * len(methods) for source in sources}
+    counts = Counter(map(_text, records))
+    partial = [text for text, found in counts.items() if found != size.get(text[0])]
+    foreign = any(record.method not in methods for record in records)
+    if foreign or (partial and partial != [_text(records[-1])]):
+        raise StudyError(
+            f"{study.explanations} was edited before the run had finished. Undo that, or {RESTART}."
+        )
+    if partial:
+        write_records(study.explanations, [each for each in records if _text(each) not in partial])
+    return counts.keys() - partial
+
+
+def _text(record: Record) -> tuple[str, str]:
+    return record.dataset, record.text_id
