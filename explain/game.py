@@ -9,7 +9,7 @@ import numpy as np
 from explain.text import Span
 
 # Coalitions are turned into texts, tokens or floats this many at a time, to bound memory.
-BLOCK = 2048
+BLOCK = 512
 
 
 @dataclass(frozen=True)
