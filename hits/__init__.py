@@ -1,6 +1,7 @@
 """Recruit and pay people through one `Platform` protocol: a link, Prolific or MTurk."""
 
 from hits.amounts import amount, cents, money
+from hits.exports.reader import Export, read_export
 from hits.link.client import Link
 from hits.mturk.answers import read_answers
 from hits.mturk.client import MTurk
@@ -29,6 +30,7 @@ __all__ = [
     "Balance",
     "Bonus",
     "Cost",
+    "Export",
     "HandBack",
     "Link",
     "MTurk",
@@ -46,4 +48,5 @@ __all__ = [
     "cents",
     "money",
     "read_answers",
+    "read_export",
 ]

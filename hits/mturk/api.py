@@ -79,7 +79,7 @@ def _client(endpoint_url: str) -> Any:
         if not (key and secret):
             raise Refused(f"Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY for {endpoint_url}.")
     config = Config(
-        defaults_mode="legacy",
+        defaults_mode="legacy",  # type: ignore[arg-type]
         # botocore's own retries would hide that an earlier try may have taken effect.
         retries={"mode": "standard", "total_max_attempts": 1},
         connect_timeout=5,
