@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from hits import retry
@@ -14,6 +15,9 @@ CLOSED = (
     '"prolific" (Prolific) or "link" instead, or give the endpoint_url of a stand-in '
     "such as `secondguess sandbox`."
 )
+
+# A boto3 session is not thread-safe, though its clients are.
+_CONNECTING = threading.Lock()
 
 
 class RequestError(Refused):
@@ -28,7 +32,6 @@ class Api:
     def __init__(self, endpoint_url: str | None) -> None:
         self._endpoint_url = endpoint_url
         self._client: Any = None
-        self._lock = threading.Lock()
 
     def call(self, operation: str, **parameters: Any) -> dict[str, Any]:
         client = self._connect()
@@ -59,13 +62,19 @@ class Api:
     def _connect(self) -> Any:
         if not self._endpoint_url:
             raise Refused(CLOSED)
-        with self._lock:
+        with _CONNECTING:
             self._client = self._client or _client(self._endpoint_url)
         return self._client
 
 
-def _client(endpoint_url: str) -> Any:
+@cache
+def _session() -> Any:
     import boto3
+
+    return boto3.Session(region_name="us-east-1")
+
+
+def _client(endpoint_url: str) -> Any:
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError
 
@@ -87,8 +96,14 @@ def _client(endpoint_url: str) -> Any:
         proxies={} if is_loopback(endpoint_url) else None,
     )
     try:
-        session = boto3.Session(key, secret, token, "us-east-1")
-        return session.client("mturk", endpoint_url=endpoint_url, config=config)
+        return _session().client(
+            "mturk",
+            endpoint_url=endpoint_url,
+            aws_access_key_id=key,
+            aws_secret_access_key=secret,
+            aws_session_token=token,
+            config=config,
+        )
     except BotoCoreError as error:
         raise Refused(f"boto3 could not make an MTurk client: {error}") from error
 

@@ -181,8 +181,8 @@ class MTurk:
         self._ensure(is_approved, "approve_assignment", AssignmentId=submission_id)
 
     def request_return(self, submission_id: str, reason: str) -> None:
-        self._api.read("get_assignment", AssignmentId=submission_id)
-        raise Refused("On MTurk a submitted assignment cannot be returned: approve it instead.")
+        reply = "On MTurk a submitted assignment cannot be returned: approve it instead."
+        raise Refused(reply if self._endpoint_origin else CLOSED)
 
     def send_bonus(self, bonus: Bonus) -> None:
         token = _token("bonus", bonus.submission_id, bonus.worker, bonus.key)

@@ -15,8 +15,12 @@ if TYPE_CHECKING:
 LIVE = "https://api.prolific.com"
 
 
-class NotFound(Refused):
-    pass
+class ClientError(Refused):
+    """Prolific accepted the token, and refused the request itself."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Api:
@@ -65,8 +69,10 @@ class Api:
             query = following
             try:
                 page = self.get(path, **query)
-            except NotFound:
-                return
+            except ClientError as error:
+                if error.status == 404:
+                    return
+                raise
             yield from page["results"]
 
     def _sign(self, request: "PreparedRequest") -> "PreparedRequest":
@@ -103,7 +109,7 @@ def _content(what: str, response: "Response") -> Any:
     if status == 401:
         raise Refused(f"Prolific does not accept PROLIFIC_API_TOKEN: {said}")
     if 400 <= status < 500 and status != 408:
-        raise (NotFound if status == 404 else Refused)(f"Prolific refused {what}: {said}")
+        raise ClientError(f"Prolific refused {what}: {said}", status)
     raise OutcomeUnknown(f"Prolific failed during {what}: {said}")
 
 

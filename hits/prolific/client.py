@@ -25,7 +25,7 @@ from hits.platform import (
     Unavailable,
 )
 from hits.prolific import draft
-from hits.prolific.api import LIVE, Api, NotFound
+from hits.prolific.api import LIVE, Api, ClientError
 from hits.prolific.filters import Filters, resolve
 
 LIVE_SITE = "https://app.prolific.com"
@@ -100,7 +100,8 @@ class Prolific:
         path = _path("submissions", arrival.submission_id)
         try:
             row = retry.read(lambda: self._api.call("GET", path, timeout=5), hurried=True)
-        except NotFound:
+        except ClientError:
+            # The specification gives 400 for any error here, an unknown id included.
             row = {}
         studies = row.get("study_id"), row.get("parent_study_id")
         is_theirs = row.get("participant", arrival.worker) == arrival.worker
@@ -268,8 +269,8 @@ def _path(kind: str, id_: str) -> str:
 
 
 def _posting(key: str, row: dict[str, Any]) -> Posting:
-    is_open = row["status"] in ("ACTIVE", "PUBLISHING")
-    return Posting(key, row["id"], int(row["total_available_places"]), is_open)
+    is_open = row.get("status") in ("ACTIVE", "PUBLISHING")
+    return Posting(key, row["id"], int(row.get("total_available_places", 0)), is_open)
 
 
 def _submission(posting_id: str, row: dict[str, Any]) -> Submission:

@@ -64,7 +64,8 @@ class MTurkApi:
 
     def failure(self, status: int) -> Reply:
         if status == 429:
-            return _error(status, "ThrottlingException", "Rate exceeded")
+            # AWS marks throttling by its error code, not by its status.
+            return _error(400, "ThrottlingException", "Rate exceeded")
         if status < 500:
             return _error(status, "SerializationException", "The request could not be read.")
         return _error(status, "ServiceFault", "The service is temporarily unavailable.")

@@ -17,7 +17,7 @@ REQUIRED = (
     "reward",
     "completion_codes",
 )
-MARKUP = {"b", "i", "em", "strong", "s", "u", "h1", "h2", "ol", "ul", "li", "p"}
+OTHER_MARKUP = re.compile(r"</?(?!(?:b|i|em|strong|s|u|h1|h2|ol|ul|li|p)>)\w[^<>]*>")
 COUNTRIES = {"0": "United Kingdom", "1": "United States"}
 FILTERS: dict[str, dict[str, Any]] = {
     "age": {"type": "range", "data_type": "integer", "min": 18, "max": 100},
@@ -48,15 +48,13 @@ def checked_study(body: dict[str, Any]) -> dict[str, Any]:
         demand(body.get(name), name, "This field is required.")
     for name in ("reward", "total_available_places"):
         demand(body[name] >= 1 and body[name] % 1 == 0, name, "Give a positive whole number.")
-    tags = set(re.findall(r"</?(\w+)", body["description"]))
-    demand(tags <= MARKUP, "description", f"Only these tags are allowed: {sorted(MARKUP)}.")
     demand(is_allowed_url(body["external_study_url"]), "external_study_url", "Use https.")
     demand(body.get("project", PROJECT) == PROJECT, "project", "The project was not found.")
     demand(len(body.get("content_warnings", [])) <= 1, "content_warnings", "Choose only one.")
     minutes = body["estimated_completion_time"]
     least = 2 + 2 * minutes + 2 * math.sqrt(minutes)
-    body = {"maximum_allowed_time": math.ceil(least)} | body
-    demand(body["maximum_allowed_time"] >= least, "maximum_allowed_time", f"At least {least:.1f}.")
+    allowed = body.get("maximum_allowed_time", least)
+    demand(allowed >= least, "maximum_allowed_time", f"Allow at least {least:.1f} minutes.")
     codes = [entry["code"] for entry in body["completion_codes"]]
     demand(len(set(codes)) == len(codes), "completion_codes", "Each code must be unique.")
     for entry in body["completion_codes"]:
@@ -65,7 +63,7 @@ def checked_study(body: dict[str, Any]) -> dict[str, Any]:
         demand(not both, "completion_codes", "A code cannot both approve and await review.")
     for chosen in body.get("filters") or []:
         _check_filter(chosen)
-    return body
+    return body | {"description": OTHER_MARKUP.sub("", body["description"])}
 
 
 def check_pay(fields: dict[str, Any], currency: str) -> None:

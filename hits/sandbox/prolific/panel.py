@@ -106,8 +106,8 @@ class Panel:
         study.submissions.append(submission)
         study.by_participant.setdefault(participant, []).append(submission)
         study.counts["ACTIVE"] += 1
-        minutes = study.fields["maximum_allowed_time"]
-        self.world.after(60 * minutes, lambda: self.time_out(submission.id))
+        if minutes := study.fields.get("maximum_allowed_time"):
+            self.world.after(60 * minutes, lambda: self.time_out(submission.id))
         return submission
 
     def time_out(self, submission_id: str) -> bool:
