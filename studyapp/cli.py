@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+from studyapp.errors import StudyError
+
 COMMANDS = {
     "demo": "Run a whole study on the built-in sample, with simulated workers",
     "init": "Write a commented study folder",
@@ -60,6 +62,8 @@ def main() -> None:
 
     try:
         execute_from_command_line(["secondguess", *arguments])
+    except StudyError as error:
+        sys.exit(str(error))
     except KeyboardInterrupt:
         print("\nInterrupted. Run the same command again to go on.", file=sys.stderr)
         sys.exit(130)

@@ -98,6 +98,9 @@ class Recruit(Section):
     return_url: WebAddress | None = Field(
         None, description="Link: where finishers go; `{participant}` and `{code}` are filled in."
     )
+    arrivals_per_minute: int = Field(
+        1200, ge=1, description="From one network address, to one server process."
+    )
     endpoint_url: WebAddress | None = Field(
         None, description="The address of a stand-in's API. MTurk needs it."
     )

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from hits import PlatformError
 from studyapp.cli import COMMANDS
@@ -27,6 +27,9 @@ class StudyCommand(BaseCommand):
     def study(self) -> Study:
         return load_study(settings.STUDY_FOLDER)
 
+    def warn(self, message: str) -> None:
+        self.stderr.write(f"Warning: {message}")
+
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         self.help = self.help or COMMANDS[subcommand]
         parser = super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
@@ -40,5 +43,5 @@ class StudyCommand(BaseCommand):
             return None
         except (ValueError, OSError, PlatformError) as error:
             raise CommandError(error) from error
-        except OperationalError as error:
+        except DatabaseError as error:
             raise CommandError(f"The database cannot be used: {error}") from error

@@ -1,0 +1,70 @@
+"""Explanations to lists of items, and lists to sittings."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product, zip_longest
+
+from explain import Record
+from studyapp.errors import StudyError
+from studyapp.folder.people_keys import Design
+
+#: In a sitting's order, an item (by its place in the list) or a check (by the option asked for).
+Entry = tuple[str, int]
+
+
+def item_lists(records: Sequence[Record], design: Design, seed: int) -> list[list[Record]]:
+    """Deal items into lists: one dataset each, no text twice, methods and models balanced."""
+    rng = random.Random(seed)
+    lists = []
+    for number, dataset in enumerate(sorted({record.dataset for record in records})):
+        own = [record for record in records if record.dataset == dataset]
+        for row in latin_rows(own, design, rng, first_method=number):
+            parts = math.ceil(len(row) / design.items_per_sitting)
+            edges = [len(row) * part // parts for part in range(parts + 1)]
+            lists += [row[edges[part] : edges[part + 1]] for part in range(parts)]
+    rng.shuffle(lists)
+    return lists
+
+
+def latin_rows(
+    records: Sequence[Record], design: Design, rng: random.Random, first_method: int
+) -> Iterator[list[Record]]:
+    """Yield rows that hold every text once, with method and model rotating along the row."""
+    grid = {(record.text_id, record.model, record.method): record for record in records}
+    texts, models, methods = (sorted(set(names)) for names in zip(*grid, strict=True))
+    for text, model, method in product(texts, models, methods):
+        if (text, model, method) not in grid:
+            raise StudyError(
+                f"explanations.jsonl: text {text} of {records[0].dataset} has no {method} "
+                f"explanation for {model}. Every text needs one for each model and method."
+            )
+    rng.shuffle(texts)
+    count = len(methods)
+    turns = range(count) if design.methods == "crossed" else [first_method]
+    for method_turn, model_turn in product(turns, range(len(models))):
+        yield [
+            grid[
+                text,
+                models[(place % count + place // count + model_turn) % len(models)],
+                methods[(place + method_turn) % count],
+            ]
+            for place, text in enumerate(texts)
+        ]
+
+
+def sitting_order(items: Sequence[Record], checks: int, rng: random.Random) -> list[Entry]:
+    """Shuffle a list in blocks that hold each method once, and hide the checks among them."""
+    by_method = defaultdict(list)
+    for place in rng.sample(range(len(items)), len(items)):
+        by_method[items[place].method].append(place)
+    order = [
+        ("item", place)
+        for block in zip_longest(*by_method.values())
+        for place in rng.sample(block, len(block))
+        if place is not None
+    ]
+    for _ in range(checks):
+        order.insert(rng.randint(1, len(order)), ("check", rng.randint(1, 5)))
+    return order

@@ -1,0 +1,137 @@
+"""What `plan` prints: the size of a study, and whether it can answer its own question."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from explain import Record
+from hits import money
+from studyapp.design import sizing
+from studyapp.design.sizing import FEWEST_CLUSTERS, Size
+from studyapp.design.summary import design_rows, money_rows
+from studyapp.explaining import estimate_seconds, load_explanations
+from studyapp.folder.study import Study
+from studyapp.words import aligned, count, duration
+
+#: When one constant answer is right this often, accuracy has no room to show anything.
+LOPSIDED = 0.85
+#: Prolific's floor, in cents, as a yardstick where a platform has none.
+LOW_HOURLY_PAY = {"USD": 800, "GBP": 600}
+
+
+@dataclass(frozen=True)
+class Plan:
+    size: Size
+    #: Empty until `explain` has finished.
+    records: Sequence[Record]
+
+
+def make_plan(study: Study) -> Plan:
+    try:
+        records = load_explanations(study)
+    except ValueError:
+        # Planning comes before explaining, and again after each change to the study file.
+        if study.explanations.exists() and not study.file.models:
+            raise
+        return Plan(sizing.size_from_file(study.file), [])
+    return Plan(sizing.size_from_records(study.file, records), records)
+
+
+def points(effect: float) -> str:
+    return f"{effect * 100:.1f} points" if effect < 1 else "no gain of any size"
+
+
+def time_to_explain(study: Study) -> str:
+    with suppress(ValueError):
+        if (seconds := estimate_seconds(study)) is not None:
+            return f"about {duration(seconds)} on this machine"
+    return "not known until the texts and models can be loaded"
+
+
+def overview(study: Study, plan: Plan) -> str:
+    size = plan.size
+    between = "two methods" if size.grids[0].methods > 1 else "Q1 and Q3"
+    detects = f"{points(size.detectable())} between {between}"
+    if len(size.grids) > 1 or size.grids[0].models > 1:
+        detects += f"; {points(size.detectable(in_one_cell=True))} within one model and dataset"
+    people = f"at least {size.fewest_people:,}"
+    if size.likely_people > size.fewest_people:
+        people += f"; {size.likely_people:,} are assumed below"
+    return aligned(
+        [
+            ("Texts", f"{size.texts:,}, in {count(len(size.grids), 'dataset')}"),
+            *design_rows(size.terms, size.items),
+            ("People", people),
+            *money_rows(size.terms),
+            ("Explaining", "done" if plan.records else time_to_explain(study)),
+            ("Detects", detects),
+            ("", "with 80% power at the 5% level, from 70% accuracy"),
+        ]
+    )
+
+
+def advice(size: Size, effect: float) -> str:
+    own = size.rules.design.raters
+    best = sizing.cheapest(size, effect, sorted({*range(1, 11), own}))
+    if best is None:
+        return f"No design of up to {sizing.MOST_EXAMPLES:,} examples detects {points(effect)}."
+    choices = [(f"The cheapest design that detects {points(effect)}", best)]
+    if best.rules.design.raters != own and (kept := sizing.cheapest(size, effect, [own])):
+        why = ", so that agreement can be measured" if best.rules.design.raters == 1 else ""
+        choices.append((f"The cheapest with your {count(own, 'rater')}{why}", kept))
+    return "\n\n".join(f"{heading}:\n{settings(choice)}" for heading, choice in choices)
+
+
+def settings(size: Size) -> str:
+    design, terms = size.rules.design, size.terms
+    return (
+        f"  [explain] examples = {size.grids[0].texts}\n"
+        f'  [design] raters = {design.raters}, methods = "{design.methods}"\n'
+        f"  {size.items * design.raters:,} annotations in {count(terms.sittings, 'sitting')}, "
+        f"{money(terms.cost.total, size.rules.pay.currency)} with fees; "
+        f"detects {points(size.detectable())}"
+    )
+
+
+def warnings(study: Study, plan: Plan) -> Iterator[str]:
+    size, rules = plan.size, plan.size.rules
+    methods = {record.method for record in plan.records} or set(study.file.explain.methods)
+    yield from lopsided_keys(plan.records)
+    if "random" not in methods:
+        yield (
+            "there is no control. Deleting uncertain words nearly always raises confidence, so "
+            'always answering yes wins Q3. Add "random" to [explain] methods.'
+        )
+    if len(methods) == 1:
+        yield "with one method, nothing says whether it helps more than another."
+    if min(size.texts, size.likely_people) < FEWEST_CLUSTERS:
+        yield f"intervals are unreliable with under {FEWEST_CLUSTERS} texts or people."
+    if size.detectable() > 0.15:
+        yield "this design finds only very large differences. Try `secondguess plan --detect 10`."
+    if rules.design.raters == 1:
+        yield "with one rater, agreement cannot be measured."
+    if 0 < rules.design.attention_checks < rules.exclusions.failed_checks:
+        yield "[exclusions] failed_checks is above [design] attention_checks, so it never applies."
+    if size.terms.cost.total > rules.pay.budget:
+        yield "the cost is over [pay] budget, so `publish` will refuse."
+    if size.terms.hourly_pay < (floor := LOW_HOURLY_PAY.get(rules.pay.currency, 0)):
+        yield f"the pay is under Prolific's floor of {money(floor, rules.pay.currency)} an hour."
+
+
+def lopsided_keys(records: Sequence[Record]) -> Iterator[str]:
+    for method in sorted({record.method for record in records} - {"random"}):
+        rises = [r.confidence_after > r.confidence for r in records if r.method == method]
+        if (share := sum(rises) / len(rises)) >= LOPSIDED:
+            yield (
+                f"Q3's key is yes for {share:.0%} of {method}'s items, so its accuracy measures "
+                "only how readily people say yes. Read it against a `random` arm's yes-rate."
+            )
+    for dataset in sorted({record.dataset for record in records}):
+        labels = Counter(r.predicted_label for r in records if r.dataset == dataset)
+        label, number = labels.most_common(1)[0]
+        if (share := number / labels.total()) >= LOPSIDED:
+            yield (
+                f"Q1's key is {label!r} for {share:.0%} of {dataset}'s items, so a constant answer "
+                "wins it. Set [explain] stratify = true."
+            )

@@ -1,0 +1,124 @@
+"""A design's counts and power from its shape alone, so that they are known before `explain`."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from analysis import detectable_effect
+from explain import Record
+from studyapp.design.rules import Rules
+from studyapp.design.terms import Terms
+from studyapp.errors import StudyError
+from studyapp.folder.study import StudyFile
+
+#: With fewer texts or people than this, the intervals cannot be trusted.
+FEWEST_CLUSTERS = 15
+MOST_EXAMPLES = 10_000
+#: Assumed where people choose how many one-item sittings to do.
+ITEMS_PER_OPEN_WORKER = 10
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One dataset's explanations."""
+
+    texts: int
+    models: int
+    methods: int
+
+
+@dataclass(frozen=True)
+class Size:
+    rules: Rules
+    grids: tuple[Grid, ...]
+
+    def rows(self, grid: Grid) -> int:
+        """How many items each text makes."""
+        return grid.models * (grid.methods if self.rules.design.methods == "crossed" else 1)
+
+    @cached_property
+    def terms(self) -> Terms:
+        parts = {g: math.ceil(g.texts / self.rules.design.items_per_sitting) for g in self.grids}
+        lists = sum(self.rows(grid) * parts[grid] for grid in self.grids)
+        return Terms(self.rules, lists, max(math.ceil(g.texts / parts[g]) for g in self.grids))
+
+    @property
+    def texts(self) -> int:
+        return sum(grid.texts for grid in self.grids)
+
+    @property
+    def items(self) -> int:
+        return sum(grid.texts * self.rows(grid) for grid in self.grids)
+
+    @property
+    def fewest_people(self) -> int:
+        """Since nobody sees a text twice, or does more sittings than allowed."""
+        per_text = max(map(self.rows, self.grids)) * self.rules.design.raters
+        limit = self.terms.sittings_per_person
+        return max(per_text, math.ceil(self.terms.sittings / limit) if limit else 1)
+
+    @property
+    def likely_people(self) -> int:
+        terms = self.terms
+        if terms.sitting_size > 1 and not terms.sittings_per_person:
+            return terms.sittings
+        return max(self.fewest_people, terms.sittings // ITEMS_PER_OPEN_WORKER)
+
+    def detectable(self, *, in_one_cell: bool = False) -> float:
+        design, terms = self.rules.design, self.terms
+        texts = min(grid.texts for grid in self.grids) if in_one_cell else self.texts
+        models = 1 if in_one_cell else min(grid.models for grid in self.grids)
+        workload: dict[str, Any] = {"participants": self.likely_people}
+        if terms.sitting_size > 1 or terms.sittings_per_person:
+            workload = {"items_per_person": self.items * design.raters / self.likely_people}
+        return detectable_effect(
+            texts=texts,
+            models=models,
+            methods=max(grid.methods for grid in self.grids),
+            raters=design.raters,
+            crossed=design.methods == "crossed",
+            **workload,
+        )
+
+    def changed(self, examples: int, **keys: object) -> "Size":
+        design = self.rules.design.model_copy(update=keys)
+        grids = tuple(replace(grid, texts=examples) for grid in self.grids)
+        return Size(self.rules.model_copy(update={"design": design}), grids)
+
+
+def size_from_file(file: StudyFile) -> Size:
+    models = [sum(name in m.checkpoints for m in file.models.values()) for name in file.datasets]
+    grids = [Grid(file.explain.examples, n, len(file.explain.methods)) for n in models if n]
+    if not grids:
+        raise StudyError("study.toml needs a [datasets.NAME], and a [models.NAME] that reads it.")
+    return Size(Rules.of(file), tuple(grids))
+
+
+def size_from_records(file: StudyFile, records: Sequence[Record]) -> Size:
+    grids = []
+    for dataset in sorted({record.dataset for record in records}):
+        keys = [(r.text_id, r.model, r.method) for r in records if r.dataset == dataset]
+        grids.append(Grid(*(len(set(names)) for names in zip(*keys, strict=True))))
+    return Size(Rules.of(file), tuple(grids))
+
+
+def cheapest(size: Size, effect: float, raters: Sequence[int]) -> Size | None:
+    """The least costly choice of examples, raters and layout that detects `effect`."""
+    examples = range(math.ceil(FEWEST_CLUSTERS / len(size.grids)), MOST_EXAMPLES + 1)
+
+    def suffices(candidate: Size) -> bool:
+        return candidate.likely_people >= FEWEST_CLUSTERS and candidate.detectable() <= effect
+
+    def smallest(**keys: object) -> list[Size]:
+        first = bisect_left(examples, True, key=lambda n: suffices(size.changed(n, **keys)))
+        # A few more texts can cost less, by filling sittings that are paid for anyway.
+        near = examples[first : first + size.rules.design.items_per_sitting]
+        return list(filter(suffices, (size.changed(n, **keys) for n in near)))
+
+    found = [
+        s for n in raters for way in ("crossed", "split") for s in smallest(raters=n, methods=way)
+    ]
+    return min(found, key=lambda s: (s.terms.cost.total, s.texts), default=None)

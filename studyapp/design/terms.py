@@ -1,0 +1,103 @@
+"""What follows from the rules: the pay, time and cost of a sitting, and the offer made."""
+
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from hits import Cost, Offer, Platform
+from studyapp.design.rules import Rules
+from studyapp.recruiting.platforms import platform_for
+
+SECONDS_TO_READ_INTRO = 60
+SECONDS_PER_CHECK = 10
+
+
+@dataclass(frozen=True)
+class Terms:
+    rules: Rules
+    lists: int
+    #: Items in the longest list. A platform takes one reward, so every sitting pays for this many.
+    sitting_size: int
+
+    @cached_property
+    def platform(self) -> Platform:
+        return platform_for(self.rules.recruit)
+
+    @property
+    def sittings(self) -> int:
+        return self.lists * self.rules.design.raters
+
+    @property
+    def places_per_posting(self) -> int:
+        return self.rules.design.raters if self.platform.posts_each_list else self.sittings
+
+    @property
+    def sittings_per_person(self) -> int | None:
+        recruit = self.rules.recruit
+        once = recruit.platform == "prolific" or (recruit.platform == "link" and not recruit.open)
+        return self.rules.design.sittings_per_person or (1 if once else None)
+
+    @property
+    def practice(self) -> bool:
+        chosen = self.rules.design.practice
+        return self.sitting_size > 1 if chosen is None else chosen
+
+    @property
+    def minutes(self) -> int:
+        design = self.rules.design
+        seconds = self.sitting_size * design.seconds_per_item
+        seconds += design.attention_checks * SECONDS_PER_CHECK
+        # People who take many one-item sittings read the introduction only once.
+        if self.sitting_size > 1 or self.sittings_per_person == 1:
+            seconds += SECONDS_TO_READ_INTRO + self.practice * design.seconds_per_item
+        return math.ceil(seconds / 60)
+
+    @property
+    def lease(self) -> timedelta:
+        return timedelta(minutes=self.rules.design.lease_minutes or max(30, 3 * self.minutes))
+
+    @property
+    def reward(self) -> int:
+        return self.rules.pay.per_item * self.sitting_size
+
+    @property
+    def sitting_pay(self) -> int:
+        return self.reward + self.rules.pay.bonus
+
+    @property
+    def hourly_pay(self) -> int:
+        return self.sitting_pay * 60 // self.minutes
+
+    @property
+    def reward_fee(self) -> int:
+        places = self.places_per_posting
+        return math.ceil(self.platform.cost(self.reward, places).fees / places)
+
+    def bonus_fee(self, amount: int) -> int:
+        return self.platform.bonus_cost(amount).fees if amount else 0
+
+    @property
+    def sitting_cost(self) -> Cost:
+        return Cost(self.sitting_pay, self.reward_fee + self.bonus_fee(self.rules.pay.bonus))
+
+    @property
+    def cost(self) -> Cost:
+        each = self.sitting_cost
+        return Cost(each.pay * self.sittings, each.fees * self.sittings)
+
+    def offer(self, key: str, completion_code: str, stop_code: str) -> Offer:
+        return Offer(
+            study_key=key,
+            title=self.rules.study.title,
+            description=self.rules.recruit.description,
+            entry_url=f"{self.rules.recruit.url}/start/",
+            reward=self.reward,
+            currency=self.rules.pay.currency,
+            minutes=self.minutes,
+            lease_minutes=math.ceil(self.lease / timedelta(minutes=1)),
+            completion_code=completion_code,
+            stop_code=stop_code,
+            content_warning=" ".join(dict.fromkeys(self.rules.content_warnings.values())),
+            sittings_per_person=self.sittings_per_person,
+        )

@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studyapp.design.published import require_published
+from studyapp.management.base import StudyCommand
+from studyapp.recruiting.publishing import close
+from studyapp.storage.database import alone
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--pause", action="store_true", help="until the next `publish --yes`")
+        parser.add_argument(
+            "--yes", action="store_true", help="not needed: `publish --reopen` undoes closing"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        published = require_published(self.study)
+        with alone():
+            close(published, pause=options["pause"])
+        self.stdout.write(
+            f"The study is {published.design.state}. People at work can still finish, so keep the "
+            "server running for now, and run `secondguess pay` afterwards."
+        )

@@ -1,0 +1,40 @@
+import sys
+from pathlib import Path
+from shlex import quote
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studyapp.folder.presets import write_preset
+from studyapp.folder.study import load_study
+from studyapp.management.base import StudyCommand
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "folder", nargs="?", type=Path, default="demo", metavar="DIR", help="default: demo"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from studyapp.explaining import explain_study
+        from studyapp.rehearsal.stage import refuse_to_overwrite, rehearse
+        from studyapp.results.report import analyze_rehearsal
+
+        folder = options["folder"]
+        refuse_to_overwrite(folder / "annotations.csv")
+        write_preset(folder, "demo")
+        study = load_study(folder.resolve())
+        self.stderr.write("Explaining 30 model-written reviews. The model downloads once.", str)
+        explain_study(study)
+        self.stdout.write(rehearse(study, study.annotations, platform="mturk") + "\n")
+        self.stdout.write(analyze_rehearsal(study))
+
+        program = sys.argv[0] if Path(sys.argv[0]).stem == "secondguess" else "secondguess"
+        run, here = f"  {quote(program)}", f"--study {quote(str(folder))}"
+        self.stdout.write(
+            f"\nThe report is {folder / 'report' / 'index.html'}\n\n"
+            f"To read every page that a participant sees:\n{run} preview {here}\n"
+            f"To answer them yourself at {study.file.recruit.url}, in two terminals:\n"
+            f"{run} serve {here}\n{run} publish --yes {here}"
+        )

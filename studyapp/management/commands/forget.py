@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studyapp.design.published import require_published
+from studyapp.management.base import StudyCommand
+from studyapp.models import Annotation
+from studyapp.storage.database import alone
+from studyapp.storage.forget import find_participant, forget, still_owed
+from studyapp.words import count
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("who", metavar="ID", help="their id on the platform, or pseudonym")
+        parser.add_argument("--yes", action="store_true", help="do it, not only print the plan")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        published = require_published(self.study)
+        with alone():
+            person = find_participant(options["who"])
+            answers = Annotation.objects.filter(attempt__participant=person).count()
+            self.stdout.write(
+                f"{person.worker} ({person.pseudonym}) has {count(answers, 'annotation')}."
+            )
+            if owed := still_owed(published, person):
+                self.warn(f"they are owed {published.money(owed)}, which `pay` cannot send after.")
+            if not options["yes"]:
+                self.stdout.write("Nothing was erased. Add --yes to go ahead.")
+                return
+            forget(self.study, published, person)
+        self.stdout.write(
+            "Erased, and their places are open again. Backups, the report and copies of "
+            "annotations.csv made earlier still hold their data: make those anew."
+        )

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studyapp.errors import StudyError
+from studyapp.management.base import StudyCommand
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--detect",
+            type=float,
+            metavar="POINTS",
+            help="find the cheapest design that detects this gain in accuracy",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from studyapp.design.plan import advice, make_plan, overview, warnings
+
+        plan, wanted = make_plan(self.study), options["detect"]
+        if wanted is not None:
+            if not 1 <= wanted < 30:
+                raise StudyError("--detect takes percentage points from 1 to 29, such as 5.")
+            self.stdout.write(advice(plan.size, wanted / 100))
+            return
+        self.stdout.write(overview(self.study, plan))
+        for warning in warnings(self.study, plan):
+            self.stdout.write(f"\nWarning: {warning}")

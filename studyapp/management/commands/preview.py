@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studyapp.design.consent import consent_text
+from studyapp.design.draft import draft_design
+from studyapp.management.base import StudyCommand
+from studyapp.words import count
+from studyapp.worker.preview import preview_page
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--out", type=Path, metavar="FILE", help="default: preview.html")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        draft = draft_design(self.study)
+        records = [item.model_dump(mode="json") for item in draft.items]
+        path = options["out"] or self.study.folder / "preview.html"
+        path.write_text(preview_page(draft.terms, consent_text(self.study), records), "utf-8")
+        self.stdout.write(f"Open {path} to read every screen of {count(len(records), 'item')}.")

@@ -1,0 +1,52 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from studyapp.design.consent import consent_fault
+from studyapp.errors import StudyError
+from studyapp.management.base import StudyCommand
+from studyapp.recruiting.invitations import MOST_INVITATIONS, invite, write_invitations
+from studyapp.recruiting.launch import check_money, describe, prepare, still_to_do
+from studyapp.recruiting.publishing import publish
+from studyapp.storage.database import alone
+from studyapp.words import count
+
+
+class Command(StudyCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--yes", action="store_true", help="do it, not only print the plan")
+        parser.add_argument("--reopen", action="store_true", help="recruit again after `close`")
+        parser.add_argument(
+            "--invitations", type=int, metavar="N", help="raise the number of invitations to N"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        recruit, total = self.study.file.recruit, options["invitations"]
+        by_invitation = recruit.platform == "link" and not recruit.open
+        if total is not None and not (by_invitation and 0 < total <= MOST_INVITATIONS):
+            raise StudyError(
+                f"--invitations takes 1 to {MOST_INVITATIONS:,}, in a link study with open = false."
+            )
+        with alone():
+            launch = prepare(self.study, reopen=options["reopen"])
+            self.stdout.write(describe(launch) + "\n\n")
+            check_money(launch)
+            to_do = still_to_do(launch)
+            if not options["yes"]:
+                for fault in to_do:
+                    self.stdout.write(f"First: {fault}")
+                self.stdout.write("Nothing was published. Add --yes to go ahead.")
+                return
+            if to_do:
+                raise StudyError(" ".join(to_do))
+            if fault := consent_fault(launch.consent):
+                self.warn(f"before real people take part: {fault}")
+            published = publish(self.study, launch)
+            self.stdout.write(f"The study is open. Its design is {published.design.hash[:12]}.")
+            if by_invitation:
+                made = count(invite(published, total), "invitation")
+                self.stdout.write(f"{write_invitations(published, self.study.folder)} has {made}.")
+            elif recruit.platform == "link":
+                self.stdout.write(f"Send people to {published.offer.entry_url}")
+            if recruit.platform == "link":
+                self.stdout.write(f"The completion code is {published.offer.completion_code}.")

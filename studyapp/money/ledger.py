@@ -1,0 +1,50 @@
+"""The ledger, and bringing it into line with what the platform shows."""
+
+from django.db.models import QuerySet
+
+from studyapp.design.draft import digest
+from studyapp.design.published import Published
+from studyapp.models import Attempt, Payment
+
+
+def reward_key(submission_id: str, worker: str) -> str:
+    # With the worker, since MTurk gives a returned assignment's id to the next one.
+    return digest(["reward", submission_id, worker])
+
+
+def bonus_key(attempt: Attempt, after: int) -> str:
+    return digest(["bonus", attempt.key, after])
+
+
+def unknown_bonuses() -> QuerySet[Payment]:
+    return Payment.objects.filter(kind=Payment.Kind.BONUS, state=Payment.State.UNKNOWN)
+
+
+def record_approval(study: Published, key: str, attempt: Attempt | None) -> None:
+    """Note a reward that the platform has paid, whoever or whatever approved it."""
+    paid = {"state": Payment.State.PAID}
+    line = {"attempt": attempt, "amount": study.terms.reward, "fee": study.terms.reward_fee}
+    Payment.objects.update_or_create(
+        key=key, kind=Payment.Kind.REWARD, defaults=paid, create_defaults=paid | line
+    )
+
+
+def reconcile_bonuses(study: Published, attempt: Attempt) -> None:
+    """Settle a bonus in doubt, and note any sent from the site or lost with a restored backup."""
+    bonuses = attempt.payments.filter(kind=Payment.Kind.BONUS)
+    shown = sum(study.platform.bonuses_paid(attempt.posting_id, attempt.submission_id))
+    unexplained = shown - sum(bonus.amount for bonus in bonuses.filter(state=Payment.State.PAID))
+    if doubtful := bonuses.filter(state=Payment.State.UNKNOWN).first():
+        if unexplained >= doubtful.amount:
+            bonuses.update(state=Payment.State.PAID)
+        elif study.platform.bonus_is_repeatable:
+            doubtful.delete()
+    elif unexplained > 0:
+        Payment.objects.create(
+            key=digest(["found", attempt.key, shown]),
+            attempt=attempt,
+            kind=Payment.Kind.BONUS,
+            amount=unexplained,
+            fee=study.terms.bonus_fee(unexplained),
+            state=Payment.State.PAID,
+        )

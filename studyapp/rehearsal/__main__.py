@@ -1,0 +1,20 @@
+"""The process that `stage.perform` starts."""
+
+import json
+import sys
+
+import django
+
+from hits import PlatformError
+
+django.setup()
+
+from studyapp.rehearsal.performance import play  # noqa: E402
+
+try:
+    print(play(**json.loads(sys.argv[1])))
+except (ValueError, PlatformError) as error:
+    print(error)
+    sys.exit(1)
+except KeyboardInterrupt:
+    sys.exit(130)

@@ -1,0 +1,59 @@
+"""Just enough of a browser for the participants' pages: their first form, and their links."""
+
+from html.parser import HTMLParser
+from http.client import HTTPConnection
+from urllib.parse import urlencode, urljoin, urlsplit
+
+
+class Page(HTMLParser):
+    def __init__(self, url: str, status: int, html: str) -> None:
+        super().__init__()
+        self.url, self.status, self.html = url, status, html
+        self.action = url
+        self.hidden: dict[str, str] = {}
+        #: The radio group's name and values.
+        self.field = ""
+        self.options: list[str] = []
+        self.buttons: list[str] = []
+        self._forms = 0
+        self.feed(html)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = {name: value or "" for name, value in attrs}
+        self._forms += tag == "form"
+        if tag == "a" and "button" in given.get("class", ""):
+            self.buttons.append(urljoin(self.url, given["href"]))
+        elif tag == "form" and self._forms == 1:
+            self.action = urljoin(self.url, given.get("action", ""))
+        elif tag == "input" and self._forms == 1:
+            if given["type"] == "hidden":
+                self.hidden[given["name"]] = given["value"]
+            else:
+                self.field = given["name"]
+                self.options.append(given["value"])
+
+
+class Browser:
+    """It keeps one connection, and so stays on the server that it is given."""
+
+    def __init__(self, server: str) -> None:
+        self.connection = HTTPConnection(urlsplit(server).netloc, timeout=60)
+
+    def open(self, url: str, form: dict[str, str] | None = None) -> Page:
+        target = urlsplit(url)._replace(scheme="", netloc="").geturl()
+        if form is None:
+            self.connection.request("GET", target)
+        else:
+            kind = {"Content-Type": "application/x-www-form-urlencoded"}
+            self.connection.request("POST", target, urlencode(form).encode(), kind)
+        reply = self.connection.getresponse()
+        html = reply.read().decode()
+        if location := reply.getheader("Location"):
+            return self.open(urljoin(url, location))
+        return Page(url, reply.status, html)
+
+    def send(self, page: Page, answer: str = "") -> Page:
+        return self.open(page.action, page.hidden | ({page.field: answer} if page.field else {}))
+
+    def close(self) -> None:
+        self.connection.close()

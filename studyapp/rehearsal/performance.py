@@ -1,0 +1,95 @@
+"""The whole study, from `publish` to `export`, with the stand-in and simulated workers."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+
+from django.conf import settings
+from django.db import connection
+from tqdm import tqdm
+
+from hits.sandbox import Sandbox
+from studyapp import words
+from studyapp.design.published import Published
+from studyapp.errors import StudyError
+from studyapp.folder.study import Study, load_study
+from studyapp.models import Annotation, Participant, Posting
+from studyapp.money import paying, statement
+from studyapp.money.sheet import record_batch
+from studyapp.recruiting.invitations import invite
+from studyapp.recruiting.launch import check_money, prepare
+from studyapp.recruiting.publishing import close, publish
+from studyapp.rehearsal.person import Person
+from studyapp.rehearsal.visits import Visitor
+from studyapp.results.export import export
+from studyapp.serving.server import serve_in_background
+from studyapp.storage.database import open_database
+from studyapp.worker import leases
+
+
+def play(platform: str, effects: Mapping[str, float], seed: int) -> str:
+    open_database()
+    # The database is thrown away, so it need not survive a power cut.
+    connection.settings_dict["OPTIONS"]["init_command"] = "PRAGMA synchronous=OFF"
+    connection.close()
+    settings.SECURE_SSL_REDIRECT = False
+    with Sandbox() as sandbox:
+        study = on_stage(
+            load_study(settings.STUDY_FOLDER), platform, serve_in_background(), sandbox
+        )
+        sandbox.currency, sandbox.balance = study.file.pay.currency, study.file.pay.budget
+        launch = prepare(study)
+        check_money(launch)
+        published = publish(study, launch, simulated=True)
+        recruit(published, sandbox, effects, seed)
+        close(published, pause=False)
+        dues = paying.within_budget(published, paying.current_debts(published).due)
+        if not published.platform.pays:
+            record_batch(dues)
+        elif problems := paying.pay_on_platform(published, dues).problems:
+            raise StudyError(problems[0])
+    export(published, study.annotations)
+    hits = f" as {words.count(Posting.objects.count(), 'HIT')}" if platform == "mturk" else ""
+    return (
+        f"Rehearsed on {'a link' if platform == 'link' else f'the {platform} stand-in'}{hits}: "
+        f"{words.count(Participant.objects.count(), 'simulated worker')} gave "
+        f"{words.count(Annotation.objects.count(), 'annotation')}.\n"
+        f"Paid, in made-up money, {statement.summed(published, dues)}."
+    )
+
+
+def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
+    """The study with every address on this machine, and no key that only a real account knows."""
+    endpoints = {"mturk": sandbox.url, "prolific": sandbox.prolific_url}
+    recruit = study.file.recruit.model_copy(
+        update={
+            "platform": platform,
+            "url": url,
+            "endpoint_url": endpoints.get(platform),
+            "project": None,
+            "filters": {},
+            "arrivals_per_minute": 1_000_000,
+        }
+    )
+    return replace(study, file=study.file.model_copy(update={"recruit": recruit}))
+
+
+def recruit(study: Published, sandbox: Sandbox, effects: Mapping[str, float], seed: int) -> None:
+    """One worker at a time, so that a seed always gives the same answers."""
+    rng, total = random.Random(seed), study.terms.sittings
+    with tqdm(total=total, desc="Rehearsing", unit="sitting", disable=None, leave=False) as bar:
+        for number in count(1):
+            if not leases.unfilled().exists():
+                return
+            if not study.platform.pays and not study.rules.recruit.open:
+                invite(study, number)
+            visitor = Visitor(study, sandbox, Person(number, effects, seed))
+            # A few people do much of the work, as on a real platform.
+            appetite = round(rng.lognormvariate(2, 0.8) / study.terms.sitting_size) or 1
+            for done in range(min(appetite, study.terms.sittings_per_person or appetite)):
+                if not visitor.do_a_sitting(rng):
+                    if not done:
+                        raise StudyError("A new worker found no place, but sittings are unfilled.")
+                    break
+                bar.update()

@@ -1,0 +1,32 @@
+"""Why a sitting's answers stay out of the analysis. No rule looks at Q1 to Q5, or touches pay."""
+
+from studyapp.design.rules import Rules
+from studyapp.models import Attempt
+from studyapp.words import count
+
+
+def reasons(attempt: Attempt, rules: Rules) -> list[str]:
+    limits, seconds = rules.exclusions, attempt.seconds_per_item
+    applies = {
+        "attention check": attempt.checks_failed >= limits.failed_checks,
+        "too fast": seconds is not None and seconds < limits.min_seconds_per_item,
+        "unfinished sitting": not attempt.finished,
+        "place already filled": attempt.finished and attempt.unplanned_pay > 0,
+    }
+    return [reason for reason in applies if applies[reason]]
+
+
+def rule_sentences(rules: Rules) -> list[str]:
+    limits, checks = rules.exclusions, rules.design.attention_checks
+    sentences = ["A sitting was left out if unfinished, or finished after its place was filled."]
+    if checks:
+        sentences.append(
+            f"A sitting was left out if it failed {limits.failed_checks} or more of its "
+            f"{count(checks, 'attention check')}."
+        )
+    if limits.min_seconds_per_item:
+        sentences.append(
+            "A sitting was left out if its median item took under "
+            f"{limits.min_seconds_per_item:g} seconds."
+        )
+    return sentences

@@ -1,0 +1,30 @@
+from collections.abc import Callable, Sequence
+
+from django.http import HttpRequest, HttpResponse
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def content_policy(frame_ancestors: Sequence[str] = (), form_actions: Sequence[str] = ()) -> str:
+    rules = {
+        "default-src": ["'none'"],
+        "base-uri": ["'none'"],
+        **{f"{kind}-src": ["'self'"] for kind in ("style", "script", "img", "connect")},
+        "form-action": ["'self'", *form_actions],
+        "frame-ancestors": frame_ancestors or ["'none'"],
+    }
+    return "; ".join(f"{name} {' '.join(sources)}" for name, sources in rules.items())
+
+
+def private_and_strict(respond: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        # django-axes would store it with each failed login.
+        request.META.pop("HTTP_USER_AGENT", None)
+        response = respond(request)
+        response.headers.setdefault("Content-Security-Policy", content_policy())
+        # Back must ask the server, which knows the page that a person is really on.
+        response["Cache-Control"] = "no-store"
+        response["X-Robots-Tag"] = "noindex"
+        return response
+
+    return middleware

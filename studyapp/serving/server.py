@@ -1,0 +1,91 @@
+"""Running the pages: waitress on SQLite, and gunicorn's processes on PostgreSQL."""
+
+import threading
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from whitenoise import WhiteNoise
+
+from studyapp.errors import StudyError
+
+#: Checking an arrival waits on the platform, and must not hold up people who are answering.
+THREADS = 8
+#: Chosen with `THREADS` to stay well within PostgreSQL's default of 100 connections.
+DEFAULT_WORKERS = 3
+
+
+def application() -> Any:
+    return WhiteNoise(get_wsgi_application(), root=settings.PACKAGE / "static", prefix="static/")
+
+
+def serve(host: str, port: int, workers: int | None, ready: Callable[[], None]) -> None:
+    postgresql = connections["default"].vendor == "postgresql"
+    if workers and workers > 1 and not postgresql:
+        raise StudyError("--workers needs PostgreSQL: set DATABASE_URL, or leave it out.")
+    if not 0 < port < 65536:
+        raise StudyError("--port takes a number from 1 to 65535.")
+    # A connection must not be shared with forked workers.
+    connections.close_all()
+    if postgresql:
+        run_gunicorn(host, port, workers or DEFAULT_WORKERS, ready)
+    else:
+        server = waitress_server(host, port)
+        ready()
+        server.run()
+
+
+def serve_in_background() -> str:
+    """Serve on a free loopback port for as long as this process lives, and return the address."""
+    server = waitress_server("127.0.0.1", 0)
+    threading.Thread(target=server.run, daemon=True).start()
+    return f"http://127.0.0.1:{server.effective_port}"
+
+
+def waitress_server(host: str, port: int) -> Any:
+    try:
+        return waitress.create_server(
+            application(),
+            host=host,
+            port=port,
+            threads=THREADS,
+            connection_limit=900,
+            asyncore_use_poll=True,
+            channel_timeout=30,
+            max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+            max_request_header_size=32 * 1024,
+            # Django reads the proxy's headers itself, and only when `url` is https.
+            clear_untrusted_proxy_headers=False,
+            ident="",
+        )
+    except OSError as error:
+        raise StudyError(f"Cannot listen on {host}:{port} ({error}). Try --port.") from error
+
+
+def run_gunicorn(host: str, port: int, workers: int, ready: Callable[[], None]) -> None:
+    if not find_spec("gunicorn"):
+        raise StudyError("Serving from PostgreSQL needs gunicorn: pip install '.[postgres]'")
+    from gunicorn.app.base import BaseApplication
+
+    options = {
+        "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
+        "workers": workers,
+        "threads": THREADS,
+        "preload_app": True,
+        "loglevel": "warning",
+        "when_ready": lambda server: ready(),
+    }
+
+    class Gunicorn(BaseApplication):
+        def load_config(self) -> None:
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Any:
+            return application()
+
+    Gunicorn().run()

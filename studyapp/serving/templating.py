@@ -1,0 +1,30 @@
+from functools import lru_cache
+from typing import Any
+
+from django.urls import reverse
+from jinja2 import Environment
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+@lru_cache(maxsize=16)
+def markdown(text: str) -> Markup:
+    """Render the researcher's text to sit under a page's own heading."""
+    tokens = MARKDOWN.parse(text)
+    for token in tokens:
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
+        for child in token.children or []:
+            if child.type == "link_open":
+                # Following it in place would take the task out of its frame.
+                child.attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
+    return Markup(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
+
+
+def environment(**options: Any) -> Environment:
+    jinja = Environment(**options, trim_blocks=True, lstrip_blocks=True)
+    jinja.globals["url"] = reverse
+    jinja.filters["markdown"] = markdown
+    return jinja

@@ -1,0 +1,125 @@
+"""A backup is a zip of the study's own files, with the database as SQLite whatever it runs on."""
+
+import json
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+
+from django.apps import apps
+from django.contrib.auth.models import User
+from django.core.management.color import no_style
+from django.db import connection, connections, transaction
+from django.db.models import Model
+from django.utils import timezone
+
+from studyapp.errors import StudyError
+from studyapp.models import FrozenDesign
+from studyapp.storage.database import SECRET, migrate
+from studyapp.storage.files import replacing
+
+FORMAT = 1
+MANIFEST, DATABASE = "backup.json", "study.sqlite3"
+FILES = ("study.toml", "consent.md", "explanations.jsonl", "explanations.run.json", SECRET)
+MOST_BYTES = 10 * 1024**3
+
+
+def tables() -> list[type[Model]]:
+    return [User, *apps.get_app_config("studyapp").get_models()]
+
+
+@contextmanager
+def archive_at(path: Path) -> Iterator[None]:
+    """Make the "archive" database this file, brought up to the present format."""
+    archive = connections["archive"]
+    archive.close()
+    archive.settings_dict["NAME"] = str(path)
+    try:
+        migrate("archive")
+        yield
+    finally:
+        archive.close()
+
+
+def copy_rows(source: str, target: str) -> None:
+    """Replace the target's rows with the source's, all or nothing."""
+    operations = connections[target].ops
+    with transaction.atomic(target), connections[target].cursor() as cursor:
+        for table in tables():
+            cursor.execute(f"DELETE FROM {operations.quote_name(table._meta.db_table)}")
+        for table in tables():
+            rows = table._default_manager.using(source).order_by("pk").iterator()
+            while batch := list(islice(rows, 1000)):
+                table._default_manager.using(target).bulk_create(batch)
+        for statement in operations.sequence_reset_sql(no_style(), tables()):
+            cursor.execute(statement)
+
+
+def snapshot(path: Path) -> None:
+    """The database at one instant, without making the server wait."""
+    if connection.vendor == "sqlite":
+        connection.ensure_connection()
+        with closing(sqlite3.connect(path)) as copy:
+            connection.connection.backup(copy)
+        return
+    with archive_at(path), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        copy_rows("default", "archive")
+
+
+def new_backup_path(folder: Path) -> Path:
+    return folder / "backups" / f"{timezone.now():%Y-%m-%d-%H%M%S-%f}.zip"
+
+
+def backup(folder: Path, path: Path) -> None:
+    if path.exists():
+        raise StudyError(f"{path} exists already. Choose another name.")
+    with replacing(path) as draft:
+        database = draft.with_name("snapshot")
+        snapshot(database)
+        draft.touch(mode=0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
+            manifest = {"format": FORMAT, "made": f"{timezone.now():%Y-%m-%d %H:%M:%S} UTC"}
+            zipped.writestr(MANIFEST, json.dumps(manifest))
+            zipped.write(database, DATABASE)
+            for name in FILES:
+                if (folder / name).exists():
+                    zipped.write(folder / name, name)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[Path, str]]:
+    """Unpack a backup as the "archive" database. Yield its folder, and when it was made."""
+    with tempfile.TemporaryDirectory() as name:
+        try:
+            with zipfile.ZipFile(path) as zipped:
+                if sum(member.file_size for member in zipped.infolist()) > MOST_BYTES:
+                    raise StudyError(f"{path} unpacks to more than the limit of 10 GB.")
+                manifest = json.loads(zipped.read(MANIFEST))
+                if manifest["format"] > FORMAT:
+                    raise StudyError(f"A newer secondguess wrote {path}. Upgrade to restore it.")
+                zipped.extractall(name, [DATABASE, *set(FILES) & set(zipped.namelist())])
+        except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
+            raise StudyError(f"{path} is not a whole backup: {error}") from None
+        with archive_at(Path(name) / DATABASE):
+            yield Path(name), manifest["made"]
+
+
+def restore(unpacked: Path, folder: Path) -> Path | None:
+    """Return the backup made of whatever this replaces."""
+    kept = None
+    if FrozenDesign.objects.exists() or any((folder / n).exists() for n in FILES if n != SECRET):
+        backup(folder, kept := new_backup_path(folder))
+    with archive_at(unpacked / DATABASE):
+        copy_rows("archive", "default")
+    for name in FILES:
+        if (unpacked / name).exists():
+            with replacing(folder / name) as draft:
+                draft.touch(mode=0o600 if name == SECRET else 0o666)
+                shutil.copyfile(unpacked / name, draft)
+    return kept

@@ -1,0 +1,74 @@
+"""Making a study's database and secret ready for use."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, connections
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock, Timeout
+
+from studyapp.errors import StudyError
+
+SECRET = ".secret"
+
+
+def database_exists() -> bool:
+    return connection.vendor != "sqlite" or Path(connection.settings_dict["NAME"]).exists()
+
+
+def open_database() -> None:
+    """Create or migrate the database, and load the secret that signs participants' links."""
+    settings.SECRET_KEY = folder_secret(settings.STUDY_FOLDER)
+    with FileLock(settings.STUDY_FOLDER / ".lock-database"):
+        if not database_exists():
+            write_private(Path(connection.settings_dict["NAME"]), b"")
+        migrate("default")
+
+
+def folder_secret(folder: Path) -> str:
+    path = folder / SECRET
+    with FileLock(folder / ".lock-secret"):
+        if not path.exists() or not path.stat().st_size:
+            write_private(path, secrets.token_urlsafe(50).encode())
+        return path.read_text(encoding="utf-8").strip()
+
+
+def write_private(path: Path, content: bytes) -> None:
+    path.touch(mode=0o600)
+    path.write_bytes(content)
+
+
+def migrate(alias: str) -> None:
+    executor = MigrationExecutor(connections[alias])
+    graph = executor.loader.graph
+    applied = executor.loader.applied_migrations
+    if any(app == "studyapp" and (app, name) not in graph.nodes for app, name in applied):
+        raise StudyError("A newer secondguess wrote this database. Upgrade secondguess to open it.")
+    if executor.migration_plan(graph.leaf_nodes()):
+        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep out every other command that changes postings or money, from any machine."""
+    busy = StudyError("Another command is changing this study. Wait for it, then try again.")
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_try_advisory_lock(hashtext('secondguess'))")
+            if not cursor.fetchone()[0]:
+                raise busy
+            try:
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(hashtext('secondguess'))")
+        return
+    try:
+        lock = FileLock(settings.STUDY_FOLDER / ".lock-money").acquire(timeout=0)
+    except Timeout:
+        raise busy from None
+    with lock:
+        yield

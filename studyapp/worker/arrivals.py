@@ -1,0 +1,129 @@
+"""Giving someone who arrives their attempt: the one they had, or a lease on a free sitting."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from hits import Arrival, Status
+from studyapp.design.published import Published
+from studyapp.models import Attempt, FrozenDesign, Invitation, Participant, Posting, Sitting
+from studyapp.money.budget import affords_another
+from studyapp.worker import leases, refusals
+from studyapp.worker.refusals import TurnedAway
+from studyapp.worker.steps import intro_pages
+
+
+def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt:
+    """`again` asks for a further sitting rather than the last page of an ended one."""
+    if attempt := earlier_attempt(arrival, again):
+        return attempt
+    posting = check_entry(study, arrival)
+    if arrival.submission_id:
+        # MTurk gives a returned assignment's id to the next worker.
+        same_place = Attempt.objects.filter(submission_id=arrival.submission_id)
+        leases.release(same_place.exclude(participant__worker=arrival.worker))
+    try:
+        return lease(study, arrival, posting, again)
+    except TurnedAway as turned:
+        if posting is None or turned.refusal != refusals.FULL:
+            raise
+    # The platform sent someone, so it may know of a return that we do not.
+    gone = (Status.RETURNED, Status.TIMED_OUT)
+    left = {s.id for s in study.platform.submissions(posting.platform_id) if s.status in gone}
+    leases.release(Attempt.objects.filter(submission_id__in=left))
+    return lease(study, arrival, posting, again)
+
+
+def earlier_attempt(arrival: Arrival, again: bool) -> Attempt | None:
+    attempts = Attempt.objects.filter(
+        participant__worker=arrival.worker, submission_id=arrival.submission_id
+    )
+    return (attempts.filter(ended_at=None) if again else attempts).order_by("pk").last()
+
+
+def check_entry(study: Published, arrival: Arrival) -> Posting | None:
+    if not study.platform.pays:
+        invited = Invitation.objects.filter(code=arrival.worker)
+        if not study.rules.recruit.open and not invited.exists():
+            raise TurnedAway(refusals.UNINVITED)
+        return None
+    posting = Posting.objects.filter(platform_id=arrival.posting_id).first()
+    if posting is None:
+        raise TurnedAway(refusals.FOREIGN)
+    study.platform.confirm(arrival)
+    return posting
+
+
+@transaction.atomic
+def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bool) -> Attempt:
+    # Locking the person makes two tabs opened at once share one attempt.
+    people = Participant.objects.select_for_update(no_key=True)
+    participant, _ = people.get_or_create(worker=arrival.worker)
+    if attempt := earlier_attempt(arrival, again):
+        return attempt
+    earlier = counted_attempts(participant)
+    if has_done_enough(study, earlier):
+        raise TurnedAway(refusals.ENOUGH)
+    attempt = Attempt(
+        participant=participant,
+        posting_id=arrival.posting_id,
+        submission_id=arrival.submission_id,
+        return_to=arrival.return_to,
+    )
+    seat(study, attempt, earlier, posting.list_number if posting else None)
+    return attempt
+
+
+def counted_attempts(participant: Participant) -> QuerySet[Attempt]:
+    """All but those given up before the first text."""
+    attempts = Attempt.objects.filter(participant=participant)
+    return attempts.filter(intro="") | attempts.filter(ended_at=None)
+
+
+def has_done_enough(study: Published, earlier: QuerySet[Attempt]) -> bool:
+    limit = study.terms.sittings_per_person
+    return limit is not None and earlier.count() >= limit
+
+
+def on_offer(study: Published, list_number: int | None) -> QuerySet[Sitting]:
+    """The free sittings that may be leased now."""
+    if not study.is_recruiting:
+        paused = study.design.state == FrozenDesign.State.PAUSED
+        raise TurnedAway(refusals.PAUSED if paused else refusals.CLOSED)
+    sittings = leases.free()
+    if not affords_another(study.terms, sittings):
+        raise TurnedAway(refusals.FULL)
+    return sittings if list_number is None else sittings.filter(list_number=list_number)
+
+
+def seat(
+    study: Published, attempt: Attempt, earlier: QuerySet[Attempt], list_number: int | None
+) -> None:
+    """Lease a sitting to an attempt that has seen no text yet, and save the attempt."""
+    offered = on_offer(study, list_number)
+    attempt.expires_at = timezone.now() + study.terms.lease
+    sitting = leases.take(leases.unseen(offered, earlier), held_until=attempt.expires_at)
+    if sitting is None:
+        only_seen = offered.exists() and not leases.unseen(offered, earlier).exists()
+        raise TurnedAway(refusals.SEEN if only_seen else refusals.FULL)
+    if earlier.filter(consent=study.design.consent_id).exists():
+        attempt.consent_id = study.design.consent_id
+    attempt.sitting = sitting
+    attempt.intro = intro_pages(
+        study.terms,
+        sitting.dataset,
+        consented=attempt.consent_id is not None,
+        instructed=earlier.filter(intro="").exists(),
+    )
+    attempt.save()
+    Sitting.objects.filter(pk=sitting.pk).update(holder=attempt)
+
+
+def may_do_another(study: Published, participant: Participant) -> bool:
+    earlier = counted_attempts(participant)
+    if study.platform.pays or has_done_enough(study, earlier):
+        return False
+    try:
+        return leases.unseen(on_offer(study, None), earlier).exists()
+    except TurnedAway:
+        return False

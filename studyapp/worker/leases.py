@@ -1,0 +1,50 @@
+"""Holding, filling and freeing sittings. Each change is one conditional UPDATE."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from studyapp.models import NEVER, Attempt, Item, Sitting
+
+
+def unfilled() -> QuerySet[Sitting]:
+    # Places never held go first, which gives someone who is late longer to finish.
+    return Sitting.objects.filter(is_filled=False).order_by("held_until", "pk")
+
+
+def free() -> QuerySet[Sitting]:
+    return unfilled().filter(held_until__lte=timezone.now())
+
+
+def unseen(sittings: QuerySet[Sitting], attempts: QuerySet[Attempt]) -> QuerySet[Sitting]:
+    """Those that share no text with the sittings of these attempts."""
+    given = Item.objects.filter(list_number__in=attempts.values("sitting__list_number"))
+    sharing = Item.objects.filter(text_id__in=given.values("text_id"))
+    return sittings.exclude(list_number__in=sharing.values("list_number"))
+
+
+def take(sittings: QuerySet[Sitting], *, wait: bool = False, **changes: object) -> Sitting | None:
+    """Change the first of these that nobody else changes first. Call it in a transaction."""
+    while sitting := sittings.select_for_update(skip_locked=not wait, no_key=True).first():
+        if sittings.filter(pk=sitting.pk).update(**changes):
+            return sitting
+    return None
+
+
+def extend(attempt: Attempt, until: datetime) -> bool:
+    return bool(unfilled().filter(holder=attempt).update(held_until=until))
+
+
+def fill(attempt: Attempt) -> bool:
+    """Count a finished attempt in its own place, or else in any open place for the same items."""
+    if unfilled().filter(holder=attempt).update(is_filled=True):
+        return True
+    same_items = unfilled().filter(list_number=attempt.sitting.list_number)
+    return take(same_items, wait=True, is_filled=True, holder=attempt) is not None
+
+
+def release(attempts: QuerySet[Attempt]) -> None:
+    now = timezone.now()
+    attempts.filter(ended_at=None, expires_at__gt=now).update(expires_at=now)
+    unfilled().filter(holder__in=attempts).update(holder=None, held_until=NEVER)
