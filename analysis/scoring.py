@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.annotations import OPTIONAL, REQUIRED, check_annotations
-from analysis.vocabulary import ITEM, POOLED, SCORED, in_order
+from analysis.vocabulary import CONTROL, ITEM, POOLED, SCORED, in_order
 
 
 def scored(annotations: pd.DataFrame) -> pd.DataFrame:
@@ -31,8 +31,14 @@ def kept(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[~rows["excluded"]]
 
 
+def explained(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without the control, unless it is all there is: random highlights explain nothing."""
+    real = rows["method"] != CONTROL
+    return rows[real] if real.any() else rows
+
+
 def constant_marks(rows: pd.DataFrame, question: str) -> pd.Series:
-    """The marks of someone who always gives the dataset's most common key, where others answered."""
+    """The marks of someone who answers each time with the dataset's most common key."""
     key = f"{question}_key"
     answered = rows.loc[rows[question].notna(), ["dataset", key]]
     counts = answered.groupby(["dataset", key]).size().sort_values(kind="stable")

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from analysis.jackknife import Clusters, difference
-from analysis.scoring import constant_marks
+from analysis.scoring import constant_marks, explained
 from analysis.vocabulary import CONTROL, SCORED, in_order
 
 BETWEEN_QUESTIONS = "q1 and q3"
@@ -74,9 +74,7 @@ def comparisons(rows: pd.DataFrame, primary: Contrast | None) -> Iterator[Compar
 
 
 def between_questions(rows: pd.DataFrame, primary: Contrast) -> Iterator[Comparison]:
-    # The claim is about explanations, and random highlights are not one.
-    if rows["method"].ne(CONTROL).any():
-        rows = rows[rows["method"] != CONTROL]
+    rows = explained(rows)
     named = primary.question is None
     first, second = (primary.first, primary.second) if named else ("q3", "q1")
     rows = in_shared_cells(rows, rows[first].notna(), rows[second].notna())

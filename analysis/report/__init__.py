@@ -1,0 +1,1 @@
+"""The report: sections made of blocks, rendered as a page, CSV, LaTeX, PDF and terminal text."""

@@ -1,0 +1,114 @@
+"""What a reader must know before trusting the findings."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import pandas as pd
+
+from analysis.jackknife import FEW_CLUSTERS
+from analysis.report.results import Results
+from analysis.report.wording import counted, each, listed, method_name, percent
+from analysis.tables.contrasts import Contrast
+from analysis.vocabulary import CELL, CONTROL, QUESTIONS
+
+ONE_SIDED_KEY = 0.9
+
+
+def notes(results: Results, primary: Contrast | None) -> list[str]:
+    rows, everything = results.rows, results.everything
+    found = []
+    if 0 < everything["simulated"].sum() < len(everything):
+        simulated = everything["simulated"].sum()
+        found.append(f"{simulated:,} of the {len(everything):,} annotations are simulated.")
+    if rows.empty:
+        return [*found, "Every annotation is excluded, so there are no results without them."]
+    if len(rows) < len(everything):
+        found.append(
+            f"Excluded: {len(everything) - len(rows):,} of {len(everything):,} annotations. "
+            "The report also gives Table 1 with them."
+        )
+    if not results.contrasts["primary"].any():
+        primary = primary or Contrast()
+        found.append(
+            f"The primary contrast, {primary.first} against {primary.second}, cannot be made: "
+            "no model and dataset has answers for both."
+        )
+    return [*found, *keys(results), *sizes(results), *gaps(rows), *unanimity(results)]
+
+
+def keys(results: Results) -> Iterator[str]:
+    for question, cells in results.accuracy.groupby("question"):
+        easy = cells[(cells["baseline"] >= ONE_SIDED_KEY) & (cells["method"] != CONTROL)]
+        if len(easy):
+            yield (
+                f"A constant answer nearly wins {str(question).upper()}: it scores "
+                f"{percent(easy['baseline'].min())} or more in {some(easy, cells)}. High accuracy "
+                "there is no sign of understanding; read it against its baseline."
+            )
+
+
+def sizes(results: Results) -> Iterator[str]:
+    rows, cells = results.rows, results.accuracy
+    fewest = cells[["texts", "participants"]].min(axis="columns")
+    size = (
+        f"{counted(rows['person'].nunique(), 'participant')} and "
+        f"{counted(rows['text'].nunique(), 'text')}"
+    )
+    overall = min(rows["person"].nunique(), rows["text"].nunique())
+    if overall < 2:
+        yield f"With {size} there are no intervals or tests: they need at least two of each."
+        return
+    if overall < FEW_CLUSTERS:
+        yield f"With {size} the intervals are rough: they need about {FEW_CLUSTERS} of each."
+    elif len(few := cells[fewest.between(2, FEW_CLUSTERS - 1)]):
+        yield (
+            f"Intervals are rough in {some(few, cells)}, with fewer than {FEW_CLUSTERS} texts or "
+            "participants."
+        )
+    if len(single := cells[fewest < 2]):
+        yield f"There is no interval in {some(single, cells)}, with one text or one participant."
+
+
+def gaps(rows: pd.DataFrame) -> Iterator[str]:
+    missing = [f"{n:,} to {q.upper()}" for q in QUESTIONS if (n := rows[q].isna().sum())]
+    if missing:
+        yield (
+            f"Answers are missing: {listed(missing, 5)}, of {len(rows):,} each. A missing answer "
+            "leaves its question’s denominator."
+        )
+    methods = sorted(rows["method"].unique())
+    if len(methods) == 1:
+        yield f"There is one method, {method_name(methods[0])}, so no methods are compared."
+    present = set(each(rows[CELL].drop_duplicates()))
+    planned = product(sorted({cell[:2] for cell in present}), methods)
+    empty = [
+        f"{method_name(method)} with {model} on {dataset}"
+        for (model, dataset), method in planned
+        if (model, dataset, method) not in present
+    ]
+    if empty:
+        yield (
+            f"There are no annotations for {listed(empty)}. Each contrast uses only the models and "
+            "datasets that have both of its sides."
+        )
+    pairs = rows[["model", "dataset"]].drop_duplicates()
+    if absent := pairs["model"].nunique() * pairs["dataset"].nunique() - len(pairs):
+        yield f"There are no annotations for {counted(absent, 'pairing')} of model and dataset."
+
+
+def unanimity(results: Results) -> Iterator[str]:
+    rows = results.rows
+    if same := [q.upper() for q in QUESTIONS if rows[q].nunique() == 1]:
+        yield f"Every answer to {listed(same, 5)} is the same, so agreement there is undefined."
+    if not results.agreement["n"].any():
+        yield "No item has two answers to a question, so agreement cannot be measured."
+    if untested := results.contrasts["p"].isna().sum():
+        yield (
+            f"There is no interval or test for {counted(untested, 'contrast')}: a side has one "
+            "text or one participant, or the answers do not vary."
+        )
+
+
+def some(part: pd.DataFrame, cells: pd.DataFrame) -> str:
+    count, total = (len(table.drop_duplicates(CELL)) for table in (part, cells))
+    return f"{count} of the design’s {counted(total, 'cell')}"

@@ -1,0 +1,1 @@
+"""The sections of the report on people’s answers, in reading order."""

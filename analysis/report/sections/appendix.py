@@ -1,0 +1,92 @@
+"""Methods and ethics, in the order of section D of ACL's Responsible NLP checklist."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+import pandas as pd
+
+from analysis.annotations import SECONDS
+from analysis.facts import StudyFacts
+from analysis.report.blocks import Block, Facts, Heading, Paragraph, Quotation, Section
+from analysis.report.results import Results
+from analysis.report.wording import counted
+from analysis.vocabulary import QUESTIONS
+
+STATISTICS = [
+    "Accuracy is per annotation. The key to Q1 is the model’s prediction, not the gold label; the "
+    "key to Q3 is whether the model’s confidence rose when the uncertain words were deleted. The "
+    "baseline is the accuracy of always giving a dataset’s most common key.",
+    "Annotations share texts and share participants, so every interval and test uses the two-way "
+    "cluster jackknife (MacKinnon, Nielsen and Webb, arXiv:2406.08880), clustered by text and by "
+    "participant, with a t distribution on one degree of freedom fewer than the smaller number of "
+    "clusters. A share has Wilson’s interval at its effective sample size. Tests are two-sided at "
+    "5%. One contrast is primary; all the others form one family under Holm’s correction. “No "
+    "detectable difference” is not evidence of none: the interval shows what remains possible.",
+    "The comparison of Q3 with Q1 leaves out any random control. Agreement is Krippendorff’s alpha "
+    "over items, with Q1’s chance agreement taken within each dataset. The questions follow Chen, "
+    "Du and Ji, “Explaining Predictive Uncertainty by Looking Back at Model Explanations” "
+    "(arXiv:2201.03742).",
+]
+LIBRARIES = ["numpy", "pandas", "scipy", "statsmodels"]
+
+
+def section(results: Results, study: StudyFacts) -> Section:
+    rows = results.everything
+    platforms = rows["platform"].dropna().astype(str).unique() if "platform" in rows else []
+    recruitment = {
+        "Platform": study.platform or ", ".join(sorted(platforms)) or None,
+        "Advertised as": study.recruitment,
+        "Pay per sitting": study.pay_per_sitting,
+        "Pay per hour": study.pay_per_hour,
+    }
+    people = {
+        "Participants": f"{rows['person'].nunique():,}",
+        "Eligibility": "; ".join(study.filters) or None,
+        "Demographics": study.demographics,
+    }
+    rules = {"Exclusion rules": " ".join(study.exclusion_rules) or None}
+    if study.replaced_texts is not None:
+        replaced = counted(study.replaced_texts, "text")
+        rules["Replaced"] = f"{replaced}, for lack of an important or an uncertain word"
+    versions = {name: version(name) for name in LIBRARIES} | dict(study.versions)
+    software = ", ".join(f"{name} {number}" for name, number in sorted(versions.items()))
+    blocks = [
+        Paragraph(
+            "D1 to D5 follow section D of ACL’s Responsible NLP checklist. What is marked as not "
+            "recorded is for the authors to add."
+        ),
+        Heading("D1. Instructions given to participants"),
+        *instructions(study),
+        Heading("D2. Recruitment and payment"),
+        Facts(recruitment | timing(results.rows)),
+        Heading("D3. Consent"),
+        Quotation(study.consent) if study.consent else Facts({"Consent text": None}),
+        Facts({"Version": study.consent_version}),
+        Heading("D4. Ethics review"),
+        Facts({"Approval": study.ethics_review}),
+        Heading("D5. Characteristics of participants"),
+        Facts(people),
+        Heading("Exclusions"),
+        Facts(rules),
+        Heading("Statistics"),
+        *map(Paragraph, STATISTICS),
+        Heading("Reproducibility"),
+        Facts({"Design hash": study.design_hash, "Versions": software}),
+    ]
+    return Section("appendix", "Methods and ethics", blocks)
+
+
+def instructions(study: StudyFacts) -> Iterator[Block]:
+    yield Quotation(study.instructions) if study.instructions else Facts({"Instructions": None})
+    asked: dict[str, str | None] = {}
+    for question in QUESTIONS:
+        if question in study.questions:
+            options = " / ".join(study.options.get(question, ()))
+            asked[question.upper()] = study.questions[question] + (f" ({options})" * bool(options))
+    warning = {"Content warning": study.content_warning} if study.content_warning else {}
+    yield Facts((asked or {"Questions": None}) | warning)
+
+
+def timing(rows: pd.DataFrame) -> dict[str, str | None]:
+    seconds = rows.reindex(columns=SECONDS).sum(axis="columns", skipna=False).dropna()
+    return {"Median time an item": f"{seconds.median():.1f} seconds"} if len(seconds) else {}

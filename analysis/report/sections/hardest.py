@@ -1,0 +1,66 @@
+"""The items that people most often got wrong, with their highlights."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from analysis.facts import StudyFacts
+from analysis.report.blocks import Block, Example, Grid, Paragraph, Section, Table
+from analysis.report.wording import each, method_name, percent
+from analysis.scoring import explained
+from analysis.tables.accuracy import hardest
+from analysis.vocabulary import ITEM
+
+
+def section(
+    rows: pd.DataFrame, study: StudyFacts, explanations: Sequence[Mapping[str, Any]]
+) -> Section:
+    items = hardest(explained(rows))
+    lines = [
+        [
+            *(i.model, i.dataset, method_name(i.method), i.text_id),
+            *(f"{i.q1_correct}/{i.q1_n}", f"{i.q3_correct}/{i.q3_n}"),
+        ]
+        for i in each(items)
+    ]
+    known = {identity(e[name] for name in ITEM): e for e in explanations}
+    examples = [example(i, known[identity(i[:4])]) for i in each(items) if identity(i[:4]) in known]
+    blocks: list[Block] = []
+    if examples:
+        warning = f"Content warning: {study.content_warning}" if study.content_warning else ""
+        key = "Important words are blue and underlined; uncertain words are green and dashed."
+        blocks += [Paragraph(f"{key} {warning}".strip()), *examples]
+    table = Table(
+        "hardest",
+        "The items with the largest share of wrong answers to Q1 and Q3 together.",
+        items,
+        Grid(["Model", "Dataset", "Method", "Text"], ["Q1 correct", "Q3 correct"], lines),
+        folded="The same items as a table" if examples else "",
+    )
+    return Section("hardest", "Hardest items", [*blocks, table])
+
+
+def identity(names: Iterator[object] | Sequence[object]) -> tuple[str, ...]:
+    return tuple(str(name).strip().casefold() for name in names)
+
+
+def example(item: Any, explanation: Mapping[str, Any]) -> Example:
+    return Example(
+        f"{item.model} on {item.dataset}, explained by {method_name(item.method)}",
+        list(pieces(explanation)),
+        f"The model said “{item.predicted_label}” with confidence {percent(item.confidence)}, and "
+        f"{percent(item.confidence_after)} without the uncertain words. Correct answers: "
+        f"{item.q1_correct} of {item.q1_n} to Q1, {item.q3_correct} of {item.q3_n} to Q3.",
+    )
+
+
+def pieces(explanation: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    text, done = explanation["text"], 0
+    kinds = {word: kind for kind in ("important", "uncertain") for word in explanation[kind]}
+    for word, kind in sorted(kinds.items()):
+        start, end = explanation["spans"][word]
+        yield text[done:start], ""
+        yield text[start:end], kind
+        done = end
+    yield text[done:], ""
