@@ -23,7 +23,7 @@ def workers(address: str | None) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise StudyError("--cluster needs Dask: pip install 'secondguess[distributed]'") from None
+        raise StudyError("--cluster needs Dask: pip install 'dask[distributed]'") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

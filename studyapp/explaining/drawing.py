@@ -22,9 +22,13 @@ class Stratum(NamedTuple):
 
 def common_cut(text: str, explainers: list[Explainer]) -> str:
     """The longest start of the text that every model reads whole; "" if there is none."""
+    before = None
     try:
-        for explainer in explainers:
-            text = explainer.prepare(text)
+        # A shorter text can take more tokens, so a model may have to cut again.
+        while text != before:
+            before = text
+            for explainer in explainers:
+                text = explainer.prepare(text)
     except ValueError:
         return ""
     return text

@@ -42,7 +42,7 @@ def output_labels(study: Study, source: Source, model: str, outputs: list[str]) 
     raise StudyError(
         f"{place} the checkpoint's labels ({_listed(outputs)}) do not match those of "
         f"[datasets.{source.name}] ({_listed(source.names)}). If it was trained for this task, "
-        f"give the dataset's names in the checkpoint's order, as in {setting(source, source.names)}."
+        f"name its outputs in their order, as in {setting(source, source.names)}."
     )
 
 

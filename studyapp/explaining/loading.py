@@ -64,8 +64,8 @@ def _check_examples(study: Study, run: Run, records: list[Record]) -> None:
     others = {(record.dataset, record.text_id) for record in records} - drawn
     if others or expected - set(map(_key, records)):
         raise StudyError(
-            f"{study.explanations} no longer holds exactly the examples that `explain` drew. If you "
-            f"meant to change them, delete {run_path(study).name}; otherwise {RESTART}."
+            f"{study.explanations} no longer holds exactly the examples that `explain` drew. If "
+            f"you meant to change them, delete {run_path(study).name}; otherwise {RESTART}."
         )
 
 

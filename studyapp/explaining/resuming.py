@@ -90,7 +90,7 @@ def _change(earlier: Run, now: Run) -> str | None:
 def _refuse(study: Study, change: str | None) -> None:
     if change:
         raise StudyError(
-            f"{study.explanations} was made from other inputs: {change}. Put that back, or {RESTART}."
+            f"{study.explanations} had other inputs: {change}. Put that back, or {RESTART}."
         )
 
 

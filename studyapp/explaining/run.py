@@ -61,7 +61,7 @@ def settings(study: Study) -> dict[str, Any]:
         for key, value in method_options(method, explain).items():
             found[f"[explain] {key} for {method}"] = value
     for name, dataset in study.file.datasets.items():
-        found[f"[datasets.{name}] labels"] = dataset.labels
+        found[f"[datasets.{name}] labels"] = list(map(list, dataset.labels.items()))
     found["[models]"] = list(study.file.models)
     for name, model in study.file.models.items():
         found[f"[models.{name}] datasets"] = sorted(model.checkpoints)

@@ -26,10 +26,11 @@ class Task:
 
 
 def method_options(method: str, settings: Explain) -> dict[str, Any]:
-    return {
+    options: dict[str, dict[str, Any]] = {
         "ss": {"samples": settings.samples, "estimator": settings.estimator},
         "lime": {"samples": settings.lime_samples, "num_features": settings.num_features},
-    }.get(method, {})
+    }
+    return options.get(method, {})
 
 
 def explain_text(task: Task) -> list[Record]:

@@ -1,7 +1,6 @@
 """CSV and TSV, whatever the file's name says."""
 
 import csv
-import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -62,11 +61,10 @@ def _read(text: str, separator: str, **dialect: Any) -> list[Row]:
 
 
 def _lines(text: str) -> Iterator[str]:
-    for match in re.finditer(r"[^\n]*\n|[^\n]+", text):
-        # Checked here because the parser would build every cell of the line first.
-        limits.check(len(match[0]), 10 * limits.MAX_CELL_CHARACTERS, "characters in a line")
-        trimmed = match[0].rstrip(" \n")
-        yield trimmed + "\n" if trimmed.endswith('"') else match[0]
+    """Space after a line's closing quote would count as a broken cell."""
+    for line in limits.lines(text):
+        trimmed = line.rstrip(" \n")
+        yield trimmed + "\n" if trimmed.endswith('"') else line
 
 
 def _parse(lines: Iterable[str], **dialect: Any) -> Iterator[Row]:

@@ -15,7 +15,7 @@ class Header(NamedTuple):
 
     names_found: int
     rows_that_fit: int
-    width: int
+    separators: int
     position: int
 
 
@@ -36,4 +36,4 @@ def find_header(rows: Sequence[Row], expect: Collection[str]) -> Header:
         least = usual - 1 if usual > 2 else usual
         position = next(i for i, width in enumerate(widths) if width >= least)
     fitting = sum(1 < len(cells) <= len(top[position]) for cells in top[position:])
-    return Header(max(found), fitting, widths[position], position)
+    return Header(max(found), fitting, max(widths[position] - 1, 0), position)

@@ -1,5 +1,6 @@
 """How large a table may be."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from studyapp.errors import StudyError
@@ -9,6 +10,8 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 MAX_CELL_CHARACTERS = 1_000_000
+MAX_LINE_CHARACTERS = 10_000_000
+MAX_ARRAY_CHARACTERS = 100_000_000
 
 # A line of the file, with the cells of the row that starts there.
 Row = tuple[int, list[str]]
@@ -27,19 +30,27 @@ def check_bytes(size: int) -> None:
     check(size, MAX_BYTES, "bytes, uncompressed")
 
 
+def lines(text: str) -> Iterator[str]:
+    """A parser builds every cell of a line before any can be counted, so lines have a limit too."""
+    for match in re.finditer(r"[^\n]+\n?|\n", text):
+        check(match.end() - match.start(), MAX_LINE_CHARACTERS, "characters in a line")
+        yield match[0]
+
+
 def filled(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows that hold anything, without the space around cells or the empty cells at the end."""
     cell_count = characters = 0
     for count, (line, cells) in enumerate(rows):
-        lengths = list(map(len, cells))
+        length = sum(map(len, cells))
         cell_count += len(cells)
-        characters += sum(lengths)
+        characters += length
         check(count, MAX_ROWS, "rows")
         check(len(cells), MAX_COLUMNS, "columns")
         check(cell_count, MAX_CELLS, "cells")
-        check(max(lengths, default=0), MAX_CELL_CHARACTERS, f"characters in a cell, on line {line}")
         check_bytes(characters)
-        cells = [cell.strip() for cell in cells]
+        if length > MAX_CELL_CHARACTERS:
+            check(max(map(len, cells)), MAX_CELL_CHARACTERS, f"characters a cell, on line {line}")
+        cells = list(map(str.strip, cells))
         while cells and not cells[-1]:
             cells.pop()
         if cells:

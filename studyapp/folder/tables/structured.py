@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
-from io import StringIO
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
@@ -29,9 +28,10 @@ def json_rows(text: str) -> list[Row]:
     """One object a line, or one array of objects, which are then numbered from 1."""
     objects: Iterable[tuple[int, Any]]
     if text.lstrip().startswith("["):
+        limits.check(len(text), limits.MAX_ARRAY_CHARACTERS, "characters in a JSON array")
         objects = enumerate(_json(text, 1), start=1)
     else:
-        lines = enumerate(StringIO(text), start=1)
+        lines = enumerate(limits.lines(text), start=1)
         objects = ((n, _json(line.rstrip(), n) if line.strip() else {}) for n, line in lines)
     names: dict[str, str] = {}
     rows = list(limits.filled(_align(objects, names)))

@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import tomli_w
+
+from studyapp.errors import StudyError
+from studyapp.folder.presets import PRESETS, write_preset
+from studyapp.folder.study import StudyFile, load_study
+from studyapp.folder.texts import read_texts
+
+MANAGE = Path(__file__).parents[3] / "manage.py"
+
+
+def command(*arguments):
+    return subprocess.run([sys.executable, MANAGE, *arguments], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(("name", "count"), [("demo", 300), ("controlled", 450), ("paper", 900)])
+def test_a_preset_plans_its_number_of_annotations(tmp_path, name, count):
+    write_preset(tmp_path, name)
+    file = load_study(tmp_path).file
+    pairs = sum(len(model.checkpoints) for model in file.models.values())
+    arms = len(file.explain.methods) if file.design.methods == "crossed" else 1
+    assert pairs * file.explain.examples * arms * file.design.raters == count
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_preset_survives_being_written_out_again(tmp_path, name):
+    write_preset(tmp_path, name)
+    file = load_study(tmp_path).file
+    written = tomli_w.dumps(file.model_dump(mode="json", exclude_none=True))
+    assert StudyFile.model_validate(tomllib.loads(written)) == file
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_only_the_demos_consent_form_is_ready_to_use(tmp_path, name):
+    write_preset(tmp_path, name)
+    assert ("[FILL IN:" in (tmp_path / "consent.md").read_text()) == (name != "demo")
+
+
+def test_the_sample_is_short_and_shares_no_text_between_tables(tmp_path):
+    write_preset(tmp_path, "demo")
+    dataset = load_study(tmp_path).file.datasets["reviews"]
+    dev, test = (read_texts(tmp_path / name, dataset).rows for name in (dataset.dev, dataset.test))
+    texts = [*dev["text"], *test["text"]]
+    assert len(set(texts)) == len(texts) > 150
+    assert all(12 <= len(text.split()) <= 25 for text in texts)
+
+
+def test_your_own_files_are_kept_and_not_mixed_with_the_sample(tmp_path):
+    for name in ("test.csv", "consent.md", ".gitignore"):
+        (tmp_path / name).write_text("mine")
+    write_preset(tmp_path, "controlled")
+    assert (tmp_path / "test.csv").read_text() == (tmp_path / "consent.md").read_text() == "mine"
+    assert not (tmp_path / "dev.csv").exists()
+    assert {"mine", ".secret"} <= set((tmp_path / ".gitignore").read_text().splitlines())
+    assert write_preset(tmp_path, "controlled") == []
+
+
+def test_another_study_is_refused_and_nothing_is_written(tmp_path):
+    (tmp_path / "study.toml").write_text("")
+    with pytest.raises(StudyError, match="already holds"):
+        write_preset(tmp_path, "demo")
+    assert [path.name for path in tmp_path.iterdir()] == ["study.toml"]
+
+
+def test_init_and_peek_work_from_the_command_line(tmp_path):
+    assert command("init", tmp_path / "a", "--preset", "Demo").returncode == 0
+    assert "Rows:    60," in command("peek", tmp_path / "a/dev.csv").stdout
+    (tmp_path / "own.csv").write_bytes(b"Body;Stars\ncaf\xe9;1,0\n")
+    options = ["--text-column", "body", "--label-column", "stars", "--json"]
+    refused = command("peek", tmp_path / "own.csv", *options)
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+    read = command("peek", tmp_path / "own.csv", *options, "--encoding", "cp1252")
+    assert json.loads(read.stdout) == {"text": "café", "label": "1"}
