@@ -18,4 +18,7 @@ def draw_coalitions(rng: np.random.Generator, sizes: np.ndarray, words: int) -> 
 
 def one_thread() -> AbstractContextManager[object]:
     """BLAS rounds differently on different numbers of threads, and results must not."""
+    # scipy brings a BLAS of its own, and only a library that is already loaded can be limited.
+    import scipy.linalg  # noqa: F401
+
     return threadpool_limits(1, user_api="blas")

@@ -7,8 +7,6 @@ nearby pairs of words, and terms for the coalition's size add up to one logit.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from explain.game import blocks
 from explain.methods.shapley.strata import Strata
@@ -134,7 +132,7 @@ def _combine(
 ) -> _Steps:
     heads, gains = np.tanh(pooled), 1 + size_terms @ parameters.size_gains
     logits = np.einsum("...h,...h", heads, gains) + pair_sums + size_terms @ parameters.size_bias
-    squashed = expit(logits)
+    squashed = (1 + np.tanh(logits / 2)) / 2
     scale, shift = STRETCH * parameters.stretch
     return _Steps(totals, pooled, heads, gains, squashed, squashed * (1 + scale) + shift)
 
@@ -162,6 +160,8 @@ def _fit(
     rng: np.random.Generator, inputs: _Inputs, targets: np.ndarray, importance: np.ndarray
 ) -> Parameters:
     """Minimise the weighted squared error, with a ridge penalty."""
+    from scipy.optimize import minimize
+
     words, pairs, terms = (table.shape[1] for table in inputs)
     shapes = [(words, HEADS), (words, HEADS), (pairs,), (terms,), (terms, HEADS), (2,)]
     lengths = [int(np.prod(shape)) for shape in shapes]

@@ -1,0 +1,1 @@
+"""The explainers beside captum, shap and lime: `python -m benchmarks.explainers`."""

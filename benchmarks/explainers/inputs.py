@@ -1,0 +1,104 @@
+"""The models and texts, and a cache outside the checkout for what is slow to compute."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from sklearn.linear_model import LogisticRegression
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from explain import Explainer
+from explain.text import clean
+
+CACHE = Path.home() / ".cache" / "secondguess" / "benchmarks"
+BERT_BASE = "google-bert/bert-base-uncased"
+HEAD_REVIEWS, HEAD_WORDS = 640, 35
+LONG = 230
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    source: str
+    temperature: float
+    short_texts: int
+
+    def explainer(self, precision: str = "auto", max_tokens: int = 512) -> Explainer:
+        return Explainer(
+            self.source,
+            temperature=self.temperature,
+            max_tokens=max_tokens,
+            device="cpu",
+            precision=precision,
+        )
+
+
+DISTILBERT = Model(
+    "DistilBERT", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", 2.5, short_texts=4
+)
+
+
+def bert_base() -> Model:
+    folder = CACHE / "bert-base-imdb"
+    if not folder.exists():
+        note("fitting BERT-base's head")
+        _train_head(folder.with_suffix(".partial"))
+        folder.with_suffix(".partial").rename(folder)
+    return Model("BERT-base", str(folder), 1.0, short_texts=3)
+
+
+@torch.no_grad()
+def _train_head(folder: Path) -> None:
+    """Fit a logistic regression on the frozen encoder: minutes cheaper than fine-tuning."""
+    rows = reviews("train").sample(HEAD_REVIEWS, random_state=0)
+    endings = [" ".join(text.split()[-HEAD_WORDS:]) for text in rows["text"]]
+    tokenizer = AutoTokenizer.from_pretrained(BERT_BASE)
+    model = AutoModelForSequenceClassification.from_pretrained(BERT_BASE).eval()
+    batches = (
+        tokenizer(endings[start : start + 8], padding=True, return_tensors="pt")
+        for start in range(0, len(endings), 8)
+    )
+    pooled = torch.cat([model.bert(**batch).pooler_output for batch in batches])
+    fit = LogisticRegression(max_iter=1000).fit(pooled.numpy(), rows["label"])
+    halves = torch.tensor([-0.5, 0.5])
+    model.classifier.weight.copy_(halves[:, None] * torch.tensor(fit.coef_))
+    model.classifier.bias.copy_(halves * torch.tensor(fit.intercept_))
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+@cache
+def reviews(split: str) -> pd.DataFrame:
+    path = Path(os.environ["SECONDGUESS_TEST_DATA"]) / "imdb" / f"{split}.csv.gz"
+    table = pd.read_csv(path)
+    return table.assign(text=table["text"].map(clean))
+
+
+def texts(words: int, count: int) -> list[str]:
+    """Take the ends of random test reviews. The estimator was tuned on the dev split."""
+    shuffled = reviews("test")["text"].sample(frac=1, random_state=words).str.split()
+    long_enough = shuffled[shuffled.str.len() >= words]
+    return [" ".join(review[-words:]) for review in long_enough[:count]]
+
+
+def cached(key: tuple[Any, ...], compute: Callable[[], Any]) -> np.ndarray:
+    path = CACHE / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.npy"
+    if not path.exists():
+        note(f"computing {', '.join(str(part)[:30] for part in key)}")
+        CACHE.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial.npy")
+        np.save(partial, compute())
+        partial.rename(path)
+    return np.load(path)
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
