@@ -128,6 +128,8 @@ class Platform(Protocol):
     name: str
     #: False where the researcher pays people outside secondguess.
     pays: bool
+    #: True where someone who stops can be paid less than the whole reward.
+    pays_part: bool
     #: True where each list of items is its own posting; otherwise a study has one posting.
     posts_each_list: bool
     #: True where sending the same `Bonus.key` again cannot pay twice.
@@ -169,6 +171,9 @@ class Platform(Protocol):
 
     def open(self, posting: Posting) -> None:
         """Publish a draft or resume a paused posting; do nothing if it is open or full."""
+
+    def refill(self, posting: Posting) -> None:
+        """Offer places that were given back. Never resumes what was paused or closed."""
 
     def add_places(self, posting: Posting, total: int) -> None:
         """Raise the number of places to `total`. Repeating it adds nothing."""

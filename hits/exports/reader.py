@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 REQUIRED = ("submission_id", "worker", "status")
+# R and pandas write these into an empty cell.
+MISSING = ("", "na", "n/a", "nan", "nat")
 AS_DOWNLOADED = "Use the file as it was downloaded."
 
 
@@ -49,7 +51,8 @@ def read_export(table: "pd.DataFrame") -> Export:
         values = []
         for line, text in texts(name).items():
             try:
-                values.append(read(text) if text or name in REQUIRED else None)
+                is_missing = text.casefold() in MISSING and name not in REQUIRED
+                values.append(None if is_missing else read(text))
             except ValueError as error:
                 raise ValueError(f"line {line}, {headers[name]}: {error}") from error
         return pd.Series(values, table.index, dtype)
@@ -129,7 +132,9 @@ def _id(text: str, layout: Layout) -> str:
 
 def _seconds(text: str) -> float:
     try:
-        return float(text) if re.fullmatch(r"\d+(\.\d+)?", text) else cents(text) / 100
+        return (
+            float(text) if re.fullmatch(r"\d+(\.\d+)?([Ee]\+?\d\d?)?", text) else cents(text) / 100
+        )
     except ValueError:
         raise ValueError(f"{text!r} is not a plain number of seconds, such as 1250.") from None
 

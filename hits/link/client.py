@@ -28,6 +28,7 @@ class Link:
 
     name = "link"
     pays = False
+    pays_part = True
     posts_each_list = False
     bonus_is_repeatable = False
     frame_ancestors: tuple[str, ...] = ()
@@ -91,6 +92,9 @@ class Link:
         _refuse()
 
     def open(self, posting: Posting) -> None:
+        _refuse()
+
+    def refill(self, posting: Posting) -> None:
         _refuse()
 
     def add_places(self, posting: Posting, total: int) -> None:

@@ -37,6 +37,7 @@ class MTurk:
 
     name = "mturk"
     pays = True
+    pays_part = False
     posts_each_list = True
     bonus_is_repeatable = True
 
@@ -145,6 +146,9 @@ class MTurk:
                 HITId=posting.id,
                 ExpireAt=now + timedelta(days=self._terms.lifetime_days),
             )
+
+    def refill(self, posting: Posting) -> None:
+        """MTurk reopens a returned place by itself."""
 
     def add_places(self, posting: Posting, total: int) -> None:
         if (more := total - self._hit(posting)[0]["MaxAssignments"]) > 0:

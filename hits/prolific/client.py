@@ -47,6 +47,7 @@ class Prolific:
 
     name = "prolific"
     pays = True
+    pays_part = True
     posts_each_list = False
     bonus_is_repeatable = False
     frame_ancestors: tuple[str, ...] = ()
@@ -144,16 +145,15 @@ class Prolific:
         return _posting(key, row)
 
     def open(self, posting: Posting) -> None:
-        study = self._api.get(_path("studies", posting.id))
-        actions = {"UNPUBLISHED": "PUBLISH", "PAUSED": "START"}
-        if study["status"] in ("AWAITING REVIEW", "COMPLETED"):
-            taken = sum(s.status not in PLACE_GIVEN_UP for s in self.submissions(posting.id))
-            if taken >= study["total_available_places"]:
-                return
-            if study["status"] == "COMPLETED":
-                raise Refused("Prolific reopens a stopped study only when places are added to it.")
-            actions["AWAITING REVIEW"] = "START"
-        self._move(posting, actions)
+        if self._has_room(posting, "COMPLETED"):
+            raise Refused("Prolific reopens a stopped study only when places are added to it.")
+        self._move(posting, {"UNPUBLISHED": "PUBLISH", "PAUSED": "START"})
+        self.refill(posting)
+
+    def refill(self, posting: Posting) -> None:
+        """An active study refills itself; one that awaits review has to be started again."""
+        if self._has_room(posting, "AWAITING REVIEW"):
+            self._move(posting, {"AWAITING REVIEW": "START"})
 
     def add_places(self, posting: Posting, total: int) -> None:
         path = _path("studies", posting.id)
@@ -221,6 +221,14 @@ class Prolific:
         """Prolific pays within minutes, so a bonus just sent may not show yet."""
         row = self._api.get(_path("submissions", submission_id))
         return [round(paid) for paid in row.get("bonus_payments") or []]
+
+    def _has_room(self, posting: Posting, status: str) -> bool:
+        """Whether the study has this status, and a place that nobody holds."""
+        study = self._api.get(_path("studies", posting.id))
+        if study["status"] != status:
+            return False
+        taken = sum(s.status not in PLACE_GIVEN_UP for s in self.submissions(posting.id))
+        return taken < study["total_available_places"]
 
     def _workspace(self) -> str | None:
         if self._project:

@@ -71,6 +71,8 @@ def test_a_prolific_row_keeps_its_code_and_leaves_demographics_behind():
         (PROLIFIC, "2024-04-26T07:47:00.000000Z", "26/04/24 07:47"),
         (PROLIFIC, "2024-04-26T07:47:00.000000Z", "26 April 2024 07:47"),
         (PROLIFIC, "2464.0", '"2464,0"'),
+        (PROLIFIC, "2464.0", "2.4640E+03"),
+        (PROLIFIC.replace("2464.0", ""), ",,", ",NA,"),
     ],
     ids=lambda value: value[:12],
 )

@@ -24,6 +24,7 @@ def test_a_paused_posting_takes_nobody_until_it_is_opened(stage):
     posting = stage.publish()
     for _ in range(2):
         stage.client.pause(posting)
+        stage.client.refill(posting)
         assert stage.worker("A1").available() == []
         stage.client.open(posting)
         assert stage.worker("A1").available() == [posting.id]

@@ -101,7 +101,7 @@ def test_a_stopper_is_asked_once_to_return_is_paid_a_bonus_and_is_replaced(proli
     prolific.worker("p1").give_back(posting.id)
     prolific.client.send_bonus(bonus_for(stopper, 10))
     assert prolific.worker("p2").available() == []
-    prolific.client.open(posting)
+    prolific.client.refill(posting)
     prolific.work(posting, "p2")
     assert prolific.statuses(posting) == {"p1": Status.RETURNED, "p2": Status.SUBMITTED}
     assert prolific.paid() == [("bonus", "p1", 10)]
