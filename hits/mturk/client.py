@@ -55,7 +55,7 @@ class MTurk:
         self._endpoint_origin = origin(endpoint_url) if endpoint_url else ""
         self._site = origin(worker_site) if worker_site else self._endpoint_origin
         self.frame_ancestors: tuple[str, ...] = (self._site,) if self._site else ()
-        self.form_actions = self.frame_ancestors
+        self.form_actions: tuple[str, ...] = self.frame_ancestors
         self._api = Api(endpoint_url)
         codes = tuple(country.upper() for country in countries)
         self._terms = hit.Terms(keywords, codes, min_approval_rate, min_approved, lifetime_days)
