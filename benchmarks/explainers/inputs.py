@@ -52,7 +52,7 @@ def bert_base() -> Model:
         note("fitting BERT-base's head")
         _train_head(folder.with_suffix(".partial"))
         folder.with_suffix(".partial").rename(folder)
-    return Model("BERT-base", str(folder), 1.0, short_texts=3)
+    return Model("BERT-base", str(folder), 1.0, short_texts=2)
 
 
 @torch.no_grad()

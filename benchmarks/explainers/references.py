@@ -9,7 +9,7 @@ from benchmarks.explainers.inputs import LONG, Model, cached, texts
 from explain import Explainer
 from explain.calibration import calibrate
 
-SHORT, TINY, TINY_TEXTS = 35, 11, 20
+SHORT, TINY, TINY_TEXTS = 35, 10, 20
 REFERENCE_SAMPLES, REFERENCE_SEED = 1000, 1000
 KERNEL_EVALUATIONS = 2048
 PERMUTATIONS = {SHORT: 50, LONG: 6}

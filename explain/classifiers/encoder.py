@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu, linear, scaled_dot_product_attention
+from torch.nn.functional import gelu, linear, pad, scaled_dot_product_attention
 
 # Each is: query, key, value, the attention's output and its norm, up, down and its norm.
 _BERT_PARTS = attrgetter(
@@ -25,6 +25,8 @@ _DISTILBERT_PARTS = attrgetter(
     *("ffn.lin1", "ffn.lin2", "output_layer_norm"),
 )
 ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
+# oneDNN keeps a kernel for each shape that it meets: gigabytes, unless the shapes are few.
+ROW_STEP = 32
 
 # How many texts in a row have which number of tokens.
 Runs = list[tuple[int, int]]
@@ -53,13 +55,16 @@ class Encoder:
         self._last = _LastLayer(last, heads, dtype)
 
     def __call__(self, sequences: list[list[int]]) -> Tensor:
+        count = len(sequences)
+        # Filling up once, with one-token texts, spares every product a copy.
+        sequences = sequences + [[0]] * (-sum(map(len, sequences)) % ROW_STEP)
         runs = [(len(list(run)), length) for length, run in groupby(map(len, sequences))]
         distinct, rows = self._embed(sequences)
         hidden = distinct[rows]
         for depth, layer in enumerate(self._layers):
             projected = layer.project(hidden) if depth else layer.project(distinct)[rows]
             hidden = layer(hidden, projected, runs)
-        return self._head(self._last(hidden, runs)[:, None]).flatten(1)
+        return self._head(self._last(hidden, runs)[:count, None]).flatten(1)
 
     def _embed(self, sequences: list[list[int]]) -> tuple[Tensor, Tensor]:
         seen: dict[tuple[int, int], int] = {}
@@ -138,10 +143,21 @@ def _product(
     weight = torch.cat([module.weight for module in modules]).to(dtype)
     bias = torch.cat([module.bias for module in modules]).to(dtype)
     if weight.is_cpu and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available():
-        # oneDNN would otherwise rearrange the weights at every call.
-        packed = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
-        then = ("gelu", [], "none") if activate else ("none", [], "")
-        return lambda rows: torch.ops.mkldnn._linear_pointwise(rows.to(dtype), packed, bias, *then)
+        return _packed_product(weight, bias, activate)
     if activate:
         return lambda rows: gelu(linear(rows.to(dtype), weight, bias))
     return lambda rows: linear(rows.to(dtype), weight, bias)
+
+
+def _packed_product(weight: Tensor, bias: Tensor, activate: bool) -> Callable[[Tensor], Tensor]:
+    """Lay the weights out for oneDNN once, which it would otherwise do at every call."""
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
+    then = ("gelu", [], "none") if activate else ("none", [], "")
+
+    def product(rows: Tensor) -> Tensor:
+        count, rows = len(rows), rows.to(weight.dtype)
+        if count % ROW_STEP:
+            rows = pad(rows, (0, 0, 0, -count % ROW_STEP))
+        return torch.ops.mkldnn._linear_pointwise(rows, packed, bias, *then)[:count]
+
+    return product
