@@ -7,7 +7,7 @@ import unicodedata
 def label_key(label: str) -> str:
     """Ignore letter case and spacing, and read a spreadsheet's `1.0` as `1`."""
     key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key)
+    return re.sub(r"^(-?\d+)(\.0*|,00?)?(e\+00)?$", r"\1", key)
 
 
 def column_key(name: str) -> str:

@@ -14,6 +14,8 @@ USUAL_NAMES = {
     "text": ("review", "sentence", "comment_text", "comment", "tweet", "content"),
     "label": ("labels", "sentiment", "class", "target", "category"),
 }
+# What a spreadsheet leaves of a value, such as a text that began with "=", "-" or "@".
+SPREADSHEET_ERRORS = ("#div/0!", "#error!", "#n/a", "#name?", "#num!", "#ref!", "#value!")
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,13 @@ def read_texts(path: Path, dataset: Dataset) -> Texts:
     text, label = (_column(path, table, role, chosen) for role, chosen in wanted.items())
     if text == label:
         raise StudyError(f"{path}: `{text}` cannot hold both the text and the label.")
-    has_text = table[text] != ""
+    has_text = ~table[text].str.lower().isin(["", *SPREADSHEET_ERRORS])
     if not has_text.any():
         raise StudyError(f"{path}: has no texts below its header.")
     kept = table[has_text]
+    last = kept.iloc[-1]
+    if last[text].lower() in ("total", "sum") and (kept[label] == last[label]).sum() == 1:
+        raise StudyError(f"{path}: line {last.name} is a total, not a text. Delete the row.")
     rows = pd.DataFrame(
         {"text": _unescaped(kept[text]), "label": _names(path, kept[label], dataset)}
     )
@@ -72,7 +77,7 @@ def _names(path: Path, values: pd.Series, dataset: Dataset) -> pd.Series:
     names = {}
     for line, value in values.drop_duplicates().items():
         key = label_key(value)
-        if not key:
+        if key not in known and key in ("", "nan", *SPREADSHEET_ERRORS):
             raise StudyError(f"{path}: line {line} has no label. Give it one, or delete the row.")
         if known and key not in known:
             raise StudyError(

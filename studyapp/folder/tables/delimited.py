@@ -16,6 +16,10 @@ SAMPLE_CHARACTERS = 200_000
 def delimited_rows(text: str, expect: Collection[str]) -> list[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS + 1))
     separator = max(SEPARATORS, key=lambda each: _header(text, each, expect))
+    if text.count("\n") > limits.MAX_ROWS:
+        # Counting is several times faster than reading.
+        counted = islice(_parse(limits.lines(text), delimiter=separator), limits.MAX_ROWS + 2)
+        limits.check(sum(1 for _ in counted) - 1, limits.MAX_ROWS, "rows")
     try:
         rows = _read(text, separator)
     except BrokenQuotes as error:

@@ -14,7 +14,7 @@ def read(folder, data, **keys):
 
 
 def test_a_label_matches_by_value_or_name_however_it_is_spelled(tmp_path):
-    texts = read(tmp_path, "text,label\na,1.0\nb, 0\nc,not  TOXIC\nd,1\n", labels=LABELS)
+    texts = read(tmp_path, "text,label\na,1.0\nb, 0\nc,not  TOXIC\nd,1.00E+00\n", labels=LABELS)
     assert texts.rows["label"].tolist() == ["Toxic", "Not toxic", "Not toxic", "Toxic"]
 
 
@@ -24,8 +24,8 @@ def test_the_default_columns_win_over_their_usual_names(tmp_path):
 
 
 def test_a_row_without_text_is_left_out_and_counted(tmp_path):
-    texts = read(tmp_path, "text,label\n,1\na,0\n")
-    assert (texts.rows["text"].tolist(), texts.lines_without_text) == (["a"], [2])
+    texts = read(tmp_path, "text,label\n,1\na,0\n#NAME?,1\n")
+    assert (texts.rows["text"].tolist(), texts.lines_without_text) == (["a"], [2, 4])
 
 
 def test_backslashes_go_only_where_every_quote_has_one(tmp_path):
@@ -41,6 +41,8 @@ def test_backslashes_go_only_where_every_quote_has_one(tmp_path):
         ("text,class,target\na,1,0\n", "no column `label`"),
         ("text,label\n", "no texts"),
         ("text,label\na,1\nb,\n", "line 3 has no label"),
+        ("text,label\na,1\nb,NaN\n", "line 3 has no label"),
+        ("text,label\na,1\nb,1\nTotal,2\n", "line 4 is a total"),
         ("text,label\na,1\nb,2\nc,2\n", "line 3 has the label '2'"),
     ],
 )

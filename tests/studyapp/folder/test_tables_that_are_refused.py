@@ -49,6 +49,11 @@ def test_size_is_counted_after_decompression(tmp_path, monkeypatch):
         read(tmp_path, gzip.compress(b"text,label\n" + b" " * 1000))
 
 
+def test_rows_are_limited_and_not_lines(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 5)
+    assert len(read(tmp_path, FORMS["clean"])) == 5
+
+
 def test_a_missing_file_and_an_unknown_encoding_are_named(tmp_path):
     with pytest.raises(StudyError, match=r"absent\.csv: cannot be read"):
         read_table(tmp_path / "absent.csv")
