@@ -103,9 +103,8 @@ def laid_out(
         raise ValueError("texts, methods, raters, models and the workload must be at least 1")
     per_text = models * raters * (methods if crossed else 1)
     total = texts * per_text
-    # A split design turns each text to the next method from one model to the next.
-    shown = spread(models * methods if crossed else models, methods)
-    text = Overlap(raters * (shown.same_method + 1) - 1, raters * shown.other_method)
+    # A split design keeps a text under one method for every model.
+    text = Overlap(models * raters - 1, models * raters if crossed else 0)
     if items_per_person is None:
         people = min(max(workload, per_text), total)
         others = total * concentration(people, texts, total) - 1
@@ -116,8 +115,9 @@ def laid_out(
         people, person = total / load, spread(load, methods)
     if methods == 1:
         text, person = (Overlap(x.same_method, x.same_method + 1) for x in (text, person))
-    compared = min(texts, texts * models * (2 if not crossed else methods) / methods)
-    return Design(total / methods, text, person, min(compared, people))
+    shown = texts if crossed else texts / methods
+    compared = min(texts, 2 * shown, people) if shown >= 2 else 0
+    return Design(total / methods, text, person, compared)
 
 
 def spread(count: float, methods: int) -> Overlap:

@@ -27,6 +27,7 @@ FILLS = {
 }
 WIDTH = 5.2
 MOST_ROWS = 60
+MARKED = ["accuracy", "low", "baseline"]
 STYLE = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -102,6 +103,7 @@ def accuracy_plot(cells: pd.DataFrame, pooled: pd.DataFrame) -> Canvas | None:
         }
         for place, method in enumerate(methods)
     }
+    start = 20 * min(2, int(5 * pd.concat([cells, pooled])[MARKED].min().min()))
     for axes, question in zip(canvas.subplots(1, 2, sharey=True), SCORED, strict=True):
         for place, (_, part) in enumerate(parts):
             if place % 2:
@@ -112,8 +114,8 @@ def accuracy_plot(cells: pd.DataFrame, pooled: pd.DataFrame) -> Canvas | None:
                 axes.plot([100 * row.low, 100 * row.high], [y, y], color=style["color"], lw=1.2)
                 axes.plot(100 * row.accuracy, y, **style)
                 axes.plot(100 * row.baseline, y, "|", color=INK, markersize=6)
-        axes.set(title=TOPICS[question], xlabel="Accuracy (%)", xlim=(-3, 103))
-        axes.set_xticks(range(0, 101, 25))
+        axes.set(title=TOPICS[question], xlabel="Accuracy (%)", xlim=(start - 3, 103))
+        axes.set_xticks(range(start, 101, 20))
         axes.grid(axis="x")
         label_rows(axes, [label for label, _ in parts])
     keys = [Line2D([], [], **styles[method]) for method in methods]  # type: ignore[arg-type]

@@ -26,9 +26,9 @@ from analysis.vocabulary import CONTROL, POOLED
 
 TASKS = {
     "q1": "guessing the model’s label (Q1)",
-    "q3": "predicting the change in its confidence (Q3)",
+    "q3": "predicting the change in confidence (Q3)",
 }
-MOST_CONTRASTS = 10
+MOST_CONTRASTS = 12
 
 
 def findings(results: Results) -> list[Finding]:
@@ -37,7 +37,7 @@ def findings(results: Results) -> list[Finding]:
 
 def differences(contrasts: pd.DataFrame) -> Iterator[Finding]:
     nets = {c[:3]: c for c in each(contrasts) if c.measure == "net"}
-    told = [c for c in each(contrasts) if c.primary or detected(c) or is_headline(c)]
+    told = [c for c in each(contrasts) if is_told(c)]
     quiet = [c for c in told if not (c.primary or detected(c) or isnan(c.p))]
     if len(told) > MOST_CONTRASTS and len(quiet) > 1:
         told = [c for c in told if c.primary or detected(c) or isnan(c.p)]
@@ -59,13 +59,13 @@ def differences(contrasts: pd.DataFrame) -> Iterator[Finding]:
         )
 
 
-def is_headline(c: Any) -> bool:
-    if c.question == BETWEEN_QUESTIONS:
+def is_told(c: Any) -> bool:
+    if c.primary or c.question == BETWEEN_QUESTIONS:
         return True
     # The control has another key on Q3, so the yardstick is how often people say yes.
     if c.question == "q3" and CONTROL in (c.first, c.second):
         return c.measure == "yes_rate"
-    return c.measure != "net"
+    return c.measure != "net" or detected(c)
 
 
 def detected(c: Any) -> bool:
@@ -78,7 +78,10 @@ def claim(c: Any) -> str:
         compared = f"between {TASKS['q1']} and {TASKS['q3']}"
         verdict = f"people were better at {TASKS[more]} than at {TASKS[less]}"
         if c.measure == "net":
-            compared, verdict = "between Q1 and Q3", f"people did better on {more.upper()}"
+            compared, verdict = (
+                "between Q1 and Q3",
+                f"{more.upper()} went better than {less.upper()}",
+            )
     else:
         more, less = shown_as(more), shown_as(less)
         compared = f"between {shown_as(c.first)} and {shown_as(c.second)} in "
@@ -87,7 +90,7 @@ def claim(c: Any) -> str:
             verdict = f"the words made more sense (Q2) with {more} than with {less}"
         elif c.measure == "yes_rate":
             compared += "how often people expected confidence to rise (Q3)"
-            verdict = f"people expected confidence to rise (Q3) more often with {more} than {less}"
+            verdict = f"people expected confidence to rise (Q3) more with {more} than with {less}"
         else:
             compared += TASKS[c.question]
             verdict = f"people were better at {TASKS[c.question]} with {more} than with {less}"
@@ -113,7 +116,8 @@ def sides(c: Any) -> str:
             return f"{name(which)} {number(abs(value))} points {above} its baseline"
         return f"{name(which)} {number(value, 2, 1) if c.measure == 'rating' else percent(value)}"
 
-    return f"{side(c.first, c.first_value)} against {side(c.second, c.second_value)}"
+    joint = "and" if c.measure == "net" else "against"
+    return f"{side(c.first, c.first_value)} {joint} {side(c.second, c.second_value)}"
 
 
 def gap(c: Any) -> str:

@@ -1,0 +1,52 @@
+import math
+
+import pytest
+
+from analysis import detectable_effect, power
+from benchmarks.coverage import SCENARIOS, measure
+
+CROSSED = {"methods": 2, "raters": 5, "crossed": True}
+
+
+@pytest.mark.parametrize("name", ["Paper: 900, split", "Demo: 300, crossed"])
+def test_simulated_studies_have_the_planned_power_and_honest_intervals(name):
+    # Bounds of about three standard errors at 300 runs; the benchmark holds the tighter ones.
+    figures = measure(SCENARIOS[name], runs=300)
+    assert figures["power"] == pytest.approx(80, abs=8)
+    assert figures["naive"] < 91 <= min(figures["accuracy"], figures["difference"])
+    assert figures["false positives"] <= 9
+
+
+def test_the_detectable_effect_is_the_one_with_the_power_asked_for():
+    design = CROSSED | {"texts": 90, "participants": 60}
+    effect = detectable_effect(**design, power=0.9, baseline=0.6)
+    assert power(effect, **design, baseline=0.6) == pytest.approx(0.9, abs=1e-4)
+
+
+def test_with_no_effect_power_is_the_false_positive_rate():
+    assert power(0, **CROSSED, texts=90, participants=60) == pytest.approx(0.05, abs=0.01)
+
+
+def test_crossing_methods_beats_splitting_them_at_the_same_cost():
+    crossed = detectable_effect(**CROSSED, texts=90, participants=60)
+    split = detectable_effect(**CROSSED | {"crossed": False}, texts=180, participants=60)
+    assert crossed < split
+
+
+@pytest.mark.parametrize("methods", [1, 2, 3])
+def test_more_texts_always_detect_less(methods):
+    design = CROSSED | {"methods": methods, "items_per_person": 15}
+    effects = [detectable_effect(**design, texts=texts) for texts in range(15, 200, 3)]
+    assert effects == sorted(set(effects), reverse=True)
+
+
+def test_a_design_too_small_for_any_effect_says_infinity():
+    assert detectable_effect(**CROSSED, texts=2, items_per_person=1) == math.inf
+
+
+@pytest.mark.parametrize(
+    "change", [{}, {"participants": 0}, {"participants": 9, "items_per_person": 1}]
+)
+def test_an_impossible_workload_is_refused(change):
+    with pytest.raises(ValueError, match=r"either|at least 1"):
+        detectable_effect(**CROSSED, texts=30, **change)
