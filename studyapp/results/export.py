@@ -85,7 +85,7 @@ def export(study: Published, path: Path) -> None:
     lost = people_in(path) - set(Participant.objects.values_list("pseudonym", flat=True))
     if lost:
         raise StudyError(
-            f"{path} holds answers by {count(len(lost), 'person', 'people')} who are not in the "
+            f"{path} holds answers by {count(len(lost), 'person', 'people')} unknown to the "
             "database, and would be overwritten. Move it, or give --out FILE."
         )
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:

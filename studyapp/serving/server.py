@@ -5,10 +5,10 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
+from waitress.server import create_server
 from whitenoise import WhiteNoise
 
 from studyapp.errors import StudyError
@@ -48,7 +48,7 @@ def serve_in_background() -> str:
 
 def waitress_server(host: str, port: int) -> Any:
     try:
-        return waitress.create_server(
+        return create_server(
             application(),
             host=host,
             port=port,

@@ -39,8 +39,8 @@ class Command(StudyCommand):
                 return
             if to_do:
                 raise StudyError(" ".join(to_do))
-            if fault := consent_fault(launch.consent):
-                self.warn(f"before real people take part: {fault}")
+            if unfit := consent_fault(launch.consent):
+                self.warn(f"before real people take part: {unfit}")
             published = publish(self.study, launch)
             self.stdout.write(f"The study is open. Its design is {published.design.hash[:12]}.")
             if by_invitation:

@@ -1,0 +1,88 @@
+import csv
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+from django.test import Client
+
+from studyapp.dashboard.login import set_password
+from studyapp.errors import StudyError
+
+PASSWORD = "a long password"
+PAGES = ["", "participants/", "items/", "annotations.csv"]
+
+
+@pytest.fixture(autouse=True)
+def quick_hashes(monkeypatch):
+    monkeypatch.setattr("django.contrib.auth.hashers.PBKDF2PasswordHasher.iterations", 1)
+
+
+def visitor():
+    return Client(HTTP_HOST="localhost", HTTP_USER_AGENT="Telltale/1.0", REMOTE_ADDR="192.0.2.7")
+
+
+def log_in(client, password=PASSWORD):
+    return client.post("/dashboard/login/", {"username": "researcher", "password": password})
+
+
+@pytest.fixture
+def lab(new_lab, database):
+    lab = new_lab(texts=4).publish()
+    for tab in lab.complete("worker-one", "worker-two"):
+        tab.open(tab.url, {"feedback": "<b>Nice</b>"})
+    set_password(PASSWORD)
+    return lab
+
+
+@pytest.fixture
+def researcher(lab):
+    client = visitor()
+    assert log_in(client).status_code == 302
+    return client
+
+
+def test_every_page_needs_the_login(lab):
+    for page in PAGES:
+        reply = visitor().get(f"/dashboard/{page}")
+        assert (reply.status_code, reply["Location"].split("?")[0]) == (302, "/dashboard/login/")
+
+
+def test_five_wrong_passwords_lock_the_login_until_a_new_one_is_set(lab):
+    assert [log_in(visitor(), "wrong").status_code for _ in range(5)] == [200] * 4 + [429]
+    assert log_in(visitor()).status_code == 429
+    set_password(PASSWORD)
+    assert log_in(visitor()).status_code == 302
+    with pytest.raises(StudyError, match="12 characters"):
+        set_password("short")
+
+
+def test_no_address_or_user_agent_is_stored(lab, researcher):
+    log_in(visitor(), "mistyped secret")
+    visitor().get("/start/?participant=p3", follow=True)
+    dump = StringIO()
+    call_command("dumpdata", stdout=dump)
+    assert "axes.accessattempt" in dump.getvalue()
+    for private in ("Telltale", "192.0.2.7", "127.0.0.1", "mistyped"):
+        assert private not in dump.getvalue()
+
+
+def test_participants_are_shown_by_pseudonym_with_their_comments_as_text(researcher):
+    html = researcher.get("/dashboard/participants/?comments").content.decode()
+    assert html.count("&lt;b&gt;Nice&lt;/b&gt;") == 2
+    assert "worker-one" not in html
+    assert researcher.get("/dashboard/items/?page=9").content.count(b"Question 5 of 5") == 4
+
+
+def test_outcomes_by_method_stay_hidden_until_the_study_closes(lab, researcher):
+    def downloaded():
+        reply = researcher.get("/dashboard/annotations.csv")
+        return list(csv.DictReader(StringIO(b"".join(reply.streaming_content).decode())))
+
+    overview = researcher.get("/dashboard/").content.decode()
+    assert "2 of 4 filled" in overview
+    assert "Q1 right" not in overview
+    assert [{"method", "q1"} & set(row) for row in downloaded()] == [{"q1"}] * 2
+
+    lab.run("close")
+    assert "Q1 right" in researcher.get("/dashboard/").content.decode()
+    assert downloaded() == lab.exported()

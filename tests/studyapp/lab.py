@@ -1,0 +1,133 @@
+"""One study folder with its database, driven as a researcher would."""
+
+import csv
+import os
+import signal
+import socket
+import subprocess
+import sys
+from datetime import timedelta
+from io import StringIO
+from pathlib import Path
+from unittest.mock import patch
+
+import tomli_w
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connections
+from django.db.models import F
+
+from explain import write_records
+from hits.sandbox import Worker
+from studyapp.models import NEVER, Attempt, Sitting
+from tests.studyapp import made_up
+from tests.studyapp.tab import Tab
+
+MANAGE = Path(__file__).parents[2] / "manage.py"
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+class Lab:
+    def __init__(self, folder, database, platform, sandbox, *, records=None, texts=2, **tables):
+        self.folder, self.database, self.platform, self.sandbox = (
+            folder,
+            database,
+            platform,
+            sandbox,
+        )
+        self.port, self.server = free_port(), None
+        # Another host name than the stand-in's, so that a frame of ours is a third party's.
+        self.url = f"http://localhost:{self.port}"
+        folder.mkdir()
+        self.database_url = database.create(folder)
+        self.tables = {"design": {"raters": 1}, "recruit": {"platform": platform, "url": self.url}}
+        if sandbox:
+            endpoint = sandbox.url if platform == "mturk" else sandbox.prolific_url
+            self.tables["recruit"]["endpoint_url"] = endpoint
+        self.edit(**tables)
+        write_records(folder / "explanations.jsonl", records or made_up.records(texts))
+        (folder / "consent.md").write_text("# Consent\n\nYou may stop at any time.")
+        self.use()
+
+    def use(self):
+        settings.STUDY_FOLDER = self.folder
+        self.database.use(self.folder, self.database_url)
+
+    def edit(self, **tables):
+        for name, keys in tables.items():
+            merged = self.tables.get(name, {}) | keys
+            self.tables[name] = {key: value for key, value in merged.items() if value is not None}
+        (self.folder / "study.toml").write_text(tomli_w.dumps(self.tables))
+
+    def run(self, *arguments):
+        out = StringIO()
+        call_command(*map(str, arguments), stdout=out, stderr=out)
+        return out.getvalue()
+
+    def publish(self, *more):
+        """With no server running, since most tests call the pages in this process."""
+        with patch("studyapp.recruiting.launch.reach_fault", return_value=None):
+            self.printed = self.run("publish", "--yes", *more)
+        return self
+
+    def start(self, *arguments, **options):
+        environment = os.environ | (
+            {"DATABASE_URL": self.database_url} if self.database_url else {}
+        )
+        command = [sys.executable, MANAGE, *map(str, arguments), "--study", self.folder]
+        return subprocess.Popen(
+            command, env=environment, text=True, start_new_session=True, **options
+        )
+
+    def serve(self):
+        self.server = self.start("serve", "--port", self.port, stdout=subprocess.PIPE)
+        assert self.server.stdout.readline().startswith("Serving")
+        return self
+
+    def kill(self):
+        os.killpg(self.server.pid, signal.SIGKILL)
+        self.server.communicate()
+        self.server = None
+
+    def close(self):
+        if self.server:
+            self.kill()
+        connections.close_all()
+
+    def worker(self, name):
+        id_ = f"A{name.upper()}" if self.platform == "mturk" else name.encode().hex().zfill(24)
+        return Worker(self.sandbox.url, self.platform, id_)
+
+    def arrive(self, name, posting=None):
+        """Open the study as this person, from the platform's site where there is one."""
+        tab = Tab(over_http=self.server is not None)
+        if self.sandbox:
+            tab.worker = self.worker(name)
+            tab.posting = posting or tab.worker.available()[0]
+            return tab.open(tab.worker.accept(tab.posting))
+        return tab.open(f"{self.url}/start/?participant={name}")
+
+    def complete(self, *names):
+        return [self.arrive(name).finish().hand_in() for name in names]
+
+    def let_time_pass(self, **amount):
+        ago = timedelta(**amount)
+        times = ("started_at", "step_shown_at", "expires_at", "ended_at")
+        Attempt.objects.update(**{name: F(name) - ago for name in times})
+        Sitting.objects.exclude(held_until=NEVER).update(held_until=F("held_until") - ago)
+
+    def table(self, name):
+        with (self.folder / name).open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def exported(self):
+        self.run("export")
+        return self.table("annotations.csv")
+
+    def payments(self):
+        return sorted((p.worker, p.kind, p.amount) for p in self.sandbox.payments)

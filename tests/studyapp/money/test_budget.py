@@ -1,0 +1,49 @@
+import pytest
+from django.core.management import CommandError
+
+pytestmark = pytest.mark.usefixtures("database")
+
+
+def test_pay_stops_at_the_budget_with_rewards_first(new_lab):
+    lab = new_lab("mturk", pay={"budget": "0.90"}).publish()
+    lab.complete("p1", "p2")
+    lab.edit(pay={"bonus": "0.10"})
+    with pytest.raises(CommandError, match=r"budget of \$0.90 leaves unpaid 1 bonus"):
+        lab.run("pay", "--yes")
+    assert sum(payment.amount + payment.fee for payment in lab.sandbox.payments) == 84
+    lab.edit(pay={"budget": "0.96"})
+    lab.run("pay", "--yes")
+    assert sum(payment.amount + payment.fee for payment in lab.sandbox.payments) == 96
+
+
+def test_no_sitting_is_promised_that_the_budget_cannot_pay(new_lab):
+    lab = new_lab(texts=4, design={"items_per_sitting": 2}, pay={"budget": "1.20"}).publish()
+    lab.arrive("p1").answer(1).stop()
+    lab.complete("p2")
+    assert lab.arrive("p3").heading == "All places are taken"
+    assert "would cost $1.50" in lab.run("status")
+    lab.edit(pay={"budget": "1.50"})
+    lab.publish().complete("p3")
+    assert "3 sittings: $1.50" in lab.run("pay", "--yes")
+
+
+def test_a_refusal_for_low_funds_is_passed_on_and_leaves_the_debt(new_lab):
+    lab = new_lab("mturk", pay={"bonus": "5.00"}).publish()
+    lab.complete("p1")
+    lab.sandbox.balance = 100
+    with pytest.raises(CommandError, match=r"(?i)funds|balance"):
+        lab.run("pay", "--yes")
+    assert "$5.00, to 1 person" in lab.run("status")
+    lab.sandbox.balance = 1000
+    lab.run("pay", "--yes")
+    assert lab.payments() == [("AP1", "bonus", 500), ("AP1", "reward", 30)]
+
+
+def test_status_gives_the_hourly_rate_from_measured_times(new_lab):
+    lab = new_lab("prolific").publish()
+    tab = lab.arrive("p1").until("q3")
+    lab.let_time_pass(minutes=20)
+    tab.finish()
+    status = lab.run("status")
+    assert "$0.8" in status.split("Hourly pay")[1].splitlines()[0]
+    assert "less than the platform's floor of $8.00" in status

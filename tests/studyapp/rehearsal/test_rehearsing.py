@@ -1,0 +1,78 @@
+from collections import Counter
+
+import pytest
+from django.core.management import CommandError
+
+from studyapp.models import FrozenDesign
+from tests.studyapp.made_up import METHODS, records
+
+
+def test_the_papers_shape_goes_from_180_hits_to_900_paid_annotations(new_lab):
+    explanations = records(30, datasets=("x", "y", "z"), models=("a", "b"))
+    lab = new_lab(records=explanations, design={"raters": 5}, recruit={"platform": "mturk"})
+    account = lab.run("rehearse")
+    assert "as 180 HITs" in account
+    assert "900 rewards: $270.00 plus $54.00 in fees" in account
+    rows = lab.table("annotations.csv")
+    items = Counter((row["dataset"], row["model"], row["text_id"]) for row in rows)
+    assert list(items.values()) == [5] * 180
+    assert len({(row["participant"], row["text_id"]) for row in rows}) == 900
+    assert {(row["simulated"], row["excluded"]) for row in rows} == {("true", "false")}
+    assert 0.55 < sum(row["q1"] == row["predicted_label"] for row in rows) / 900 < 0.75
+    assert "simulated" in lab.run("analyze").splitlines()[0].lower()
+
+
+@pytest.mark.parametrize(
+    "recruit",
+    [
+        {"platform": "link", "url": "https://study.example"},
+        {"platform": "link", "open": False},
+        {"platform": "prolific", "project": "abc", "filters": {"age": {"lower": 18, "upper": 99}}},
+        {"platform": "mturk", "countries": ["US"]},
+    ],
+    ids=["link", "invitations", "prolific", "mturk"],
+)
+def test_it_works_on_each_platform_and_leaves_the_real_database_alone(new_lab, recruit):
+    lab = new_lab(
+        texts=4,
+        design={"raters": 2, "methods": "crossed", "items_per_sitting": 2, "attention_checks": 1},
+        datasets={"reviews": {"content_warning": "Rude."}},
+        exclusions={"min_seconds_per_item": 5},
+        pay={"per_item": "0.50"},
+        recruit=recruit,
+    )
+    assert "16 annotations" in lab.run("rehearse")
+    rows = lab.table("annotations.csv")
+    assert {row["platform"] for row in rows} == {recruit["platform"]}
+    assert not any("fast" in row["exclusion_reason"] for row in rows)
+    assert FrozenDesign.objects.count() == 0
+
+
+@pytest.mark.parametrize("points", [0, 15])
+def test_a_planted_difference_is_found_and_none_is_invented(new_lab, points):
+    lab = new_lab(
+        records=records(45, methods=METHODS[:2]),
+        design={"raters": 6, "methods": "crossed", "items_per_sitting": 15},
+        analysis={"primary": {"question": "q1", "first": "ss", "second": "loo"}},
+    )
+    lab.run("rehearse", "--effect", f"ss={points}")
+    lab.run("analyze")
+    primary = lab.table("report/contrasts.csv")[0]
+    assert (primary["question"], primary["first"], primary["second"]) == ("q1", "ss", "loo")
+    assert float(primary["low"]) < points / 100 < float(primary["high"])
+    assert (float(primary["p"]) < 0.05) == bool(points)
+
+
+def test_peoples_answers_are_never_overwritten(new_lab):
+    lab = new_lab().publish()
+    lab.run("rehearse")
+    lab.complete("p1")
+    assert "Run `secondguess export`" in lab.run("analyze")
+    real = lab.exported()
+    with pytest.raises(CommandError, match="holds people's answers"):
+        lab.run("rehearse")
+
+    other = new_lab().publish()
+    with pytest.raises(CommandError, match="would be overwritten"):
+        other.run("export", "--out", lab.folder / "annotations.csv")
+    assert lab.table("annotations.csv") == real

@@ -1,0 +1,57 @@
+import random
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from studyapp.models import Annotation, Attempt, Sitting
+from tests.studyapp.tab import Tab
+
+pytestmark = pytest.mark.usefixtures("database")
+
+
+def at_once(act, things):
+    things = list(things)
+    gate = threading.Barrier(len(things))
+
+    def wait_then_act(thing):
+        gate.wait()
+        return act(thing)
+
+    with ThreadPoolExecutor(len(things)) as pool:
+        return list(pool.map(wait_then_act, things))
+
+
+def test_200_arrivals_fill_150_places_once_and_dropouts_are_replaced(new_lab):
+    lab = new_lab(texts=30, design={"raters": 5}).publish().serve()
+    tabs = at_once(lab.arrive, (f"p{number}" for number in range(200)))
+    assert Counter((tab.status, tab.heading) for tab in tabs) == {
+        (200, "Why is the model unsure?"): 150,
+        (200, "All places are taken"): 50,
+    }
+    assert Counter(Attempt.objects.values_list("sitting", flat=True)) == dict.fromkeys(
+        Sitting.objects.values_list("pk", flat=True), 1
+    )
+
+    rng, people, dropouts = random.Random(0), 200, 0
+    while seated := [tab for tab in tabs if "step" in tab.hidden]:
+        quitters = rng.sample(seated, int(0.3 * len(seated)))
+        at_once(lambda tab, q=quitters: tab.until("q3") if tab in q else tab.finish(), seated)
+        lab.let_time_pass(minutes=31)
+        tabs = at_once(lab.arrive, (f"p{people + n}" for n in range(len(quitters) + 2)))
+        people, dropouts = people + len(tabs), dropouts + len(quitters)
+    rows = lab.exported()
+    counted = Counter(row["text_id"] for row in rows if row["excluded"] == "false")
+    assert list(counted.values()) == [5] * 30
+    assert len(rows) == 150 + dropouts > 195
+
+
+def test_one_persons_simultaneous_clicks_make_one_attempt_and_one_answer(new_lab):
+    lab = new_lab(texts=8).publish().serve()
+    tab, *_ = at_once(lab.arrive, ["p1"] * 8)
+    assert Attempt.objects.count() == 1
+    form = tab.until("q1").form()
+    after = at_once(lambda _: Tab(over_http=True).open(tab.url, form), range(8))
+    assert [(page.status, page.field) for page in after] == [(200, "q2")] * 8
+    assert Annotation.objects.count() == 1

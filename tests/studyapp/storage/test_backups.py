@@ -1,0 +1,104 @@
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from django.core.management import CommandError
+from django.db.migrations.recorder import MigrationRecorder
+
+from studyapp.models import Annotation, Attempt
+from tests.studyapp.tab import Tab
+
+RELEASED = sorted(Path(__file__).with_name("released").iterdir())
+
+
+@pytest.mark.parametrize("target", ["sqlite", "postgresql"])
+def test_a_study_moves_whole_to_either_database(new_lab, database, target, request, tmp_path):
+    lab = new_lab(texts=4).publish()
+    lab.complete("p1")
+    lab.run("pay", "--yes")
+    at_work = lab.arrive("p2").until("q3")
+    rows, status = lab.exported(), lab.run("status")
+    lab.run("backup", tmp_path / "study.zip")
+
+    new = new_lab(on=request.getfixturevalue(target), texts=1, study={"title": "Another"})
+    assert "Nothing was restored" in new.run("restore", tmp_path / "study.zip")
+    assert Annotation.objects.count() == 0
+    new.run("restore", tmp_path / "study.zip", "--yes")
+    assert (new.exported(), new.run("status")) == (rows, status)
+    assert Tab().open(at_work.url).field == "q3"
+    new.publish().complete("p3")
+
+
+def test_a_backup_taken_while_people_answer_is_consistent(new_lab, database, tmp_path):
+    design = {"items_per_sitting": 200, "raters": 2}
+    lab = new_lab(texts=200, design=design).publish().serve()
+    tabs, done = [lab.arrive(name).answer(1) for name in ("p1", "p2")], threading.Event()
+
+    def work(tab):
+        while not done.is_set() and "step" in tab.hidden:
+            assert tab.send().status == 200
+
+    with ThreadPoolExecutor() as pool:
+        working = pool.map(work, tabs)
+        try:
+            lab.run("backup", tmp_path / "study.zip")
+        finally:
+            done.set()
+        list(working)
+    new_lab().run("restore", tmp_path / "study.zip", "--yes")
+    for attempt in Attempt.objects.all():
+        saved = attempt.annotations.values_list("q1", "q2", "q3", "q4", "q5")
+        assert sum(bool(answer) for row in saved for answer in row) == attempt.steps_done >= 5
+
+
+@pytest.mark.parametrize("platform", ["prolific", "mturk"])
+def test_restoring_an_older_ledger_pays_nobody_twice_and_loses_nothing(new_lab, platform, tmp_path):
+    lab = new_lab(platform, pay={"bonus": "0.10"}).publish()
+    lab.complete("p1")
+    lab.run("backup", tmp_path / "old.zip")
+    lab.complete("p2")
+    lab.run("pay", "--yes")
+    paid = lab.payments()
+    lab.run("restore", tmp_path / "old.zip", "--yes")
+    assert "Nothing is due" in lab.run("pay", "--yes")
+    assert (len(paid), lab.payments()) == (4, paid)
+
+    (kept,) = (lab.folder / "backups").iterdir()
+    lab.run("restore", kept, "--yes")
+    assert len(lab.exported()) == 2
+
+
+def test_a_damaged_backup_changes_nothing(new_lab, tmp_path):
+    lab = new_lab().publish()
+    lab.run("backup", whole := tmp_path / "whole.zip")
+    with pytest.raises(CommandError, match="exists already"):
+        lab.run("backup", whole)
+    lab.complete("p1")
+    whole.write_bytes(whole.read_bytes()[:-300])
+    with pytest.raises(CommandError, match="not a whole backup"):
+        lab.run("restore", whole, "--yes")
+    assert Annotation.objects.count() == 1
+
+
+def test_a_database_from_a_newer_release_is_refused(new_lab):
+    lab = new_lab().publish()
+    MigrationRecorder.Migration.objects.create(app="studyapp", name="9999_future")
+    with pytest.raises(CommandError, match="A newer secondguess"):
+        lab.run("status")
+
+
+def test_the_migrations_match_the_models(new_lab):
+    assert "No changes" in new_lab().run("makemigrations", "--check", "--dry-run")
+
+
+@pytest.mark.parametrize("released", RELEASED, ids=lambda folder: folder.name)
+def test_a_study_stored_by_each_release_opens_whole_and_goes_on(new_lab, database, released):
+    lab = new_lab()
+    shutil.copy(released / "annotations.csv", lab.folder)
+    stored = lab.table("annotations.csv")
+    lab.run("restore", released / "backup.zip", "--yes")
+    assert [{name: row[name] for name in stored[0]} for row in lab.exported()] == stored
+    assert "Due for 1 sitting: $0.30" in lab.run("pay")
+    assert lab.publish().arrive("midway").field == "q3"

@@ -1,0 +1,37 @@
+import pytest
+from django.core.management import CommandError
+
+from studyapp.models import Participant
+from tests.studyapp.tab import Tab
+
+pytestmark = pytest.mark.usefixtures("database")
+
+
+def test_nothing_in_the_folder_names_a_forgotten_person(new_lab):
+    lab = new_lab().publish()
+    leaver, _ = lab.complete("leaver@example.org", "stayer")
+    leaver.open(leaver.url, {"feedback": "A private remark"})
+    assert "owed $0.30" in lab.run("forget", "leaver@example.org")
+    lab.run("pay", "--yes")
+    erased, kept = lab.exported()
+
+    lab.run("forget", erased["participant"], "--yes")
+    assert lab.table("annotations.csv") == lab.exported() == [kept]
+    everything = b"".join(path.read_bytes() for path in lab.folder.iterdir())
+    for private in ("leaver", "private remark", erased["participant"]):
+        assert private.encode() not in everything
+    assert "$0.60 of" in lab.run("status")
+    assert Tab().open(leaver.url).status == 403
+    lab.complete("newcomer")
+    with pytest.raises(CommandError, match="No participant"):
+        lab.run("forget", "leaver@example.org", "--yes")
+
+
+def test_a_sync_does_not_bring_a_forgotten_person_back_or_pay_them_again(new_lab):
+    lab = new_lab("prolific").publish()
+    (tab,) = lab.complete("p1")
+    lab.run("pay", "--yes")
+    lab.run("forget", tab.worker.id, "--yes")
+    assert lab.run("pay", "--yes") == "Nothing is due.\n"
+    assert (Participant.objects.count(), len(lab.payments())) == (0, 1)
+    assert "$0.40 of" in lab.run("status")
