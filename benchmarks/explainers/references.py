@@ -1,6 +1,7 @@
 """What errors are measured against. Each is slow to compute, and cached."""
 
 from itertools import compress, product
+from typing import Any
 
 import numpy as np
 
@@ -49,9 +50,9 @@ class References:
         rows = cached((self._name, "all", text), lambda: self._explainer.probabilities(variants))
         return dict(zip(variants, rows, strict=True))
 
-    def _run(self, text: str, **settings: int | str) -> np.ndarray:
+    def _run(self, text: str, **settings: Any) -> np.ndarray:
         def compute() -> list[list[float] | None]:
-            found = self._explainer.explain(text, "ss", **settings)  # type: ignore[arg-type]
+            found = self._explainer.explain(text, "ss", **settings)
             return [found.scores, found.std_errors]
 
         return cached((self._name, settings, text), compute)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.explainers import peers
-from benchmarks.explainers.inputs import Model
+from benchmarks.explainers.inputs import DISTILBERT, Model
 from benchmarks.explainers.references import KERNEL_EVALUATIONS, References
 from benchmarks.explainers.timing import Peer, PeerTime, scaled_seconds, seconds
 from explain import Explainer, Explanation
@@ -70,7 +70,10 @@ class Speed:
     def _long_shapley(self) -> Iterator[Row]:
         references, text = self._references, self._references.long
         peer, name = self._captum([text]), "captum `ShapleyValueSampling`"
-        errors = references.permutation_variance(text), references.long_variance()
+        errors = []
+        # For BERT-base these would add a quarter of an hour.
+        if self._name == DISTILBERT.name:
+            errors = [references.permutation_variance(text), references.long_variance()]
         for precision, explainer in self._ours.items():
             spent = scaled_seconds(explainer, text, "ss", every=30)
             yield self._row("`ss`, 230 words", precision, spent, name, peer, (20, 10), *errors)
