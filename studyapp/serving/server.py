@@ -17,6 +17,8 @@ from studyapp.errors import StudyError
 THREADS = 8
 #: Chosen with `THREADS` to stay well within PostgreSQL's default of 100 connections.
 DEFAULT_WORKERS = 3
+#: Longer than Caddy keeps an idle connection, or it may send an answer down one that is closing.
+IDLE_SECONDS = 130
 
 
 def application() -> Any:
@@ -55,7 +57,7 @@ def waitress_server(host: str, port: int) -> Any:
             threads=THREADS,
             connection_limit=900,
             asyncore_use_poll=True,
-            channel_timeout=30,
+            channel_timeout=IDLE_SECONDS,
             max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
             max_request_header_size=32 * 1024,
             # Django reads the proxy's headers itself, and only when `url` is https.
@@ -75,7 +77,10 @@ def run_gunicorn(host: str, port: int, workers: int, ready: Callable[[], None]) 
         "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
         "workers": workers,
         "threads": THREADS,
+        "keepalive": IDLE_SECONDS,
+        "graceful_timeout": 5,
         "preload_app": True,
+        "control_socket_disable": True,
         "loglevel": "warning",
         "when_ready": lambda server: ready(),
     }

@@ -10,6 +10,8 @@ import django
 import pytest
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "studyapp.settings"
+# Playwright leaves an event loop on the thread, though nothing here runs concurrently on it.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 django.setup()
 
 from hits import retry  # noqa: E402

@@ -9,6 +9,7 @@ from studyapp.models import Annotation
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
 PHONE = {"width": 360, "height": 640}
 EVERY_PAGE = {
+    "pay": {"per_item": "0.60"},
     "design": {"practice": True, "attention_checks": 1},
     "datasets": {"reviews": {"content_warning": "Some texts are rude."}},
 }
