@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -93,12 +94,14 @@ def settled_labels(text: pd.DataFrame, dataset: pd.Series) -> tuple[pd.Series, p
     for places in text.groupby(dataset.to_numpy()).indices.values():
         rows = text.iloc[places]
         read = label_reader(rows)
-        predicted.iloc[places] = parsed(rows["predicted_label"], read).to_numpy()
+        predicted.iloc[places] = parsed(
+            rows["predicted_label"], partial(read, gaps=set())
+        ).to_numpy()
         answers.iloc[places] = parsed(rows["q1"], read).to_numpy()
     return predicted, answers
 
 
-def label_reader(rows: pd.DataFrame) -> Callable[[str], str | None]:
+def label_reader(rows: pd.DataFrame) -> Callable[..., str | None]:
     """Read one dataset's labels: those listed, or else those that its answer keys show."""
     labels, advice = [], ""
     if "labels" in rows:
@@ -119,10 +122,10 @@ def label_reader(rows: pd.DataFrame) -> Callable[[str], str | None]:
         labels += others[:1]
         by_fold |= {cells.folded(other): other for other in others[:1]}
 
-    def read(text: str) -> str | None:
+    def read(text: str, gaps: set[str] = cells.BLANKS) -> str | None:
         if text in labels:
             return text
-        if cells.folded(text) not in by_fold.keys() | cells.BLANKS:
+        if cells.folded(text) not in by_fold and cells.folded(text) not in gaps:
             raise ValueError(f"is {text!r}; give {cells.either(sorted(labels)[:20])}{advice}")
         return by_fold.get(cells.folded(text))
 

@@ -116,7 +116,8 @@ def difference(first: ArrayLike, second: ArrayLike, clusters: Clusters) -> Estim
     return t_interval(lambda s: s[0] / s[2] - s[1] / s[3], terms, clusters.where(used))
 
 
-def correlation(x: Floats, y: Floats, clusters: Clusters) -> Estimate:
+def correlation(first: ArrayLike, second: ArrayLike, clusters: Clusters) -> Estimate:
+    x, y = np.array([first, second], float)
     if np.ptp(x) == 0 or np.ptp(y) == 0:
         return Estimate(nan)
     x, y = (x - x.mean()) / x.std(), (y - y.mean()) / y.std()

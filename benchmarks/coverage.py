@@ -28,7 +28,7 @@ SCENARIOS = {
     "Paper, no effects": replace(PAPER, text=0, text_by_method=0, person=0, person_by_method=0),
 }
 DESIGN = ["texts", "models", "methods", "raters", "crossed", "participants", "items_per_person"]
-COVERAGES = ["accuracy", "difference", "rating", "net"]
+COVERAGES = ["accuracy", "difference", "rating", "net", "Q3-Q1"]
 # Symmetric about 0, so the true mean rating is 3.
 CUTS = [-2.5, -0.8, 0.8, 2.5]
 
@@ -49,9 +49,19 @@ def one_study(s: Scenario, effect: float, rng: np.random.Generator) -> dict[str,
     alike = marks(s, layout, [s.baseline] * 2, rng)
     apart = marks(s, layout, [s.baseline, s.baseline + effect], rng)
     rating = 1 + np.digitize(latent(s, layout, rng) + rng.logistic(size=len(first)), CUTS)
-    # Balanced classes are the hard case for a baseline, which is the larger of two shares.
-    key = rng.integers(2, size=s.texts)[clusters.text]
-    constant = np.where(first, *(key == round(key[side].mean()) for side in (first, ~first)))
+
+    def constant(yes: float, groups: np.ndarray) -> np.ndarray:
+        """The marks of each group's best constant answer, when this share of keys is yes."""
+        key = (rng.random(s.texts) < yes)[clusters.text]
+        best = np.bincount(groups, key) >= np.bincount(groups) / 2
+        return (key == best[groups]).astype(float)
+
+    # Balanced classes are the hard case: the larger of two equal shares is biased upwards.
+    datasets = clusters.text * min(3, s.texts // 30) // s.texts
+    q3 = marks(s, layout, [s.baseline] * 2, rng)
+    net_questions = difference(
+        q3 - constant(0.8, datasets), alike - constant(0.5, datasets), clusters
+    )
     low, high = proportion_confint(alike[first].sum(), first.sum(), method="wilson")
     gap = compared(apart)
     return {
@@ -59,7 +69,10 @@ def one_study(s: Scenario, effect: float, rng: np.random.Generator) -> dict[str,
         "accuracy": covers(share(np.where(first, alike, np.nan), clusters), s.baseline),
         "difference": covers(gap, effect),
         "rating": covers(mean(np.where(first, rating, np.nan), clusters, (1, 5)), 3),
-        "net": covers(compared(apart - constant.astype(float)), effect),
+        "net": covers(compared(apart - constant(0.8, layout.method)), effect),
+        "net, tied": covers(compared(apart - constant(0.5, layout.method)), effect),
+        "Q3-Q1": covers(difference(q3, alike, clusters), 0),
+        "Q3-Q1 net": covers(net_questions, 0.5 - 0.8),
         "false positives": compared(alike).p < ALPHA,
         "power": gap.p < ALPHA,
     }
@@ -70,7 +83,7 @@ def measure(s: Scenario, runs: int, seed: int = 0) -> dict[str, float]:
     effect = analysis.detectable_effect(**{name: asdict(s)[name] for name in DESIGN})
     rng = np.random.default_rng(seed)
     shares = pd.DataFrame([one_study(s, effect, rng) for _ in range(runs)]).mean()
-    return {**(100 * shares).to_dict(), "planted": 100 * effect}
+    return {str(name): 100 * value for name, value in shares.items()} | {"planted": 100 * effect}
 
 
 def misses(name: str, figures: dict[str, float]) -> list[str]:

@@ -161,7 +161,7 @@ def bars(shares: pd.DataFrame, question: str, names: Sequence[str]) -> Canvas | 
         dark = sum(mpl.colors.to_rgb(fill)) < 1.5
         labels = [f"{w:.0f}" if w >= 4 else "" for w in width]
         axes.bar_label(bar, labels, label_type="center", color="white" if dark else INK)
-        keys.append(bar)
+        keys.append(bar[0])
     label_rows(axes, [short(method_name(method)) for method in methods])
     axes.set(xlim=(0, 100), xlabel="Share of answers (%)")
     wrapped = [textwrap.fill(short(name, 48), 70 // len(names)) for name in names]

@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.scoring import kept
 from analysis.tables import accuracy, agreement, contrasts, opinions, regression
+from analysis.tables.contrasts import Contrast
 from analysis.vocabulary import POOLED
 
 
@@ -25,7 +26,7 @@ class Results:
     agreement: pd.DataFrame
 
     @classmethod
-    def of(cls, everything: pd.DataFrame, primary: contrasts.Contrast | None) -> "Results":
+    def of(cls, everything: pd.DataFrame, primary: Contrast | None) -> "Results":
         rows = kept(everything)
         return cls(
             everything=everything,

@@ -45,7 +45,7 @@ def confidence_change(rows: pd.DataFrame) -> pd.DataFrame:
         # Rounding keeps equal changes tied: 0.9 − 0.8 and 0.8 − 0.7 differ as floats.
         change = (group["confidence_after"] - group["confidence"]).abs().round(12)
         clusters = Clusters.of(group)
-        rho = correlation(group["q4"].rank().to_numpy(), change.rank().to_numpy(), clusters)[:3]
+        rho = correlation(group["q4"].rank(), change.rank(), clusters)[:3]
         for option in sorted(group["q4"].unique()):
             chosen = group["q4"] == option
             measured = mean(change.where(chosen), clusters, (0, 1))[:3]

@@ -59,5 +59,5 @@ def test_the_regression_is_the_two_way_clustered_logit():
 
 @pytest.mark.parametrize("fields", [("q2", "a", "b"), (None, "loo", "ss"), ("q1", "ss", "ss")])
 def test_a_contrast_that_compares_nothing_is_refused(fields):
-    with pytest.raises(ValueError, match="question|differ"):
+    with pytest.raises(ValueError, match=r"question|differ"):
         Contrast(*fields)

@@ -10,7 +10,7 @@ from tests.analysis.tables import as_strings, one, study, table, through_csv
 def test_strings_and_pandas_own_types_give_the_same_table():
     frame = study().assign(excluded=False)
     frame.loc[3, ["q1", "q2", "q3"]] = None
-    typed = through_csv(frame, float_precision="round_trip")
+    typed = through_csv(frame)
     assert_frame_equal(check_annotations(typed), check_annotations(as_strings(frame)))
 
 
@@ -56,6 +56,7 @@ def test_empty_rows_are_skipped_and_keep_the_line_numbers():
         ({"excluded": "perhaps"}, "excluded is 'perhaps'"),
         ({"seconds_q1": "soon"}, "seconds_q1 is 'soon'"),
         ({"labels": "a|b"}, "labels is .* give a JSON list"),
+        ({"labels": '["negative", "positive"]', "predicted_label": "NA"}, "predicted_label is"),
         ({"method": "all"}, "method 'all' names the pooled rows"),
         ({"participant": "p0", "text_id": "t0"}, "duplicates line 10"),
         ({"text_id": "t0", "confidence_after": 0.1}, "is the same item as line 10"),

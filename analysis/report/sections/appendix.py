@@ -32,7 +32,7 @@ LIBRARIES = ["numpy", "pandas", "scipy", "statsmodels"]
 
 def section(results: Results, study: StudyFacts) -> Section:
     rows = results.everything
-    platforms = rows["platform"].dropna().astype(str).unique() if "platform" in rows else []
+    platforms = set(rows.get("platform", pd.Series()).dropna().astype(str)) - {""}
     recruitment = {
         "Platform": study.platform or ", ".join(sorted(platforms)) or None,
         "Advertised as": study.recruitment,

@@ -47,7 +47,7 @@ def section(results: Results) -> Section:
         contrasts,
         Grid(["Contrast", "Measure"], ["Difference", "p", "Holm’s p"], rows),
     )
-    blocks = [plot, table, gains(contrasts), regression(results.regression)]
+    blocks: list[Table | Figure] = [plot, table, gains(contrasts), regression(results.regression)]
     return Section("differences", "Differences", blocks)
 
 

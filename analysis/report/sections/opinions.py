@@ -73,7 +73,8 @@ def measured_change(change: pd.DataFrame) -> Table:
     rows = []
     for method, part in without_echo(change).groupby("method", sort=False):
         shown = {c.option: with_interval(c.change, c.low, c.high) for c in each(part)}
-        rho = with_interval(*part[["rho", "rho_low", "rho_high"]].to_numpy()[0], digits=2, scale=1)
+        first = next(each(part))
+        rho = with_interval(first.rho, first.rho_low, first.rho_high, 2, 1)
         rows.append([method_name(str(method)), *(shown.get(o, NONE) for o in OPTIONS["q4"]), rho])
     columns = [("Real change when people said", name) for name in OPTION_NAMES["q4"]]
     return Table(
