@@ -28,7 +28,7 @@ SCENARIOS = {
     "Paper, no effects": replace(PAPER, text=0, text_by_method=0, person=0, person_by_method=0),
 }
 DESIGN = ["texts", "models", "methods", "raters", "crossed", "participants", "items_per_person"]
-COVERAGES = ["accuracy", "difference", "rating", "net", "Q3-Q1"]
+COVERAGES = ["accuracy", "difference", "rating", "net", "net, tied", "Q3-Q1", "Q3-Q1 net"]
 # Symmetric about 0, so the true mean rating is 3.
 CUTS = [-2.5, -0.8, 0.8, 2.5]
 

@@ -44,7 +44,7 @@ def latex(table: Table, simulated: bool) -> str:
         *([f"% {SIMULATED}"] if simulated else []),
         r"% Needs \usepackage{booktabs}",
         rf"\begin{{{environment}}}[tp]",
-        r"\centering\small\setlength{\tabcolsep}{4pt}",
+        r"\centering\small\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{5pt}",
         rf"\caption{{{warning}{escaped(table.caption)}}}",
         rf"\label{{tab:{table.name.replace('_', '-')}}}",
         rf"\begin{{tabular}}{{{'l' * len(grid.labels)}{'r' * len(grid.columns)}}}",
