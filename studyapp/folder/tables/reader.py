@@ -1,6 +1,7 @@
 """From a file to a DataFrame of strings."""
 
 import gzip
+import re
 import zlib
 from collections import Counter
 from collections.abc import Collection
@@ -59,7 +60,9 @@ def _rows(data: bytes, encoding: str, expect: Collection[str]) -> list[Row]:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TableError("is an old or password-protected workbook. Save it as xlsx or CSV.")
     text = _decode(data, encoding)
-    if "".join(text[:10_000].split()).startswith(("{", "[{", "[]")):
+    # JSON below a comment is still JSON, and must be refused as such.
+    start = re.sub(r"(?m)^(#|//|```).*|\s", "", text[:10_000])
+    if text.startswith("{") or start.startswith(('{"', "[{", "[]")):
         return json_rows(text)
     return delimited_rows(text, expect)
 

@@ -15,6 +15,7 @@ FAULTS = {
     "line 2 is not utf-8 text. Save it as UTF-8, or set `encoding`": b"text,label\n\xe9,1\n",
     "is not utf-8 text": "text,label\n".encode("utf-16-le"),
     "line 2 is not valid JSON": '{"text": "a"}\n{"text": \n',
+    "line 1 is not valid JSON": '# Reviews\n{"text": "a", "label": 1}\n',
     "line 2 is not an object": '{"text": "a"}\n[1]\n',
     "half of a \\u pair": '{"text": "\\ud83d"}',
     "nested too deeply": '{"text":' + "[" * 100_000,
