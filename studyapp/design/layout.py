@@ -41,17 +41,17 @@ def latin_rows(
                 f"explanation for {model}. Every text needs one for each model and method."
             )
     rng.shuffle(texts)
-    count = len(methods)
-    turns = range(count) if design.methods == "crossed" else [first_method]
-    for method_turn, model_turn in product(turns, range(len(models))):
-        yield [
-            grid[
-                text,
-                models[(place % count + place // count + model_turn) % len(models)],
-                methods[(place + method_turn) % count],
-            ]
-            for place, text in enumerate(texts)
-        ]
+    count, crossed = len(methods), design.methods == "crossed"
+
+    def item(place: int, method_turn: int, model_turn: int) -> Record:
+        # A text changes method with its model, so that even a split design compares within texts.
+        method = (place + method_turn + model_turn) % count
+        # A split design keeps one model for each run of methods, so each model has them evenly.
+        model = (place // count + model_turn + crossed * (place % count)) % len(models)
+        return grid[texts[place], models[model], methods[method]]
+
+    for turns in product(range(count) if crossed else [first_method], range(len(models))):
+        yield [item(place, *turns) for place in range(len(texts))]
 
 
 def sitting_order(items: Sequence[Record], checks: int, rng: random.Random) -> list[Entry]:

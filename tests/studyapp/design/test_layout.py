@@ -43,7 +43,9 @@ def test_lists_hold_each_item_once_and_are_balanced(texts, models, methods, way,
         assert len({item.text_id for item in listed}) == len(listed) <= size
         assert len({item.dataset for item in listed}) == 1
         assert spread([item.method for item in listed], methods) <= 1
-        assert spread([item.model for item in listed], models) <= 2
+        assert spread([item.model for item in listed], models) <= (
+            2 if way == "crossed" else len(methods)
+        )
     assert max(map(len, lists)) - min(map(len, lists)) <= 1
 
     planned = size_from_records(StudyFile(design=design), explanations)
@@ -56,6 +58,7 @@ def test_the_papers_shape_gives_180_items_with_15_in_each_cell():
     lists = item_lists(explanations, Design(), seed=13)
     assert len(lists) == 180
     assert list(Counter((i.dataset, i.model, i.method) for (i,) in lists).values()) == [15] * 12
+    assert len({(item.text_id, item.method) for (item,) in lists}) == 180
 
 
 def test_a_sitting_interleaves_its_methods_and_never_opens_with_a_check():
