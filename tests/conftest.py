@@ -51,10 +51,10 @@ def browser():
     """Chromium, with third-party cookies blocked."""
     from playwright.sync_api import sync_playwright
 
+    from tests.find_browser import find_browser
+
     with sync_playwright() as playwright:
-        names = [os.environ.get("SECONDGUESS_BROWSER", "chromium"), "chromium-browser"]
-        names += ["google-chrome", playwright.chromium.executable_path]
-        path = next(filter(None, map(shutil.which, names)), None)
+        path = find_browser(playwright)
         if path is None:
             unavailable("browser tests need Chromium: run `.venv/bin/playwright install chromium`")
         chromium = playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)

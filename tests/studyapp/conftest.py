@@ -1,10 +1,6 @@
 import os
-import shutil
-import subprocess
-import tempfile
 from contextlib import ExitStack
 from itertools import count
-from pathlib import Path
 
 import django
 import pytest
@@ -17,8 +13,8 @@ django.setup()
 from hits import retry  # noqa: E402
 from hits.sandbox import Sandbox  # noqa: E402
 from tests.conftest import unavailable  # noqa: E402
-from tests.studyapp.databases import PostgreSQL, SQLite  # noqa: E402
-from tests.studyapp.lab import Lab, free_port  # noqa: E402
+from tests.studyapp.databases import SQLite, find_initdb, running_postgresql  # noqa: E402
+from tests.studyapp.lab import Lab  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -28,30 +24,8 @@ def sqlite(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgresql():
-    """A server of our own on loopback, from the programs that are installed."""
-    found = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
-    )
-    if not found:
-        unavailable("PostgreSQL is not installed")
-    programs, port = Path(found).resolve().parent, free_port()
-    # PostgreSQL will not run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as data:
-        if user:
-            shutil.chown(data, user)
-
-        def run(program, *arguments):
-            command = [programs / program, "-D", data, *arguments]
-            subprocess.run(command, user=user, cwd=data, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "--auth=trust", "--username=study", "--encoding=UTF8", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k {data} -c fsync=off"
-        run("pg_ctl", "start", "-o", options, "-l", f"{data}/log")
-        try:
-            yield PostgreSQL(port)
-        finally:
-            run("pg_ctl", "stop", "-m", "immediate")
+    with running_postgresql(find_initdb() or unavailable("PostgreSQL is not installed")) as server:
+        yield server
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,13 +1,19 @@
 """A fresh, migrated database for each test."""
 
+import os
 import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
 
 import psycopg
 from django.db import connections
 
 from studyapp import settings
 from studyapp.storage.database import migrate
+from tests.studyapp.lab import free_port
 
 
 def connect(options):
@@ -52,3 +58,31 @@ class PostgreSQL:
 
     def use(self, folder, url):
         connect(settings.postgresql(url))
+
+
+def find_initdb():
+    debian = Path("/usr/lib/postgresql").glob("*/bin/initdb")
+    return shutil.which("initdb") or max(debian, default=None)
+
+
+@contextmanager
+def running_postgresql(initdb, fsync="off"):
+    """A server of our own on loopback, from the programs that are installed."""
+    programs, port = Path(initdb).resolve().parent, free_port()
+    # PostgreSQL will not run as root.
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as data:
+        if user:
+            shutil.chown(data, user)
+
+        def run(program, *arguments):
+            command = [programs / program, "-D", data, *arguments]
+            subprocess.run(command, user=user, cwd=data, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "--auth=trust", "--username=study", "--encoding=UTF8", "--no-sync")
+        options = f"-p {port} -h 127.0.0.1 -k {data} -c fsync={fsync}"
+        run("pg_ctl", "start", "-o", options, "-l", f"{data}/log")
+        try:
+            yield PostgreSQL(port)
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")

@@ -1,0 +1,182 @@
+"""The server under load, and with much stored, on SQLite and PostgreSQL.
+
+    python -m benchmarks.load
+
+The peer is the same server's health route: one query and no page.
+"""
+
+import os
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from statistics import median, quantiles
+
+import django
+import psutil
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "studyapp.settings"
+django.setup()
+
+from django.db import connection  # noqa: E402
+from django.utils import timezone  # noqa: E402
+
+from studyapp.dashboard.login import set_password  # noqa: E402
+from studyapp.models import Annotation, Attempt, Participant, Sitting  # noqa: E402
+from studyapp.rehearsal.browser import Browser, Page  # noqa: E402
+from tests.studyapp.databases import SQLite, find_initdb, running_postgresql  # noqa: E402
+from tests.studyapp.lab import Lab  # noqa: E402
+from tests.studyapp.tab import Tab  # noqa: E402
+
+PAUSE, ROUNDS, LIMIT = 5, 4, 0.2
+CROWDS = (200, 400, 600, 800, 1000, 1200, 1600)
+ITEMS, PER_SITTING = 600, 15
+
+
+def new_study(folder: Path, database: object, sittings: int) -> Lab:
+    design = {"items_per_sitting": PER_SITTING, "practice": False}
+    design["raters"] = sittings * PER_SITTING // ITEMS
+    keys = {"pay": {"budget": "99999"}, "recruit": {"arrivals_per_minute": 10**6}}
+    lab = Lab(folder, database, "link", None, texts=ITEMS, design=design, **keys)
+    return lab.publish().serve()
+
+
+def step(browser: Browser, page: Page) -> Page:
+    after = browser.send(page, page.options[0] if page.options else "")
+    if after.status != 200 or after.hidden.get("step") == page.hidden["step"]:
+        raise ValueError(f"HTTP {after.status}")
+    return after
+
+
+def seated(lab: Lab, browser: Browser, name: str) -> Page:
+    page = browser.open(f"{lab.url}/start/?participant={name}")
+    while not page.field:
+        page = step(browser, page)
+    return page
+
+
+def crowd(lab: Lab, pages: list[Page]) -> tuple[float, int]:
+    """The 95th percentile from when an answer is due until the next page is read, and errors."""
+    local, began = threading.local(), time.perf_counter()
+
+    def answer(turn: int) -> float | None:
+        due, person = began + PAUSE * turn / len(pages), turn % len(pages)
+        time.sleep(max(due - time.perf_counter(), 0))
+        local.browser = getattr(local, "browser", None) or Browser(lab.url)
+        try:
+            pages[person] = step(local.browser, pages[person])
+        except (OSError, ValueError):
+            return None
+        return time.perf_counter() - due
+
+    with ThreadPoolExecutor(64) as pool:
+        waits = list(pool.map(answer, range(ROUNDS * len(pages))))
+    return quantiles([w for w in waits if w is not None], n=20)[-1], waits.count(None)
+
+
+def under_load(name: str, folder: Path, database: object) -> bool:
+    pages: list[Page] = []
+    results = []
+    with closing(new_study(folder, database, max(CROWDS))) as lab:
+        for people in CROWDS:
+            with closing(Browser(lab.url)) as browser:
+                pages += [seated(lab, browser, f"p{n}") for n in range(len(pages), people)]
+            wait, errors = crowd(lab, pages)
+            print(f"| {name} | {people:,} | {wait * 1000:,.0f} ms | {errors} |", flush=True)
+            results.append(wait < LIMIT and not errors)
+            if not results[-1]:
+                break
+    return results[0]
+
+
+def store(annotations: int) -> None:
+    now, sittings = (
+        timezone.now(),
+        list(Sitting.objects.order_by("pk")[: annotations // PER_SITTING]),
+    )
+    people = Participant.objects.bulk_create(Participant(worker=f"old{s.pk}") for s in sittings)
+    ended = {"outcome": "finished", "expires_at": now, "ended_at": now, "seconds_per_item": 30}
+    attempts = Attempt.objects.bulk_create(
+        Attempt(participant=person, sitting=sitting, **ended)
+        for person, sitting in zip(people, sittings, strict=True)
+    )
+    answers = {"q1": "gloomy", "q2": "3", "q3": "yes", "q4": "2", "q5": "both"}
+    rows = [
+        Annotation(attempt=a, item_id=i, **answers) for a in attempts for _, i in a.sitting.order
+    ]
+    Annotation.objects.bulk_create(rows, batch_size=2000)
+    Sitting.objects.filter(pk__lte=sittings[-1].pk).update(is_filled=True)
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # As its autovacuum would have, had the rows come in over days.
+            cursor.execute("VACUUM ANALYZE")
+
+
+def milliseconds(act, things) -> float:
+    def timed(thing: object) -> float:
+        began = time.perf_counter()
+        act(thing)
+        return time.perf_counter() - began
+
+    return 1000 * median(map(timed, things))
+
+
+def queries(act) -> int:
+    seen = []
+    with connection.execute_wrapper(lambda run, *query: seen.append(1) or run(*query)):
+        act()
+    return len(seen)
+
+
+def megabytes(lab: Lab) -> float:
+    """After the researcher has opened the dashboard and downloaded everything."""
+    set_password("a long password")
+    tab = Tab(over_http=True).open(f"{lab.url}/dashboard/")
+    tab.open(tab.url, tab.hidden | {"password": "a long password"})
+    tab.session.get(f"{lab.url}/dashboard/annotations.csv").raise_for_status()
+    server = psutil.Process(lab.server.pid)
+    return sum(p.memory_full_info().pss for p in [server, *server.children()]) / 1e6
+
+
+def with_much_stored(name: str, folder: Path, database: object, annotations: int) -> bool:
+    lab = new_study(folder, database, annotations // PER_SITTING + 80)
+    with closing(lab), closing(Browser(lab.url)) as browser:
+        store(annotations)
+        urls = [f"{lab.url}/start/?participant=p{number}" for number in range(60)]
+        arrival = milliseconds(browser.open, urls)
+        pages = [seated(lab, browser, f"p{number}") for number in range(60)]
+        answer = milliseconds(lambda page: step(browser, page), pages)
+        peer = milliseconds(browser.open, [f"{lab.url}/health/"] * 60)
+        tab = Tab()
+        counts = queries(lambda: tab.open(urls[0] + "x")), queries(tab.until("q1").send)
+        memory = megabytes(lab)
+    print(
+        f"| {name} | {annotations:,} | {counts[0]} | {arrival:.1f} ms | {counts[1]} | "
+        f"{answer:.1f} ms | {answer / peer:.1f}× | {memory:.0f} MB |",
+        flush=True,
+    )
+    return memory < 300
+
+
+def main() -> int:
+    with tempfile.TemporaryDirectory() as name, running_postgresql(find_initdb(), "on") as server:
+        folder, passed = Path(name), []
+        databases = {"SQLite": SQLite(folder), "PostgreSQL": server}
+        print("| Database | People at once | 95th percentile | Errors |\n" + "| --- " * 4 + "|")
+        for name, database in databases.items():
+            passed.append(under_load(name, folder / name, database))
+        print(
+            "\n| Database | Annotations | Arrival: queries | Time | Answer: queries | Time | "
+            "Against the peer | Memory |\n" + "| --- " * 8 + "|"
+        )
+        for name, database in databases.items():
+            for size in (9_000, 90_000):
+                passed.append(with_much_stored(name, folder / f"{name}{size}", database, size))
+    return not all(passed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
