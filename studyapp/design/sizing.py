@@ -90,7 +90,7 @@ class Size:
 
 
 def size_from_file(file: StudyFile) -> Size:
-    models = [sum(name in m.checkpoints for m in file.models.values()) for name in file.datasets]
+    models = [sum(m.reads(name) for m in file.models.values()) for name in file.datasets]
     grids = [Grid(file.explain.examples, n, len(file.explain.methods)) for n in models if n]
     if not grids:
         raise StudyError("study.toml needs a [datasets.NAME], and a [models.NAME] that reads it.")

@@ -1,9 +1,9 @@
 """The tables of study.toml that lead to explanations."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from studyapp.folder.section import Section
 from studyapp.folder.spelling import label_key
@@ -55,10 +55,19 @@ Labels = Annotated[dict[str, str], BeforeValidator(numbered), AfterValidator(dis
 
 
 class Dataset(Section):
+    train: Location | None = Field(None, description="The table of texts that `train` learns from.")
     dev: Location | None = Field(
-        None, description="The table of texts to calibrate on. Needed unless `temperature` is set."
+        None, description="The table to calibrate on. Unset: a tenth of `train` is held out."
     )
-    test: Location | None = Field(None, description="The table that examples are drawn from.")
+    test: Location | None = Field(
+        None,
+        description="The table that examples are drawn from. Unset: a quarter of `train` is held "
+        "out.",
+    )
+    hub: Location | None = Field(
+        None, description="A dataset on the Hugging Face Hub, for the splits that have no table."
+    )
+    hub_config: str | None = Field(None, description="Its configuration, if it has several.")
     labels: Labels = Field(
         {},
         description="Each value of the label column, with the name that participants see. "
@@ -68,9 +77,31 @@ class Dataset(Section):
     label_column: str | None = Field(None, description="Unset: `label`, or a usual name for it.")
     encoding: str = Field("utf-8", description="That of the files, such as `cp1252` or `utf-16`.")
     content_warning: str = Field("", description="Shown before anyone sees this dataset's texts.")
+    deleted_words: int | None = Field(
+        None,
+        ge=1,
+        description="The most uncertain words that `diagnose` deletes. Unset: 10 where the test "
+        "texts average over 100 words, otherwise 5.",
+    )
+
+
+class Forest(Section):
+    trees: int = Field(100, ge=1, le=10_000)
+    depth: int = Field(10, ge=1)
+    rare: int = Field(10, ge=0)
 
 
 class Model(Section):
+    base: Location | None = Field(
+        None,
+        description="A Hub name or a folder, which `train` fine-tunes on each dataset that has no "
+        "checkpoint.",
+    )
+    forest: Forest | None = Field(
+        None,
+        description="In place of `base`, TF-IDF and a random forest: `{ trees = 100, depth = 10, "
+        "rare = 10 }`. A word seen at most `rare` times in training is replaced.",
+    )
     checkpoints: dict[str, Location] = Field(
         {}, description="For each dataset, a Hugging Face Hub name or a folder."
     )
@@ -81,6 +112,45 @@ class Model(Section):
     )
     temperature: float | None = Field(
         None, gt=0, description="Unset: fitted on each dataset's `dev` table."
+    )
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.base and self.forest:
+            raise ValueError("give `base` or `forest`, not both")
+        return self
+
+    def trains_on(self, dataset: str) -> bool:
+        return bool(self.base or self.forest) and dataset not in self.checkpoints
+
+    def reads(self, dataset: str) -> bool:
+        return dataset in self.checkpoints or self.trains_on(dataset)
+
+
+class Train(Section):
+    rows: int | None = Field(
+        None, ge=1, description="A larger `train` table is sampled down to this. Unset: all of it."
+    )
+    epochs: int = Field(3, ge=1, le=1000, description="The one most accurate on `dev` is kept.")
+    learning_rate: float = Field(
+        1e-5, gt=0, lt=1, description="AdamW's, at the start. It falls in a line to 0."
+    )
+    batch_size: int = Field(8, ge=1, description="Texts in one step.")
+    max_tokens: int = Field(256, ge=8, description="Longer texts are cut. A forest reads all.")
+    max_grad_norm: float = Field(1.0, gt=0, description="Gradients are clipped to this norm.")
+    dev_rows: int = Field(2000, ge=10, description="The most `dev` texts that judge an epoch.")
+    device: str = Field("auto", description="Or `cpu`, `cuda`, `cuda:1`, `mps`.")
+    precision: Literal["auto", "fp32"] = Field(
+        "auto", description="`auto` uses bf16 where the hardware has it."
+    )
+
+
+class Diagnose(Section):
+    examples: int = Field(
+        1000, ge=1, le=100_000, description="Test texts of each dataset to explain."
+    )
+    test_rows: int = Field(
+        2000, ge=10, description="The most test texts on which accuracy and ECE are measured."
     )
 
 

@@ -26,7 +26,9 @@ class StudyFile(Section):
     study: About = About()
     datasets: dict[str, model_keys.Dataset] = {}
     models: dict[str, model_keys.Model] = {}
+    train: model_keys.Train = model_keys.Train()
     explain: model_keys.Explain = model_keys.Explain()
+    diagnose: model_keys.Diagnose = model_keys.Diagnose()
     design: people_keys.Design = people_keys.Design()
     pay: people_keys.Pay = people_keys.Pay()
     recruit: people_keys.Recruit = people_keys.Recruit()
