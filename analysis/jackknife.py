@@ -48,15 +48,27 @@ class Clusters(NamedTuple):
         return min(len(pd.unique(self.text)), len(pd.unique(self.person)))
 
 
-def variance(statistic: Statistic, terms: Floats, clusters: Clusters) -> float:
+class Offset(NamedTuple):
+    """A term that depends on the texts drawn, and not on who answered."""
+
+    value: float
+    by_text: Floats
+    """Its change when each text is deleted."""
+    bias: float
+
+
+def variance(
+    statistic: Statistic, terms: Floats, clusters: Clusters, by_text: Floats | float = 0
+) -> float:
     """V = max(V_text + V_person − V_row, V_text, V_person), for `terms` with a row per sum."""
     total = terms.sum(axis=1, keepdims=True)
 
-    def delete_one(sums: Floats) -> float:
-        shifts = statistic(total - sums) - statistic(total)
+    def delete_one(sums: Floats, offset: Floats | float = 0) -> float:
+        shifts = statistic(total - sums) - statistic(total) + offset
         return float((len(shifts) - 1) * np.mean(shifts**2))
 
-    text, person = (delete_one(np.array([np.bincount(c, t) for t in terms])) for c in clusters)
+    texts, people = (np.array([np.bincount(c, t) for t in terms], float) for c in clusters)
+    text, person = delete_one(texts, by_text), delete_one(people)
     return float(np.max([text + person - delete_one(terms), text, person]))
 
 
@@ -65,13 +77,21 @@ def critical(clusters: Clusters) -> float:
 
 
 def t_interval(statistic: Statistic, terms: Floats, clusters: Clusters) -> Estimate:
-    value = float(statistic(terms.sum(axis=1)))
     v = variance(statistic, terms, clusters) if clusters.fewest >= 2 else nan
+    return around(float(statistic(terms.sum(axis=1))), v, clusters)
+
+
+def around(value: float, v: float, clusters: Clusters, bias: float = 0) -> Estimate:
+    """An interval and a test that hold both with and without the correction for `bias`.
+
+    An estimate of bias is noisy, so an interval that merely moved by it would cover too seldom.
+    """
     if not ZERO < v < np.inf:
         return Estimate(value)
+    least, most = sorted([value, value - bias])
     margin = critical(clusters) * sqrt(v)
-    p = 2 * stdtr(clusters.fewest - 1, -abs(value) / sqrt(v))
-    return Estimate(value, value - margin, value + margin, float(p))
+    p = 2 * stdtr(clusters.fewest - 1, -max(least, -most, 0) / sqrt(v))
+    return Estimate(value, least - margin, most + margin, float(p))
 
 
 def ratio(sums: Floats) -> Floats:
@@ -99,21 +119,27 @@ def share(values: ArrayLike, clusters: Clusters, weights: ArrayLike = 1.0) -> Es
     if clusters.fewest < 2:
         return Estimate(p)
     v = variance(ratio, terms, clusters)
-    n = min(len(w), p * (1 - p) / v) if v > ZERO else clusters.text.max() + 1
+    n = min(len(w), p * (1 - p) / v) if v > ZERO else min(clusters.text.max() + 1, w.sum())
     k = critical(clusters) ** 2 / n
     centre, margin = (p + k / 2) / (1 + k), sqrt(k * p * (1 - p) + k * k / 4) / (1 + k)
     return clipped(Estimate(p, min(p, centre - margin), max(p, centre + margin)), 0, 1)
 
 
-def difference(first: ArrayLike, second: ArrayLike, clusters: Clusters) -> Estimate:
+def difference(
+    first: ArrayLike, second: ArrayLike, clusters: Clusters, offset: Offset | None = None
+) -> Estimate:
     """The mean of `first` minus that of `second`. A row may count in either or in both."""
+    offset = offset or Offset(0, np.zeros(clusters.text.max() + 1), 0)
     x = np.array([first, second], float)
+    value = float(np.nanmean(x[0]) - np.nanmean(x[1]) + offset.value)
     given = ~np.isnan(x)
     if min(clusters.where(side).fewest for side in given) < 2:
-        return Estimate(float(np.nanmean(x[0]) - np.nanmean(x[1])))
+        return Estimate(value)
     used = given.any(axis=0)
     terms = np.vstack([np.nan_to_num(x), given])[:, used]
-    return t_interval(lambda s: s[0] / s[2] - s[1] / s[3], terms, clusters.where(used))
+    by_text, clusters = offset.by_text[pd.unique(clusters.text[used])], clusters.where(used)
+    v = variance(lambda s: s[0] / s[2] - s[1] / s[3], terms, clusters, by_text)
+    return around(value, v, clusters, offset.bias)
 
 
 def correlation(first: ArrayLike, second: ArrayLike, clusters: Clusters) -> Estimate:

@@ -1,5 +1,6 @@
 """Checked annotations, marked against their answer keys."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -37,13 +38,13 @@ def explained(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[real] if real.any() else rows
 
 
-def constant_marks(rows: pd.DataFrame, question: str) -> pd.Series:
-    """The marks of someone who answers each time with the dataset's most common key."""
-    key = f"{question}_key"
-    answered = rows.loc[rows[question].notna(), ["dataset", key]]
-    counts = answered.groupby(["dataset", key]).size().sort_values(kind="stable")
-    best = dict(counts.index.tolist())
-    return answered[key].eq(answered["dataset"].map(best)).astype(float).reindex(rows.index)
+def constant_score(answered: pd.DataFrame, question: str) -> float:
+    """The accuracy of someone who answers each time with the dataset's most common key."""
+    counts = Counter(
+        zip(*(answered[c].tolist() for c in ("dataset", f"{question}_key")), strict=True)
+    )
+    best = {dataset: count for (dataset, _), count in reversed(counts.most_common())}
+    return sum(best.values()) / len(answered)
 
 
 def groups(rows: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[dict, pd.DataFrame]]:

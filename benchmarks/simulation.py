@@ -48,7 +48,7 @@ def lay_out(s: Scenario, rng: np.random.Generator) -> Layout:
     """Give every item its raters, none of whom sees a text twice."""
     shape = (s.texts, s.models, s.methods if s.crossed else 1, s.raters)
     text, model, turn, _ = np.indices(shape).reshape(4, -1)
-    method = (text + turn) % s.methods
+    method = (text + model + turn) % s.methods
     per_text = len(text) // s.texts
     if s.participants:
         weights = np.ones(s.participants)

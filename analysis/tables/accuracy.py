@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analysis.jackknife import Clusters, share
-from analysis.scoring import constant_marks, groups
+from analysis.scoring import constant_score, groups
 from analysis.vocabulary import CELL, ITEM, SCORED
 
 COLUMNS = ["question", "correct", "n", "accuracy", "low", "high", "baseline"]
@@ -20,7 +20,7 @@ def accuracy(rows: pd.DataFrame, by: Sequence[str] = CELL) -> pd.DataFrame:
             if len(answered):
                 marks = answered[f"{question}_correct"]
                 value, low, high, _ = share(marks, Clusters.of(answered))
-                baseline = constant_marks(answered, question).mean()
+                baseline = constant_score(answered, question)
                 counts = [len(group) - len(marks), *answered[["text", "person"]].nunique()]
                 figures = [int(marks.sum()), len(marks), value, low, high, baseline, *counts]
                 records.append([*names.values(), question, *figures])
@@ -34,7 +34,7 @@ def majority(rows: pd.DataFrame, by: Sequence[str] = CELL) -> pd.DataFrame:
         for names, group in groups(voted, by):
             if len(group):
                 figures = [group["credit"].sum(), len(group), group["credit"].mean()]
-                baseline = constant_marks(group, question).mean()
+                baseline = constant_score(group, question)
                 records.append([*names.values(), question, *figures, baseline])
     return pd.DataFrame(records, columns=[*by, "question", "correct", "n", "accuracy", "baseline"])
 

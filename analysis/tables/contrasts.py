@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from analysis.jackknife import Clusters, difference
-from analysis.scoring import constant_marks, explained
+from analysis.baseline import net_difference
+from analysis.cells import folded
+from analysis.jackknife import Clusters, Estimate, difference
+from analysis.scoring import constant_score, explained
 from analysis.vocabulary import CONTROL, SCORED, in_order
 
 BETWEEN_QUESTIONS = "q1 and q3"
@@ -29,7 +31,7 @@ class Contrast:
             raise ValueError(f'a contrast\'s question is "q1", "q3" or None, not {self.question!r}')
         if self.question is None and {self.first, self.second} != set(SCORED):
             raise ValueError('to compare two methods, give the question: "q1" or "q3"')
-        if self.first == self.second:
+        if folded(self.first) == folded(self.second):
             raise ValueError("a contrast's first and second must differ")
 
 
@@ -50,8 +52,8 @@ def contrasts(rows: pd.DataFrame, primary: Contrast | None = None) -> pd.DataFra
 
     records = []
     for c in comparisons(rows, primary):
-        estimate = difference(*c.values, Clusters.of(c.rows))
-        sides = [side.mean() for side in c.values] + [side.count() for side in c.values]
+        estimate, levels = estimated(c)
+        sides = levels + [side.count() for side in c.values]
         records.append([*c[:3], *estimate, estimate.p, c.measure, c.primary, *sides])
     table = pd.DataFrame(records, columns=COLUMNS).astype({"primary": bool})
     family = ~table["primary"] & table["p"].notna()
@@ -60,16 +62,33 @@ def contrasts(rows: pd.DataFrame, primary: Contrast | None = None) -> pd.DataFra
     return table.sort_values("primary", ascending=False, kind="stable", ignore_index=True)
 
 
+def estimated(c: Comparison) -> tuple[Estimate, list[float]]:
+    """The difference, and the level of each side."""
+    clusters = Clusters.of(c.rows)
+    if c.measure != "net":
+        return difference(*c.values, clusters), [side.mean() for side in c.values]
+    asked = [c.first, c.second] if c.question == BETWEEN_QUESTIONS else [c.question] * 2
+    first, second = (pd.factorize(c.rows[f"{q}_key"], sort=True)[0] for q in asked)
+    dataset = pd.factorize(c.rows["dataset"], sort=True)[0]
+    levels = [
+        side.mean() - constant_score(c.rows[side.notna()], question)
+        for side, question in zip(c.values, asked, strict=True)
+    ]
+    return net_difference(c.values, (first, second), dataset, clusters), levels
+
+
 def comparisons(rows: pd.DataFrame, primary: Contrast | None) -> Iterator[Comparison]:
     primary = primary or Contrast()
+    # The report prints SS for ss, so that is what people type.
+    wanted = (primary.question, folded(primary.first), folded(primary.second))
     yield from between_questions(rows, primary)
     for question in (*SCORED, "q2"):
         answered = rows[rows[question].notna()]
         for earlier, later in combinations(in_order(answered["method"].unique()), 2):
             pair = (earlier, later) if later == CONTROL else (later, earlier)
-            if question == primary.question and {primary.first, primary.second} == set(pair):
-                pair = (primary.first, primary.second)
-            named = (question, *pair) == (primary.question, primary.first, primary.second)
+            if (question, *map(folded, pair[::-1])) == wanted:
+                pair = pair[::-1]
+            named = (question, *map(folded, pair)) == wanted
             yield from between_methods(answered, question, pair, named)
 
 
@@ -80,9 +99,8 @@ def between_questions(rows: pd.DataFrame, primary: Contrast) -> Iterator[Compari
     rows = in_shared_cells(rows, rows[first].notna(), rows[second].notna())
     if len(rows):
         a, b = rows[f"{first}_correct"], rows[f"{second}_correct"]
-        net = (a - constant_marks(rows, first), b - constant_marks(rows, second))
         yield Comparison(BETWEEN_QUESTIONS, first, second, "accuracy", named, rows, (a, b))
-        yield Comparison(BETWEEN_QUESTIONS, first, second, "net", False, rows, net)
+        yield Comparison(BETWEEN_QUESTIONS, first, second, "net", False, rows, (a, b))
 
 
 def between_methods(
@@ -96,9 +114,7 @@ def between_methods(
     if question == "q2":
         measures = {"rating": rows["q2"]}
     else:
-        constant = pd.concat([constant_marks(rows[side], question) for side in (first, ~first)])
-        marks = rows[f"{question}_correct"]
-        measures = {"accuracy": marks, "net": marks - constant.reindex(rows.index)}
+        measures = dict.fromkeys(["accuracy", "net"], rows[f"{question}_correct"])
     if question == "q3" and CONTROL in pair:
         measures["yes_rate"] = rows["q3"].eq("yes").astype(float)
     for measure, values in measures.items():

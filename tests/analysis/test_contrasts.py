@@ -16,6 +16,12 @@ def test_the_primary_contrast_is_uncorrected_and_the_rest_follow_holm():
     assert rest["p_holm"].tolist() == pytest.approx(holm.tolist())
 
 
+@pytest.mark.parametrize("pair", [("SS", "LOO"), ("LOO", "SS")])
+def test_the_primary_contrast_can_be_named_as_the_report_prints_it(pair):
+    row = one(contrasts(study(), Contrast("q1", *pair)), primary=True)
+    assert (row["first"].upper(), row["second"].upper()) == pair
+
+
 def test_a_net_contrast_subtracts_each_sides_baseline():
     frame = study(datasets=2)
     pooled = accuracy(frame, by=["method"]).query("question == 'q3'")
@@ -57,7 +63,7 @@ def test_the_regression_is_the_two_way_clustered_logit():
     assert row["p"] == pytest.approx(fit.pvalues["method[T.ss]"], rel=1e-4)
 
 
-@pytest.mark.parametrize("fields", [("q2", "a", "b"), (None, "loo", "ss"), ("q1", "ss", "ss")])
+@pytest.mark.parametrize("fields", [("q2", "a", "b"), (None, "loo", "ss"), ("q1", "ss", "SS")])
 def test_a_contrast_that_compares_nothing_is_refused(fields):
     with pytest.raises(ValueError, match=r"question|differ"):
         Contrast(*fields)

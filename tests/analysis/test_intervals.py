@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from analysis import accuracy, confidence_change, contrasts, ratings
+from analysis import accuracy, confidence_change, contrasts, preference, ratings
 from tests.analysis.tables import one, study, table
 
 
@@ -71,6 +71,12 @@ def test_q4_is_set_against_the_size_of_the_measured_change(frame):
 def test_unanimous_answers_count_each_text_once():
     row = one(accuracy(table(*({"text_id": n % 20} for n in range(100)))), question="q1")
     assert (row["low"], row["high"]) == pytest.approx(wilson(1, 20, stats.t.ppf(0.975, 19)))
+
+
+def test_unanimous_people_count_once_each_however_many_texts_they_saw():
+    frame = table(*({"participant": n % 4} for n in range(100)))
+    row = one(preference(frame, per="person"), method="all", option="both")
+    assert (row["low"], row["high"]) == pytest.approx(wilson(1, 4, stats.t.ppf(0.975, 3)))
 
 
 @pytest.mark.parametrize("column", ["participant", "text_id"])

@@ -16,8 +16,9 @@ STATISTICS = [
     "Accuracy is per annotation. The key to Q1 is the model’s prediction, not the gold label; the "
     "key to Q3 is whether the model’s confidence rose when the uncertain words were deleted. The "
     "baseline is the accuracy of always giving a dataset’s most common key. With few texts and "
-    "balanced labels it runs a few points high by chance, which favours Q3 in the net comparison "
-    "with Q1.",
+    "balanced labels it runs a few points high by chance. The interval of a contrast net of "
+    "baselines is therefore extended by a bootstrap estimate of that bias, and its test must hold "
+    "both with and without the correction.",
     "Annotations share texts and share participants, so every interval and test uses the two-way "
     "cluster jackknife (MacKinnon, Nielsen and Webb, arXiv:2406.08880), clustered by text and by "
     "participant, with a t distribution on one degree of freedom fewer than the smaller number of "
