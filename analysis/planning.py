@@ -103,8 +103,9 @@ def laid_out(
         raise ValueError("texts, methods, raters, models and the workload must be at least 1")
     per_text = models * raters * (methods if crossed else 1)
     total = texts * per_text
-    # A split design keeps a text under one method for every model.
-    text = Overlap(models * raters - 1, models * raters if crossed else 0)
+    # A split design turns a text to the next method from one model to the next.
+    items = spread(per_text / raters, methods)
+    text = Overlap((items.same_method + 1) * raters - 1, items.other_method * raters)
     if items_per_person is None:
         people = min(max(workload, per_text), total)
         others = total * concentration(people, texts, total) - 1
@@ -114,9 +115,11 @@ def laid_out(
         load = min(workload, texts)
         people, person = total / load, spread(load, methods)
     if methods == 1:
-        text, person = (Overlap(x.same_method, x.same_method + 1) for x in (text, person))
-    shown = texts if crossed else texts / methods
-    compared = min(texts, 2 * shown, people) if shown >= 2 else 0
+        # A text or a person that is good for Q1 is not assumed to be good for Q3.
+        text, person = (Overlap(x.same_method, 0) for x in (text, person))
+    turns = methods if crossed else min(models, methods)
+    shown, either = (texts * count / methods for count in (turns, turns + 1))
+    compared = min(texts, either, people) if shown >= 2 else 0
     return Design(total / methods, text, person, compared)
 
 

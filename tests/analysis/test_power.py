@@ -1,9 +1,12 @@
 import math
 
+import numpy as np
 import pytest
 
 from analysis import detectable_effect, power
+from analysis.jackknife import difference
 from benchmarks.coverage import SCENARIOS, measure
+from benchmarks.simulation import Scenario, lay_out, marks
 
 CROSSED = {"methods": 2, "raters": 5, "crossed": True}
 
@@ -15,6 +18,18 @@ def test_simulated_studies_have_the_planned_power_and_honest_intervals(name):
     assert figures["power"] == pytest.approx(80, abs=8)
     assert figures["naive"] < 91 <= min(figures["accuracy"], figures["difference"])
     assert figures["false positives"] <= 9
+
+
+def test_with_one_method_the_planned_power_is_that_of_q3_against_q1():
+    design = {"texts": 60, "methods": 1, "raters": 5, "crossed": False, "participants": 40}
+    s, effect, rng = Scenario(**design), detectable_effect(**design), np.random.default_rng(0)
+
+    def found():
+        layout = lay_out(s, rng)
+        q3, q1 = (marks(s, layout, [accuracy], rng) for accuracy in (0.7 + effect, 0.7))
+        return difference(q3, q1, layout.clusters).p < 0.05
+
+    assert np.mean([found() for _ in range(300)]) == pytest.approx(0.8, abs=0.08)
 
 
 def test_the_detectable_effect_is_the_one_with_the_power_asked_for():

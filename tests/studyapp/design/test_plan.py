@@ -1,9 +1,14 @@
 import re
+from collections import Counter
+from itertools import permutations
 
 import pytest
 from django.core.management import CommandError
 
+from analysis.planning import laid_out
 from explain import write_records
+from studyapp.design.layout import item_lists
+from studyapp.folder.people_keys import Design
 from tests.studyapp.made_up import METHODS, records
 
 
@@ -57,3 +62,17 @@ def test_the_design_that_detect_gives_does_detect_it_and_a_smaller_one_does_not(
 def test_detect_takes_points_not_a_fraction(new_lab):
     with pytest.raises(CommandError, match="percentage points"):
         new_lab().run("plan", "--detect", 0.05)
+
+
+@pytest.mark.parametrize("way", ["split", "crossed"])
+@pytest.mark.parametrize("methods", [2, 3])
+@pytest.mark.parametrize("models", ["a", "ab", "abcd"])
+def test_power_assumes_the_sharing_of_texts_that_the_layout_gives(way, methods, models):
+    explanations = records(12, models=tuple(models), methods=METHODS[:methods])
+    lists = item_lists(explanations, Design(methods=way), seed=1)
+    answers = [(item.text_id, item.method) for listed in lists for item in listed] * 2
+    pairs = Counter(a[1] == b[1] for a, b in permutations(answers, 2) if a[0] == b[0])
+
+    assumed = laid_out(12, methods, 2, way == "crossed", len(models), 1, None).text
+    assert assumed.same_method == pytest.approx(pairs[True] / len(answers))
+    assert assumed.other_method == pytest.approx(pairs[False] / len(answers) / (methods - 1))
