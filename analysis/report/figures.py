@@ -30,8 +30,8 @@ MOST_ROWS = 60
 MARKED = ["accuracy", "low", "baseline"]
 STYLE = {
     "font.size": 8,
-    "axes.titlesize": 8.5,
-    "axes.titleweight": "bold",
+    # No bold anywhere: embedding a second face doubles the time to save a PDF.
+    "axes.titlesize": 9.5,
     "axes.edgecolor": GREY,
     "axes.axisbelow": True,
     "axes.spines.top": False,
@@ -62,7 +62,7 @@ def rendered(figure: Figure, simulated: bool) -> tuple[bytes, bytes] | None:
         if canvas is None:
             return None
         if simulated:
-            canvas.suptitle(SIMULATED, color="#a33000", fontsize=8, fontweight="bold")
+            canvas.suptitle(SIMULATED, color="#a33000", fontsize=9)
         svg, pdf = io.BytesIO(), io.BytesIO()
         canvas.savefig(svg, format="svg", metadata={"Date": None})
         canvas.set_layout_engine("none")
@@ -137,9 +137,9 @@ def contrast_plot(contrasts: pd.DataFrame) -> Canvas | None:
         axes.plot([100 * c.low, 100 * c.high], [y, y], color=colour, linewidth=1.3)
         face = colour if c.p_holm < ALPHA else "white"
         axes.plot(100 * c.difference, y, "o", color=colour, markerfacecolor=face, markersize=5)
-    label_rows(axes, [f"{short(pair_name(c), 26)}: {measure_name(c)}" for c in shown])
-    if shown[0].primary:
-        axes.get_yticklabels()[0].set_fontweight("bold")
+    names = [f"{short(pair_name(c), 26)}: {measure_name(c)}" for c in shown]
+    names[0] += " (primary)" * shown[0].primary
+    label_rows(axes, names)
     axes.set_xlabel("Difference (percentage points)")
     axes.grid(axis="x")
     return canvas

@@ -1,7 +1,7 @@
 """What a reader must know before trusting the findings."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 
 import pandas as pd
 
@@ -12,6 +12,8 @@ from analysis.tables.contrasts import Contrast
 from analysis.vocabulary import CELL, CONTROL, QUESTIONS
 
 ONE_SIDED_KEY = 0.9
+# At this gap, datasets 30 points apart in difficulty move a contrast by 3 points.
+UNEVEN_MIX = 0.1
 
 
 def notes(results: Results, primary: Contrast | None) -> list[str]:
@@ -33,7 +35,14 @@ def notes(results: Results, primary: Contrast | None) -> list[str]:
             f"The primary contrast, {primary.first} against {primary.second}, cannot be made: "
             "no model and dataset has answers for both."
         )
-    return [*found, *keys(results), *sizes(results), *gaps(rows), *unanimity(results)]
+    return [
+        *found,
+        *keys(results),
+        *sizes(results),
+        *gaps(rows),
+        *design(rows),
+        *unanimity(results),
+    ]
 
 
 def keys(results: Results) -> Iterator[str]:
@@ -94,6 +103,22 @@ def gaps(rows: pd.DataFrame) -> Iterator[str]:
     pairs = rows[["model", "dataset"]].drop_duplicates()
     if absent := pairs["model"].nunique() * pairs["dataset"].nunique() - len(pairs):
         yield f"There are no annotations for {counted(absent, 'pairing')} of model and dataset."
+
+
+def design(rows: pd.DataFrame) -> Iterator[str]:
+    if again := rows.duplicated(["person", "text"]).sum():
+        yield (
+            f"In {counted(again, 'annotation')} a participant met a text again, under another "
+            "model or method. Q2 shows the label, so Q1 may be too easy there."
+        )
+    counts = rows.groupby([*CELL]).size().unstack("method")
+    shared = (counts[list(pair)].dropna() for pair in combinations(counts.columns, 2))
+    mixes = (pair / pair.sum() for pair in shared)
+    if any(mix.diff(axis="columns").abs().sum().sum() / 2 > UNEVEN_MIX for mix in mixes):
+        yield (
+            "The methods’ annotations are spread differently over the models and datasets, so an "
+            "easy dataset can pass for a good method. The regression adjusts for this."
+        )
 
 
 def unanimity(results: Results) -> Iterator[str]:

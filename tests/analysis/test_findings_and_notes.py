@@ -29,6 +29,7 @@ def test_a_planted_difference_is_found(told):
 
 def test_no_difference_is_reported_as_none(told):
     summary = told(study(texts=90))
+    assert not re.search("met a text again|spread differently", summary)
     assert summary.count("no detectable difference between SS and LOO") == 3
 
 
@@ -62,6 +63,20 @@ PARTIAL = {
         "Every answer to Q1, Q2, Q3, Q4 and Q5 is the same",
     ),
     "all excluded": (lambda f: f.assign(excluded=True), "Every annotation is excluded"),
+    "a text seen twice": (
+        lambda f: pd.concat([f, f.head(2).assign(model="other")]),
+        "In 2 annotations a participant met a text again",
+    ),
+    # SS has 25 of its 55 annotations on imdb and LOO has 30 of 45: 21 points apart.
+    "an uneven mix": (
+        lambda f: f.drop(
+            [
+                *f.query("method == 'ss' and dataset == 'imdb'").index[:5],
+                *f.query("method == 'loo' and dataset != 'imdb'").index[:15],
+            ]
+        ),
+        "spread differently over the models and datasets",
+    ),
     "few texts": (lambda f: f, "12 texts the intervals are rough"),
     "a one-sided key": (lambda f: f.assign(confidence_after=1), "constant answer nearly wins Q3"),
 }

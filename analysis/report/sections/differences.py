@@ -26,7 +26,7 @@ def section(results: Results) -> Section:
     plot = Figure(
         "contrasts",
         "Differences with their 95% intervals. A filled point is a detectable difference after "
-        "Holm’s correction; the primary contrast, in bold, is not corrected.",
+        "Holm’s correction; the primary contrast is not corrected.",
         "Forest plot of the differences. The table that follows gives its figures.",
         lambda: contrast_plot(contrasts),
     )
