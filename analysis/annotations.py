@@ -1,7 +1,7 @@
 """The one place where a table of annotations is checked and its spellings are settled."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -53,7 +53,10 @@ def check_annotations(table: pd.DataFrame) -> pd.DataFrame:
             read, dtype = READERS[str(column)]
             table[column] = parsed(text[column], read).astype(dtype)
     for column in CELL:
-        table[column] = one_spelling(table[column], METHOD_NAMES if column == "method" else {})
+        standard = METHOD_NAMES if column == "method" else {}
+        table[column] = one_spelling(table[column], cells.folded, standard)
+    for column in ("participant", "text_id"):
+        table[column] = one_spelling(table[column], cells.composed)
     table["predicted_label"], table["q1"] = settled_labels(text, table["dataset"])
     check_methods(table["method"])
     check_duplicates(table)
@@ -84,9 +87,13 @@ def parsed(column: pd.Series, read: Callable[[str], object]) -> pd.Series:
     return pd.Series([values[text] for text in column.tolist()], column.index, dtype=object)
 
 
-def one_spelling(column: pd.Series, standard: dict[str, str]) -> pd.Series:
-    first = {name: name for name in standard}
-    return parsed(column, lambda name: first.setdefault(cells.folded(name), name)).astype("str")
+def one_spelling(
+    column: pd.Series, key: Callable[[str], str], standard: Iterable[str] = ()
+) -> pd.Series:
+    """Write each name in its standard spelling, or else in its most common one."""
+    preferred = [*standard, *column.value_counts().index]
+    spellings = {key(name): name for name in reversed(preferred)}
+    return parsed(column, lambda name: spellings[key(name)]).astype("str")
 
 
 def settled_labels(text: pd.DataFrame, dataset: pd.Series) -> tuple[pd.Series, pd.Series]:

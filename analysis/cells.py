@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 BLANKS = {"", "na", "n/a", "#n/a", "nan", "null"}
@@ -11,7 +12,13 @@ FALSE = {"no", "n", "false", "0"}
 
 def folded(text: str) -> str:
     """What two spellings of one name share. pandas reads 4 as 4.0 beside an empty cell."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(text.split()).casefold())
+    key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", re.sub(r"(?<=\w)\.$", "", key))
+
+
+def composed(text: str) -> str:
+    """What two spellings of one id share. Letter case counts, as it does in base 64."""
+    return unicodedata.normalize("NFC", text)
 
 
 def name(text: str) -> str:
@@ -21,11 +28,12 @@ def name(text: str) -> str:
 
 
 def probability(text: str) -> float:
+    typed = folded(text)
     try:
-        number = float(text.removesuffix("%").replace(",", "."))
+        number = float(typed.removesuffix("%").replace(",", "."))
     except ValueError:
         number = -1
-    number /= 100 if text.endswith("%") else 1
+    number /= 100 if typed.endswith("%") else 1
     if not 0 <= number <= 1:
         raise ValueError(f"is {text!r}; give a probability, such as 0.69 or 69%")
     return number
@@ -36,7 +44,7 @@ def seconds(text: str) -> float | None:
         return None
     if not re.fullmatch(r"-?\d*[.,]?\d+(e[-+]?\d+)?", folded(text)):
         raise ValueError(f"is {text!r}; give a number of seconds, or leave it empty")
-    return float(text.replace(",", "."))
+    return float(folded(text).replace(",", "."))
 
 
 def flag(text: str) -> bool:

@@ -28,6 +28,32 @@ def test_spellings_from_people_and_spreadsheets_read_as_the_clean_ones():
     assert_frame_equal(check_annotations(typed), check_annotations(clean))
 
 
+@pytest.mark.parametrize(
+    ("column", "first", "second"),
+    [
+        ("model", "bert", "bert."),
+        ("model", "bert", "\uff42\uff45\uff52\uff54"),
+        ("confidence", 0.7, "\uff17\uff10\uff05"),
+        ("seconds_q1", 2.5, "\uff12\uff0e\uff15"),
+        ("q3", "yes", "Yes."),
+        *((c, "caf\u00e9", "cafe\u0301") for c in ("dataset", "participant", "text_id")),
+    ],
+)
+def test_two_ways_to_type_one_value_are_one_value(column, first, second):
+    checked = check_annotations(table({column: second}, {column: first}, {column: first}))
+    assert checked[column].tolist() == [first] * 3
+
+
+def test_ids_that_differ_in_case_are_different_people():
+    checked = check_annotations(table({"participant": "aB"}, {"participant": "Ab"}))
+    assert checked["participant"].tolist() == ["aB", "Ab"]
+
+
+def test_a_full_stop_can_be_a_label():
+    frame = table({"predicted_label": ".", "q1": "."}, {"q1": ""})
+    assert check_annotations(frame)["q1"].isna().tolist() == [False, True]
+
+
 def test_numeric_labels_match_when_a_gap_makes_pandas_read_them_as_floats():
     rows = [{"predicted_label": 1, "q1": 1}, {"predicted_label": 0, "q1": 1}]
     frame = through_csv(table(*rows, {"predicted_label": 0, "q1": np.nan}))
