@@ -12,6 +12,7 @@ COMMANDS = {
     "init": "Write a commented study folder",
     "peek": "Show how a table of texts is read",
     "plan": "Count items, people, cost, time and the smallest detectable effect",
+    "train": "Fine-tune each base model on each dataset, into models/",
     "explain": "Calibrate, draw the examples and write explanations.jsonl",
     "preview": "Write every screen of every item, to read before launch",
     "sandbox": "Run the local MTurk and Prolific stand-ins",

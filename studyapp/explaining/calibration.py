@@ -13,11 +13,12 @@ from studyapp.errors import StudyError
 from studyapp.explaining.drawing import common_cut
 from studyapp.explaining.labels import likelier_order, output_labels, setting
 from studyapp.explaining.progress import progress_bar
-from studyapp.explaining.sources import Example, Source
+from studyapp.explaining.sources import Source
+from studyapp.folder.splits import Example
 from studyapp.folder.study import Study
 
 BATCH = 64
-COLUMNS = ["model", "dataset", "accuracy", "temperature", "ece_before", "ece_after", "n"]
+COLUMNS = ["model", "dataset", "accuracy", "temperature", "ece_before", "ece_after", "n", "split"]
 
 
 class Calibration(BaseModel):
@@ -89,8 +90,11 @@ def _logits(
 
 
 def write_calibration(study: Study, calibrations: list[Calibration]) -> None:
+    """`diagnose` writes the same table from the test texts, and that one is kept."""
+    if study.diagnosis.exists() and (study.report / "reliability.csv").exists():
+        return
     study.report.mkdir(exist_ok=True)
     with (study.report / "calibration.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
-        writer.writerows(each.model_dump() for each in calibrations)
+        writer.writerows(each.model_dump() | {"split": "dev"} for each in calibrations)

@@ -1,8 +1,11 @@
 """The models in memory: only those of the dataset at hand."""
 
 import copy
+import threading
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from explain import Explainer
 from studyapp.errors import StudyError
@@ -20,6 +23,8 @@ class Classifier:
     temperature: float
 
 
+# A tokenizer cannot serve two of a worker's threads at once.
+one_at_a_time = threading.Lock()
 _loaded: dict[str, tuple[tuple[object, ...], Explainer]] = {}
 
 
@@ -27,8 +32,17 @@ def load(checkpoint: str, settings: Explain) -> Explainer:
     options = settings.model_dump(include={"max_tokens", "word_pattern", "device", "precision"})
     key = tuple(options.values())
     if checkpoint not in _loaded or _loaded[checkpoint][0] != key:
-        _loaded[checkpoint] = key, Explainer(checkpoint, **options)
+        _loaded[checkpoint] = key, _explainer(checkpoint, options)
     return _loaded[checkpoint][1]
+
+
+def _explainer(checkpoint: str, options: dict[str, Any]) -> Explainer:
+    # scikit-learn would slow every command that only loads explanations.
+    from explain.forest import TREES, ForestExplainer
+
+    if Path(checkpoint, TREES).is_file():
+        return ForestExplainer(Path(checkpoint), **options)
+    return Explainer(checkpoint, **options)
 
 
 def unload(keep: Collection[str] = ()) -> None:

@@ -7,18 +7,16 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from explain import Record
 from studyapp.errors import StudyError
-from studyapp.explaining.task import Task, explain_text
 
 CONNECT_SECONDS = 10
-Workers = Callable[[list[Task]], Iterator[list[Record]]]
+Workers = Callable[[Callable[[Any], Any], list[Any]], Iterator[Any]]
 
 
 @contextmanager
 def workers(address: str | None) -> Iterator[Workers]:
     if address is None:
-        yield partial(map, explain_text)
+        yield map
         return
     try:
         from distributed import Client
@@ -35,7 +33,7 @@ def workers(address: str | None) -> Iterator[Workers]:
         yield partial(_spread, client)
 
 
-def _spread(client: Any, tasks: list[Task]) -> Iterator[list[Record]]:
+def _spread(client: Any, work: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
     from distributed import KilledWorker
 
     try:
@@ -43,7 +41,7 @@ def _spread(client: Any, tasks: list[Task]) -> Iterator[list[Record]]:
             print("Waiting for a worker to join the cluster.", file=sys.stderr)
         # Earlier texts go first, because only an unbroken run of results can be saved.
         futures = [
-            client.submit(explain_text, task, pure=False, priority=-position)
+            client.submit(work, task, pure=False, priority=-position)
             for position, task in enumerate(tasks)
         ]
         for future in futures:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from explain import Explainer
 from studyapp.explaining.classifiers import Classifier
-from studyapp.explaining.sources import Example
+from studyapp.folder.splits import Example
 
 BATCH = 32
 # A stratum that is this rare counts as empty, which bounds the search for it.

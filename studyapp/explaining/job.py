@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from filelock import FileLock, Timeout
-
 from explain import text_id, write_records
 from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
@@ -17,37 +15,32 @@ from studyapp.explaining.progress import progress_bar
 from studyapp.explaining.resuming import finished_texts, open_run, revision_key
 from studyapp.explaining.run import Run
 from studyapp.explaining.sources import Source
-from studyapp.explaining.task import Task
+from studyapp.explaining.task import Task, explain_text
+from studyapp.folder.locks import only_one
 from studyapp.folder.study import Study
 
 
 def explain_study(study: Study, *, cluster: str | None = None, restart: bool = False) -> Run:
     """Write explanations.jsonl and report/calibration.csv, or finish writing them."""
     try:
-        lock = FileLock(study.folder / ".lock-explain").acquire(blocking=False)
-    except Timeout:
-        raise StudyError(
-            f"Another `secondguess explain` is running in {study.folder}. Wait for it, or stop it."
-        ) from None
-    try:
-        with lock, workers(cluster) as explain_all:
+        with only_one(study, "explain"), workers(cluster) as run_all:
             run, sources = open_run(study, restart)
             run.save(study)
             write_calibration(study, run.calibrations)
             if run.examples is None:
-                _finish(study, run, sources, explain_all)
+                _finish(study, run, sources, run_all)
     finally:
         classifiers.unload()
     load_explanations(study)
     return run
 
 
-def _finish(study: Study, run: Run, sources: list[Source], explain_all: Workers) -> None:
+def _finish(study: Study, run: Run, sources: list[Source], run_all: Workers) -> None:
     done = finished_texts(study, sources)
     examples: dict[str, list[str]] = {source.name: [] for source in sources}
     with progress_bar("Explaining", len(sources) * study.file.explain.examples, len(done)) as bar:
         for source in sources:
-            for kept in _fill_places(study, run, source, done, explain_all):
+            for kept in _fill_places(study, run, source, done, run_all):
                 if kept:
                     examples[source.name].append(kept)
                 bar.set_postfix_str(f"{run.replaced_count} replaced", refresh=False)
@@ -57,7 +50,7 @@ def _finish(study: Study, run: Run, sources: list[Source], explain_all: Workers)
 
 
 def _fill_places(
-    study: Study, run: Run, source: Source, done: set[tuple[str, str]], explain_all: Workers
+    study: Study, run: Run, source: Source, done: set[tuple[str, str]], run_all: Workers
 ) -> Iterator[str | None]:
     """Yield each example's id once it is saved, and None for each text that is replaced.
 
@@ -75,12 +68,13 @@ def _fill_places(
         drawn = {place: example for place in empty if (example := draw.take(place))}
         if len(drawn) < len(empty):
             raise StudyError(
-                f"{source.test_path}: has too few usable texts for [explain] examples = "
+                f"{source.test_origin}: has too few usable texts for [explain] examples = "
                 f"{settings.examples}: at most {settings.examples - len(empty) + len(drawn)}. "
                 f"Repeats count once, and {len(replaced)} lacked important or uncertain words. "
                 "Add texts or lower `examples`, then run `secondguess explain --restart`."
             )
-        results = explain_all([task(e) for e in drawn.values() if text_id(e.text) not in known])
+        tasks = [task(e) for e in drawn.values() if text_id(e.text) not in known]
+        results = run_all(explain_text, tasks)
         empty = []
         for place, example in drawn.items():
             name = text_id(example.text)

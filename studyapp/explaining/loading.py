@@ -6,8 +6,9 @@ from itertools import product
 
 from explain import Record, read_records
 from studyapp.errors import StudyError
-from studyapp.explaining.run import RESTART, Run, first_change, locations, read_run, run_path
+from studyapp.explaining.run import RESTART, Run, locations, read_run, run_path
 from studyapp.explaining.run import settings as deciding_settings
+from studyapp.folder.changes import first_change
 from studyapp.folder.study import Study
 
 
@@ -58,7 +59,7 @@ def _check_examples(study: Study, run: Run, records: list[Record]) -> None:
         (name, model, method, text)
         for name, text in drawn
         for model, keys in study.file.models.items()
-        if name in keys.checkpoints
+        if keys.reads(name)
         for method in study.file.explain.methods
     }
     others = {(record.dataset, record.text_id) for record in records} - drawn

@@ -9,9 +9,10 @@ from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
 from studyapp.explaining.calibration import calibrate
 from studyapp.explaining.labels import output_labels
-from studyapp.explaining.run import RESTART, Run, first_change, locations, read_run, run_path
+from studyapp.explaining.run import RESTART, Run, locations, read_run, run_path
 from studyapp.explaining.run import settings as deciding_settings
 from studyapp.explaining.sources import Source, read_sources
+from studyapp.folder.changes import first_change
 from studyapp.folder.study import Study
 
 
@@ -50,8 +51,8 @@ def _describe(study: Study, sources: list[Source]) -> Run:
     for source in sources:
         if (found := len({text for text, _ in source.test})) < wanted:
             raise StudyError(
-                f"{source.test_path}: has {found} different texts, fewer than [explain] examples = "
-                f"{wanted}. Add texts, or lower `examples`."
+                f"{source.test_origin}: has {found} different texts, fewer than [explain] "
+                f"examples = {wanted}. Add texts, or lower `examples`."
             )
     contents, hardware = {}, {}
     for source in sources:

@@ -10,8 +10,10 @@ from studyapp.errors import StudyError
 from studyapp.explaining.calibration import Calibration
 from studyapp.explaining.task import method_options
 from studyapp.folder.study import Study
+from studyapp.folder.trained import training_settings
 
 RESTART = "`secondguess explain --restart` begins again"
+PLACES = ("train", "dev", "test", "hub", "hub_config", "text_column", "label_column", "encoding")
 
 
 class Run(BaseModel):
@@ -64,7 +66,7 @@ def settings(study: Study) -> dict[str, Any]:
         found[f"[datasets.{name}] labels"] = list(map(list, dataset.labels.items()))
     found["[models]"] = list(study.file.models)
     for name, model in study.file.models.items():
-        found[f"[models.{name}] datasets"] = sorted(model.checkpoints)
+        found[f"[models.{name}] datasets"] = sorted(filter(model.reads, study.file.datasets))
         found[f"[models.{name}] labels"] = model.labels
         found[f"[models.{name}] temperature"] = model.temperature
     return found
@@ -74,16 +76,10 @@ def locations(study: Study) -> dict[str, Any]:
     """The keys that may change, so long as the texts and weights that they lead to do not."""
     found: dict[str, Any] = {}
     for name, dataset in study.file.datasets.items():
-        for key in ("dev", "test", "text_column", "label_column", "encoding"):
+        for key in PLACES:
             found[f"[datasets.{name}] {key}"] = getattr(dataset, key)
     for name, model in study.file.models.items():
         found[f"[models.{name}] checkpoints"] = model.checkpoints
+        if model.base or model.forest:
+            found |= training_settings(study, name)
     return found
-
-
-def first_change(before: dict[str, Any], now: dict[str, Any]) -> str | None:
-    for key in before | now:
-        if before.get(key) != now.get(key):
-            was, new = (repr(each[key]) if key in each else "absent" for each in (before, now))
-            return f"{key} was {was} and is now {new}"
-    return None

@@ -3,16 +3,18 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
 
 from studyapp.errors import StudyError
+from studyapp.folder.changes import first_change
+from studyapp.folder.splits import Example, read_splits
 from studyapp.folder.study import Study
-
-
-class Example(NamedTuple):
-    text: str
-    label: str
+from studyapp.folder.trained import (
+    HELD_OUT_KEY,
+    RETRAIN,
+    model_folder,
+    read_training,
+    training_settings,
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Source:
     labels: dict[str, str]
     dev: list[Example]
     test: list[Example]
-    test_path: Path
+    test_origin: str
     checkpoints: dict[str, str]
 
     @property
@@ -36,67 +38,67 @@ class Source:
 
 
 def read_sources(study: Study) -> list[Source]:
-    if not study.file.datasets or not study.file.models:
+    datasets, models = study.file.datasets, study.file.models
+    if not datasets or not models:
         raise StudyError(
-            f"{study.toml}: `explain` needs a [datasets.NAME] and a [models.NAME] table. "
+            f"{study.toml}: this command needs a [datasets.NAME] and a [models.NAME] table. "
             "`secondguess init DIR` writes an example."
         )
-    for name, model in study.file.models.items():
-        if not model.checkpoints:
+    for name, model in models.items():
+        if not any(map(model.reads, datasets)):
             raise StudyError(
-                f'{study.toml}: [models.{name}] needs checkpoints = {{ DATASET = "name" }}.'
+                f'{study.toml}: [models.{name}] needs checkpoints = {{ DATASET = "name" }}, or '
+                'base = "name" for `train` to fine-tune.'
             )
-    return [_source(study, name) for name in study.file.datasets]
+    # Models first: reading a dataset can mean downloading it.
+    checkpoints = {name: _checkpoints(study, name) for name in datasets}
+    return [read_source(study, name, checkpoints[name]) for name in datasets]
 
 
-def _source(study: Study, name: str) -> Source:
-    dataset, place = study.file.datasets[name], f"{study.toml}: [datasets.{name}]"
-    models = {key: model for key, model in study.file.models.items() if name in model.checkpoints}
+def _checkpoints(study: Study, dataset: str) -> dict[str, str]:
+    models = [name for name, model in study.file.models.items() if model.reads(dataset)]
     if not models:
-        raise StudyError(f"{place} has no model. Add `{name}` to the `checkpoints` of one.")
-    if dataset.test is None:
-        raise StudyError(f'{place} needs test = "FILE", the table to draw the examples from.')
-    if dataset.dev is None and any(model.temperature is None for model in models.values()):
         raise StudyError(
-            f'{place} needs dev = "FILE" to calibrate on, or a `temperature` for each model.'
+            f"{study.toml}: [datasets.{dataset}] has no model. Add `{dataset}` to the "
+            "`checkpoints` of one."
         )
-    dev = _shuffled(study, name, dataset.dev) if dataset.dev else []
-    test = _shuffled(study, name, dataset.test)
+    return {model: checkpoint(study, model, dataset) for model in models}
+
+
+def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
+    place = f"{study.toml}: [datasets.{name}]"
+    splits = read_splits(study, name, ("dev", "test"))
+    if "test" not in splits.origins:
+        raise StudyError(f'{place} needs test = "FILE", the table to draw the examples from.')
+    for model in checkpoints:
+        keys, folder = study.file.models[model], model_folder(study, model, name)
+        if not splits.rows["dev"] and keys.temperature is None:
+            raise StudyError(
+                f'{place} needs dev = "FILE" to calibrate on, or a `temperature` for each model.'
+            )
+        training = read_training(folder) if keys.trains_on(name) else None
+        if training and (seen := set(splits.held_out) - set(training.inputs[HELD_OUT_KEY])):
+            raise StudyError(
+                f"{folder} has learnt from the texts that are now held out as {min(seen)}. Give "
+                f"[datasets.{name}] its `{min(seen)}` table back, or {RETRAIN}."
+            )
     return Source(
         name=name,
-        labels=dataset.labels or {each: each for each in sorted({e.label for e in dev + test})},
-        dev=dev[: study.file.explain.calibration_rows],
-        test=test,
-        test_path=_path(study, dataset.test),
-        checkpoints={key: _checkpoint(study, key, name) for key in models},
+        labels=splits.labels,
+        dev=splits.rows["dev"][: study.file.explain.calibration_rows],
+        test=splits.rows["test"],
+        test_origin=splits.origins["test"],
+        checkpoints=checkpoints,
     )
 
 
-def _path(study: Study, location: str) -> Path:
-    return study.folder / Path(location).expanduser()
-
-
-def _shuffled(study: Study, name: str, location: str) -> list[Example]:
-    """Order by hash, so that neither the file's order nor a library's version affects the draw."""
-    # Importing pandas would slow every command that only loads explanations.
-    from studyapp.folder.texts import read_texts
-
-    rows = read_texts(_path(study, location), study.file.datasets[name]).rows
-    seed = study.file.study.seed
-    return sorted(
-        map(Example, rows["text"].tolist(), rows["label"].tolist()),
-        key=lambda each: (hashlib.sha256(f"{seed} {each.text}".encode()).digest(), each.label),
-    )
-
-
-def _checkpoint(study: Study, model: str, dataset: str) -> str:
-    location = study.file.models[model].checkpoints[dataset]
-    path = _path(study, location)
-    if path.is_dir():
-        return str(path.resolve())
-    if location.startswith((".", "~")) or Path(location).is_absolute():
-        raise StudyError(
-            f"{study.toml}: [models.{model}] checkpoints.{dataset}: there is no folder {path}. "
-            "Give one written by `save_pretrained`, or a Hugging Face Hub name."
-        )
-    return location
+def checkpoint(study: Study, model: str, dataset: str) -> str:
+    if location := study.file.models[model].checkpoints.get(dataset):
+        return study.model_source(location, f"[models.{model}] checkpoints.{dataset}")
+    folder = model_folder(study, model, dataset)
+    training = read_training(folder)
+    if training is None:
+        raise StudyError(f"{folder} has not been trained yet. Run `secondguess train` first.")
+    if change := first_change(training.settings, training_settings(study, model)):
+        raise StudyError(f"{folder} is out of date: {change}. Put that back, or {RETRAIN}.")
+    return str(folder.resolve())

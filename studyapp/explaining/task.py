@@ -1,18 +1,15 @@
 """The unit of work: one text, under every model and method."""
 
-import threading
 from dataclasses import dataclass, replace
 from typing import Any
 
 from explain import Explanation, Record, text_id
-from studyapp.explaining.classifiers import Classifier, explainers
-from studyapp.explaining.sources import Example
+from studyapp.explaining.classifiers import Classifier, explainers, one_at_a_time
 from studyapp.folder.model_keys import Explain
+from studyapp.folder.splits import Example
 
 # Cheapest first, so that a text fails before time is spent on it; `random` copies the others.
 WORKING_ORDER = ("loo", "lime", "ss", "random")
-# A tokenizer cannot serve two of a worker's threads at once.
-_one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -37,7 +34,7 @@ def explain_text(task: Task) -> list[Record]:
     """Give no records for a text that lacks either kind of word under any model and method."""
     settings, text = task.settings, task.example.text
     done: list[dict[str, Explanation]] = [{} for _ in task.classifiers]
-    with _one_at_a_time:
+    with one_at_a_time:
         loaded = explainers(task.classifiers, settings)
         if len(loaded[0].words(text)) < 2:
             return []

@@ -128,11 +128,26 @@ class Wording(Section):
         "decide. The highlights are chosen automatically, and are not always helpful.",
         description="Markdown, above the worked example.",
     )
-    q1: Text = "Going by the blue words, which label do you think the program gave this text?"
-    q2: Text = "How much sense do the blue words make as the program’s reason for this label?"
-    q3: Text = "If the green words were deleted, would the program become more sure of its label?"
-    q4: Text = "How much would deleting the green words change how sure the program is?"
-    q5: Text = "Which words help you understand the program’s decision?"
+    q1: Text = Field(
+        "Going by the blue words, which label do you think the program gave this text?",
+        description="Shown with the important words. Its answers are the labels.",
+    )
+    q2: Text = Field(
+        "How much sense do the blue words make as the program’s reason for this label?",
+        description="Shown with the important words and the model's label.",
+    )
+    q3: Text = Field(
+        "If the green words were deleted, would the program become more sure of its label?",
+        description="Shown with the uncertain words, the label and the confidence.",
+    )
+    q4: Text = Field(
+        "How much would deleting the green words change how sure the program is?",
+        description="Shown with the same as `q3`.",
+    )
+    q5: Text = Field(
+        "Which words help you understand the program’s decision?",
+        description="Shown with both kinds of word.",
+    )
     q2_options: tuple[Text, Text, Text, Text, Text] = Field(
         ("No sense", "Little sense", "Some sense", "Good sense", "Perfect sense"),
         description="Labels for 1 to 5.",

@@ -10,6 +10,10 @@ def label_key(label: str) -> str:
     return re.sub(r"^(-?\d+)(\.0*|,00?)?(e\+00)?$", r"\1", key)
 
 
+def model_folder_name(model: str, dataset: str) -> str:
+    return re.sub(r"^\.|[^\w.-]", "_", f"{model}-{dataset}")
+
+
 def column_key(name: str) -> str:
     """Make `Text ID`, `text-id` and `textId` all match `text_id`."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())

@@ -1,6 +1,7 @@
 """A study's folder, and reading its study.toml."""
 
 import tomllib
+from collections import Counter
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,6 +12,7 @@ from pydantic import Field, ValidationError, model_validator
 from studyapp.errors import StudyError
 from studyapp.folder import faults, model_keys, people_keys
 from studyapp.folder.section import Section
+from studyapp.folder.spelling import model_folder_name
 
 MAX_BYTES = 1_000_000
 
@@ -56,6 +58,17 @@ class StudyFile(Section):
                     table[spelling[typed.casefold()]] = table.pop(typed)
         return self
 
+    @model_validator(mode="after")
+    def _trained_models_lie_apart(self) -> Self:
+        folders = [
+            model_folder_name(name, dataset).casefold()
+            for name, model in self.models.items()
+            for dataset in filter(model.trains_on, self.datasets)
+        ]
+        if shared := [name for name, count in Counter(folders).items() if count > 1]:
+            raise ValueError(f"two models would be saved as models/{shared[0]}; rename one")
+        return self
+
 
 @dataclass(frozen=True)
 class Study:
@@ -71,6 +84,10 @@ class Study:
         return self.folder / "explanations.jsonl"
 
     @property
+    def diagnosis(self) -> Path:
+        return self.folder / "diagnosis.jsonl"
+
+    @property
     def consent(self) -> Path:
         return self.folder / "consent.md"
 
@@ -81,6 +98,21 @@ class Study:
     @property
     def report(self) -> Path:
         return self.folder / "report"
+
+    def path(self, location: str) -> Path:
+        return self.folder / Path(location).expanduser()
+
+    def model_source(self, location: str, key: str) -> str:
+        """A model's folder in full, or else its Hub name."""
+        path = self.path(location)
+        if path.is_dir():
+            return str(path.resolve())
+        if location.startswith((".", "~")) or Path(location).is_absolute():
+            raise StudyError(
+                f"{self.toml}: {key}: there is no folder {path}. Give one written by "
+                "`save_pretrained`, or a Hugging Face Hub name."
+            )
+        return location
 
 
 def load_study(folder: str | PathLike[str]) -> Study:

@@ -1,5 +1,6 @@
 """A table of labelled texts."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.model_keys import Dataset
 from studyapp.folder.spelling import label_key
 from studyapp.folder.tables import read_table
+from studyapp.words import count, some
 
 USUAL_NAMES = {
     "text": ("review", "sentence", "comment_text", "comment", "tweet", "content"),
@@ -35,9 +37,26 @@ def read_texts(path: Path, dataset: Dataset) -> Texts:
         for name in ([chosen] if chosen else [role, *USUAL_NAMES[role]])
     ]
     table = read_table(path, encoding=dataset.encoding, expect=expect)
-    text, label = (_column(path, table, role, chosen) for role, chosen in wanted.items())
+    if lines := table.attrs["rejoined"]:
+        print(
+            f"Warning: {path}: a spreadsheet split a text across columns on "
+            f"{count(len(lines), 'line')}: {some(list(map(str, lines)), 20)}. Each was rejoined "
+            "with commas, though some may have been semicolons. Prefer the file as downloaded.",
+            file=sys.stderr,
+        )
+    return labelled_texts(str(path), table, dataset)
+
+
+def text_and_label(path: str, columns: list[str], dataset: Dataset) -> tuple[str, str]:
+    text = _column(path, columns, "text", dataset.text_column)
+    label = _column(path, columns, "label", dataset.label_column)
     if text == label:
         raise StudyError(f"{path}: `{text}` cannot hold both the text and the label.")
+    return text, label
+
+
+def labelled_texts(path: str, table: pd.DataFrame, dataset: Dataset) -> Texts:
+    text, label = text_and_label(path, list(table.columns), dataset)
     has_text = ~table[text].str.lower().isin(["", *SPREADSHEET_ERRORS])
     if not has_text.any():
         raise StudyError(f"{path}: has no texts below its header.")
@@ -51,13 +70,13 @@ def read_texts(path: Path, dataset: Dataset) -> Texts:
     return Texts(rows, text, label, table.index[~has_text].tolist())
 
 
-def _column(path: Path, table: pd.DataFrame, role: str, chosen: str | None) -> str:
-    if (chosen or role) in table:
+def _column(path: str, present: list[str], role: str, chosen: str | None) -> str:
+    if (chosen or role) in present:
         return chosen or role
-    usual = [name for name in USUAL_NAMES[role] if name in table]
+    usual = [name for name in USUAL_NAMES[role] if name in present]
     if len(usual) == 1 and not chosen:
         return usual[0]
-    columns = ", ".join(f"`{name[:30]}`" for name in table.columns[:20])
+    columns = ", ".join(f"`{name[:30]}`" for name in present[:20])
     raise StudyError(
         f"{path}: has no column `{chosen or role}`; its header has {columns}. Name the right one "
         f"with `{role}_column` in study.toml, or with --{role}-column for `peek`."
@@ -71,7 +90,7 @@ def _unescaped(texts: pd.Series) -> pd.Series:
     return texts
 
 
-def _names(path: Path, values: pd.Series, dataset: Dataset) -> pd.Series:
+def _names(path: str, values: pd.Series, dataset: Dataset) -> pd.Series:
     known = {label_key(name): name for name in dataset.labels.values()}
     known |= {label_key(value): name for value, name in dataset.labels.items()}
     names = {}

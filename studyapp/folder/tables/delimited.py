@@ -8,18 +8,25 @@ from typing import Any
 from studyapp.folder.tables import limits
 from studyapp.folder.tables.header import ROWS_SEARCHED, Header, find_header
 from studyapp.folder.tables.limits import Row, TableError
+from studyapp.folder.tables.rejoining import rejoin
 
 SEPARATORS = ",\t;|"
 SAMPLE_CHARACTERS = 200_000
 
 
-def delimited_rows(text: str, expect: Collection[str]) -> list[Row]:
+def delimited_rows(text: str, expect: Collection[str]) -> tuple[list[Row], list[int]]:
+    """The rows, and the lines on which a split text was rejoined."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS + 1))
     separator = max(SEPARATORS, key=lambda each: _header(text, each, expect))
     if text.count("\n") > limits.MAX_ROWS:
         # Counting is several times faster than reading.
         counted = islice(_parse(limits.lines(text), delimiter=separator), limits.MAX_ROWS + 2)
         limits.check(sum(1 for _ in counted) - 1, limits.MAX_ROWS, "rows")
+    rows = _rows(text, separator)
+    return rows, rejoin(rows, text, separator, expect)
+
+
+def _rows(text: str, separator: str) -> list[Row]:
     try:
         rows = _read(text, separator)
     except BrokenQuotes as error:

@@ -27,10 +27,14 @@ def read_table(
 
     Every cell is a string without surrounding space; an empty one is "". The names in `expect`
     find the header, and a column that matches one but for case or spacing takes its spelling.
-    The caller decides what to do about one that is absent.
+    The caller decides what to do about one that is absent. `attrs["rejoined"]` lists the
+    lines on which a text that a spreadsheet had split was put together again.
     """
     try:
-        return _frame(_rows(_contents(Path(path)), encoding, expect), expect)
+        rows, rejoined = _rows(_contents(Path(path)), encoding, expect)
+        table = _frame(rows, expect)
+        table.attrs["rejoined"] = rejoined
+        return table
     except TableError as error:
         raise StudyError(f"{path}: {error}") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -52,18 +56,18 @@ def _contents(path: Path) -> bytes:
     return data
 
 
-def _rows(data: bytes, encoding: str, expect: Collection[str]) -> list[Row]:
+def _rows(data: bytes, encoding: str, expect: Collection[str]) -> tuple[list[Row], list[int]]:
     if data.startswith(b"PK\x03\x04"):
-        return workbook_rows(BytesIO(data), expect)
+        return workbook_rows(BytesIO(data), expect), []
     if data.startswith(b"PAR1"):
-        return parquet_rows(BytesIO(data))
+        return parquet_rows(BytesIO(data)), []
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TableError("is an old or password-protected workbook. Save it as xlsx or CSV.")
     text = _decode(data, encoding)
     # JSON below a comment is still JSON, and must be refused as such.
     start = re.sub(r"(?m)^(#|//|```).*|\s", "", text[:10_000])
     if text.startswith("{") or start.startswith(('{"', "[{", "[]")):
-        return json_rows(text)
+        return json_rows(text), []
     return delimited_rows(text, expect)
 
 

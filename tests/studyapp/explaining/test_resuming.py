@@ -7,14 +7,14 @@ import pytest
 from filelock import FileLock
 
 from studyapp.errors import StudyError
-from studyapp.explaining import cluster, explain_study, load_explanations
+from studyapp.explaining import explain_study, job, load_explanations
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import edited, write_table
 from tests.studyapp.folder.test_presets import MANAGE
 
 
 def interrupt(study, monkeypatch, after):
-    explain_text, left = cluster.explain_text, iter(range(after))
+    explain_text, left = job.explain_text, iter(range(after))
 
     def until_ctrl_c(task):
         if next(left, None) is None:
@@ -22,7 +22,7 @@ def interrupt(study, monkeypatch, after):
         return explain_text(task)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(cluster, "explain_text", until_ctrl_c)
+        patch.setattr(job, "explain_text", until_ctrl_c)
         explain_study(study)
 
 
@@ -75,7 +75,7 @@ def test_a_finished_run_is_not_done_again(new_study, monkeypatch):
     study = new_study()
     explain_study(study)
     before = outputs(study)
-    monkeypatch.setattr(cluster, "explain_text", pytest.fail)
+    monkeypatch.setattr(job, "explain_text", pytest.fail)
     explain_study(edited(study, "[study]", '[design]\nraters = 9\n[study]\ntitle = "New"'))
     assert outputs(study) == before
 

@@ -57,9 +57,24 @@ def test_kaggles_layout_is_read_as_downloaded(outside_data):
     assert rows["text"][3].startswith('"The Classic War of the Worlds" by')
 
 
-def test_reviews_that_a_spreadsheet_split_are_refused_by_line(outside_data):
-    with pytest.raises(StudyError, match=r"on lines 6, 11, 15, 16, 22, 39, 68, 76, 78, 86\."):
-        read_texts(outside_data / "imdb/labeledTrainData.spreadsheet_resaved.tsv", Dataset())
+def test_reviews_that_a_spreadsheet_split_are_rejoined_with_a_warning(outside_data, capsys):
+    resaved, downloaded = (
+        read_texts(outside_data / f"imdb/labeledTrainData.{name}.tsv", Dataset()).rows
+        for name in ("spreadsheet_resaved", "rebuilt")
+    )
+    split = [6, 11, 15, 16, 22, 39, 68, 76, 78, 86]
+    assert ", ".join(map(str, split)) in capsys.readouterr().err
+    assert len(resaved) == 100
+    assert resaved.drop(index=split).equals(downloaded.loc[resaved.index].drop(index=split))
+    mended, whole = (rows["text"][split].str.replace(";", ",") for rows in (resaved, downloaded))
+    assert mended.equals(whole)
+
+
+def test_only_a_split_with_kaggles_marks_is_rejoined(tmp_path):
+    split = 'label,text,,\n1,"Like \\""Up\\", it cost 1,"000 dollars."""\n'
+    assert read(tmp_path, split).rows["text"][2] == 'Like "Up", it cost 1,000 dollars.'
+    with pytest.raises(StudyError, match="on line 2"):
+        read(tmp_path, "label,text,,\n1,A fine film,check this one\n")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The evaluation that needs no people."""

@@ -1,0 +1,46 @@
+"""A dataset from the Hugging Face Hub, or a folder laid out like one."""
+
+import pandas as pd
+
+from studyapp.errors import StudyError
+from studyapp.folder.model_keys import Dataset
+from studyapp.folder.study import Study
+from studyapp.folder.tables.structured import as_text
+from studyapp.folder.texts import labelled_texts, text_and_label
+
+SPLIT_NAMES = {"train": ["train"], "dev": ["validation", "dev", "valid"], "test": ["test"]}
+
+
+def hub_splits(study: Study, name: str) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
+    """The splits that have labels, and the labels: the study's own, or else the dataset's."""
+    keys, place = study.file.datasets[name], f"{study.toml}: [datasets.{name}] hub"
+    try:
+        import datasets
+    except ImportError:
+        raise StudyError(f"{place}: needs pip install 'secondguess[datasets]'") from None
+    local = study.path(keys.hub or "")
+    try:
+        loaded = datasets.load_dataset(str(local) if local.is_dir() else keys.hub, keys.hub_config)
+    except Exception as error:  # The types of network errors change with the Hub's HTTP client.
+        cause = " ".join(str(error).split())[:300]
+        raise StudyError(
+            f"{place}: {keys.hub} cannot be loaded ({cause}). Check the name and the connection, "
+            'or give tables in its place: train = "FILE".'
+        ) from error
+    splits = {}
+    for split, spellings in SPLIT_NAMES.items():
+        if theirs := next((each for each in spellings if each in loaded), None):
+            rows, source = loaded[theirs], f"{keys.hub} ({theirs})"
+            text, label = text_and_label(source, rows.column_names, keys)
+            columns = rows.select_columns([text, label]).to_dict()
+            # Benchmarks hide their test labels as -1.
+            if set(columns[label]) <= {-1, None}:
+                continue
+            if not keys.labels and (names := getattr(rows.features[label], "names", None)):
+                keys = keys.model_copy(update={"labels": Dataset(labels=names).labels})
+            table = pd.DataFrame(
+                {key: [as_text(cell).strip() for cell in cells] for key, cells in columns.items()},
+                index=range(1, len(rows) + 1),
+            )
+            splits[split] = labelled_texts(source, table, keys).rows
+    return splits, keys.labels

@@ -1,0 +1,83 @@
+"""A dataset's train, dev and test texts, wherever they come from."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from studyapp.folder.study import Study
+
+SPLITS = ("train", "dev", "test")
+# A text's own hash decides, without the seed: no later change can move it out of training.
+HELD_OUT = {"dev": range(10), "test": range(75, 100)}
+
+
+class Example(NamedTuple):
+    text: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Each split is in the order that the seed gives it, and empty if there is none."""
+
+    labels: dict[str, str]
+    rows: dict[str, list[Example]]
+    origins: dict[str, str]
+    held_out: list[str]
+
+
+def read_splits(study: Study, name: str, wanted: Collection[str] = SPLITS) -> Splits:
+    # Importing pandas would slow every command that only loads explanations.
+    from studyapp.folder.hub import hub_splits
+    from studyapp.folder.texts import read_texts
+
+    keys = study.file.datasets[name]
+    paths = {split: study.path(file) for split in SPLITS if (file := getattr(keys, split))}
+    tables: dict[str, Any] = {}
+    labels = keys.labels
+    if keys.hub and not paths.keys() >= set(wanted):
+        tables, labels = hub_splits(study, name)
+        keys = keys.model_copy(update={"labels": labels})
+    origins = {split: f"{keys.hub} ({split})" for split in tables}
+    origins |= {split: str(path) for split, path in paths.items()}
+    held_out = [split for split in HELD_OUT if split not in origins and "train" in origins]
+    for split, path in paths.items():
+        if split in wanted or held_out:
+            tables[split] = read_texts(path, keys).rows
+    rows: dict[str, list[Example]] = {split: [] for split in SPLITS}
+    for split, table in tables.items():
+        for example in map(Example, table["text"].tolist(), table["label"].tolist()):
+            rows[_home(example.text, held_out) if split == "train" else split].append(example)
+    origins |= {split: f"{origins['train']} (the part held out as {split})" for split in held_out}
+    found = sorted({example.label for examples in rows.values() for example in examples})
+    return Splits(
+        labels=labels or {each: each for each in found},
+        rows={split: _shuffled(each, study.file.study.seed) for split, each in rows.items()},
+        origins=origins,
+        held_out=held_out,
+    )
+
+
+def shared_texts(splits: Splits) -> dict[tuple[str, str], int]:
+    """For each pair of splits that have texts in common, how many; case and spacing aside."""
+    texts = {split: {_plain(text) for text, _ in rows} for split, rows in splits.rows.items()}
+    pairs = [("train", "dev"), ("train", "test"), ("dev", "test")]
+    return {(a, b): len(both) for a, b in pairs if (both := texts[a] & texts[b])}
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _home(text: str, held_out: list[str]) -> str:
+    lot = int(hashlib.sha256(_plain(text).encode()).hexdigest(), 16) % 100
+    return next((split for split in held_out if lot in HELD_OUT[split]), "train")
+
+
+def _shuffled(examples: list[Example], seed: int) -> list[Example]:
+    """Order by hash, so that neither the file's order nor a library's version affects a draw."""
+    return sorted(
+        examples,
+        key=lambda each: (hashlib.sha256(f"{seed} {each.text}".encode()).digest(), each.label),
+    )

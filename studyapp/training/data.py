@@ -1,0 +1,95 @@
+"""The texts that a model learns from and is judged on, refused unless they can make one."""
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import dataclass
+
+from explain.text import clean
+from studyapp.errors import StudyError
+from studyapp.folder.splits import Example, Splits, read_splits, shared_texts
+from studyapp.folder.study import Study
+from studyapp.words import count, some
+
+FEWEST_ROWS = {"train": 20, "dev": 10}
+FEWEST_OF_A_LABEL = 2
+
+
+@dataclass(frozen=True)
+class Data:
+    """It has no test texts, so that no choice in training can depend on them."""
+
+    labels: list[str]
+    train: list[Example]
+    dev: list[Example]
+    held_out: list[str]
+    warnings: list[str]
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.train, self.dev]).encode()).hexdigest()[:16]
+
+
+def read_data(study: Study, name: str) -> Data:
+    splits, settings = read_splits(study, name), study.file.train
+    if "train" not in splits.origins:
+        raise StudyError(
+            f'{study.toml}: [datasets.{name}] needs train = "FILE" or hub = "NAME" to learn from.'
+        )
+    used = splits.rows | {
+        "train": splits.rows["train"][: settings.rows],
+        "dev": splits.rows["dev"][: settings.dev_rows],
+    }
+    _check_sizes(splits, used)
+    _check_labels(splits, used)
+    return Data(
+        labels=list(splits.labels.values()),
+        train=_cleaned(used["train"], splits.origins["train"]),
+        dev=_cleaned(used["dev"], splits.origins["dev"]),
+        held_out=splits.held_out,
+        warnings=[
+            f"{name}: {first} and {second} share {count(number, 'text')}, which flatters the model"
+            for (first, second), number in shared_texts(splits).items()
+        ],
+    )
+
+
+def _check_sizes(splits: Splits, used: dict[str, list[Example]]) -> None:
+    for split, fewest in FEWEST_ROWS.items():
+        if (found := len(used[split])) < fewest:
+            fix = "Raise [train] rows" if found < len(splits.rows[split]) else "Add texts"
+            raise StudyError(
+                f"{splits.origins[split]}: too few rows. Training needs at least {fewest} in "
+                f"{split}, and has {found}. {fix}."
+            )
+
+
+def _check_labels(splits: Splits, used: dict[str, list[Example]]) -> None:
+    found = {split: {label for _, label in rows} for split, rows in splits.rows.items()}
+    for split, labels in found.items():
+        if len(labels) == 1:
+            raise StudyError(
+                f"{splits.origins[split]}: has one class only ({min(labels)}). A classifier needs "
+                "two or more: check the label column, or add texts of the others."
+            )
+        if strangers := sorted(labels - found["train"]):
+            raise StudyError(
+                f"{splits.origins[split]}: the labels differ between splits: it has "
+                f"{some(strangers)}, but train has {some(sorted(found['train']))}. Use the same "
+                "labels in each, and check the label column."
+            )
+    counts = Counter(label for _, label in used["train"])
+    if scarce := [each for each in splits.labels.values() if counts[each] < FEWEST_OF_A_LABEL]:
+        raise StudyError(
+            f"{splits.origins['train']}: too few rows of {some(scarce)} among the "
+            f"{len(used['train']):,} to train on; a label needs at least {FEWEST_OF_A_LABEL}. Add "
+            "texts, raise [train] rows, or correct `labels`."
+        )
+
+
+def _cleaned(examples: list[Example], origin: str) -> list[Example]:
+    """As `explain` cleans them, so that the model learns from the kind of text it will see."""
+    try:
+        return [Example(clean(text), label) for text, label in examples]
+    except ValueError as error:
+        raise StudyError(f"{origin}: {error}. Remove that row.") from None
