@@ -152,7 +152,7 @@ def _product(
 def _packed_product(weight: Tensor, bias: Tensor, activate: bool) -> Callable[[Tensor], Tensor]:
     """Lay the weights out for oneDNN once, which it would otherwise do at every call."""
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
-    then = ("gelu", [], "none") if activate else ("none", [], "")
+    then: tuple[str, list[float], str] = ("gelu", [], "none") if activate else ("none", [], "")
 
     def product(rows: Tensor) -> Tensor:
         count, rows = len(rows), rows.to(weight.dtype)

@@ -40,15 +40,15 @@ class Strata:
 
 
 def draw_strata(rng: np.random.Generator, words: int, evaluations: int) -> Strata:
-    sizes = np.arange(1, words)
-    possible = np.array([min(comb(words, size), COUNTLESS) for size in range(1, words)])
+    sizes = range(1, words)
+    possible = np.array([min(comb(words, size), COUNTLESS) for size in sizes])
     drawn = _allocate(words, possible, evaluations)
     coalitions = np.concatenate(
         [_distinct(rng, words, *stratum) for stratum in zip(sizes, drawn, possible, strict=True)]
     )
-    sizes, drawn, possible = (np.repeat(each, drawn) for each in (sizes, drawn, possible))
-    folds = np.where(drawn == possible, EVERY_FOLD_SEES, np.arange(len(sizes)) % FOLDS)
-    return Strata(coalitions, sizes, folds, drawn, possible)
+    drawn, possible = np.repeat(drawn, drawn), np.repeat(possible, drawn)
+    folds = np.where(drawn == possible, EVERY_FOLD_SEES, np.arange(len(drawn)) % FOLDS)
+    return Strata(coalitions, coalitions.sum(axis=1), folds, drawn, possible)
 
 
 def _allocate(words: int, possible: np.ndarray, evaluations: int) -> np.ndarray:
