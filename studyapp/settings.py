@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -72,11 +73,18 @@ def sqlite(path: Path | str) -> dict[str, Any]:
 
 
 def postgresql(url: str) -> dict[str, Any]:
-    if urlsplit(url).scheme not in ("postgres", "postgresql"):
+    if not url.startswith(("postgres://", "postgresql://")):
         raise StudyError("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
     if not find_spec("psycopg"):
         raise StudyError("DATABASE_URL needs the postgres extra: pip install '.[postgres]'")
-    return {**environ.Env.db_url_config(url), "CONN_HEALTH_CHECKS": True}
+    # The message leaves out the cause, which can quote part of the password.
+    with suppress(ValueError):
+        if (options := environ.Env.db_url_config(url)).get("NAME"):
+            return {**options, "CONN_HEALTH_CHECKS": True}
+    raise StudyError(
+        "DATABASE_URL must have the form postgresql://USER:PASSWORD@HOST:PORT/NAME, with any "
+        "signs in the password percent-encoded."
+    )
 
 
 DATABASE_URL = os.environ.get("DATABASE_URL")

@@ -47,14 +47,14 @@ class Published:
         self.design.save(update_fields=["rules"])
 
 
-def load_published(study: Study | None = None) -> Published | None:
+def load_published(study: Study | None = None, *, keep_bonus: bool = False) -> Published | None:
     """Read the frozen design; given the study, with the adjustable keys of its study.toml."""
     design = FrozenDesign.objects.first()
     if design is None:
         return None
     rules = Rules.model_validate(design.rules)
     if study:
-        rules = rules.adjusted(Rules.of(study.file))
+        rules = rules.adjusted(Rules.of(study.file), keep_bonus=keep_bonus)
     return Published(design, Terms(rules, design.lists, design.sitting_size))
 
 

@@ -30,13 +30,13 @@ class Rules(Section):
             keys |= {("recruit", "url"), ("recruit", "return_url")}
         return keys
 
-    def adjusted(self, newer: "Rules") -> Self:
+    def adjusted(self, newer: "Rules", *, keep_bonus: bool = False) -> Self:
         """These rules, with the adjustable keys as `newer` has them."""
         values, new_values = self.model_dump(mode="json"), newer.model_dump(mode="json")
         for table, key in self.adjustable():
             values[table][key] = new_values[table][key]
         # People were promised the bonus, so it can rise but not fall.
-        if newer.pay.bonus < self.pay.bonus:
+        if keep_bonus or newer.pay.bonus < self.pay.bonus:
             values["pay"]["bonus"] = self.pay.model_dump(mode="json")["bonus"]
         return self.model_validate(values)
 

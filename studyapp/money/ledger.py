@@ -1,6 +1,6 @@
 """The ledger, and bringing it into line with what the platform shows."""
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from studyapp.design.draft import digest
 from studyapp.design.published import Published
@@ -18,6 +18,10 @@ def bonus_key(attempt: Attempt, after: int) -> str:
 
 def unknown_bonuses() -> QuerySet[Payment]:
     return Payment.objects.filter(kind=Payment.Kind.BONUS, state=Payment.State.UNKNOWN)
+
+
+def last_batch() -> int:
+    return Payment.objects.aggregate(last=Max("batch", default=0))["last"]
 
 
 def record_approval(study: Published, key: str, attempt: Attempt | None) -> None:

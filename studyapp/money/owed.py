@@ -34,6 +34,8 @@ class Debts:
     due: list[Due] = field(default_factory=list)
     #: Attempts that cannot be paid yet, each with the reason and the amount.
     waiting: list[tuple[Attempt, str, int]] = field(default_factory=list)
+    #: For each bonus left out of `due`, why the platform would not say what it has paid.
+    unchecked: list[str] = field(default_factory=list)
 
     @property
     def total(self) -> int:

@@ -30,18 +30,28 @@ def current_debts(study: Published, *, resend_unknown: bool = False) -> Debts:
     fetch(study)
     if resend_unknown:
         long_ago = timezone.now() - BONUS_SHOWS_WITHIN
-        ledger.unknown_bonuses().filter(recorded_at__lt=long_ago).delete()
+        old = ledger.unknown_bonuses().filter(recorded_at__lt=long_ago)
+        old.exclude(attempt=None).delete()
+    unchecked = {}
     for due in debts(study.terms).due:
         if due.kind == Payment.Kind.BONUS and due.attempt.platform_status in SETTLED:
-            ledger.reconcile_bonuses(study, due.attempt)
-    return debts(study.terms)
+            try:
+                ledger.reconcile_bonuses(study, due.attempt)
+            except Refused as error:
+                unchecked[due.attempt.pk] = f"Submission {due.attempt.submission_id}: {error}"
+    owed = debts(study.terms)
+    checked = [due for due in owed.due if due.attempt.pk not in unchecked]
+    return Debts(checked, owed.waiting, list(unchecked.values()))
 
 
 def within_budget(study: Published, dues: list[Due]) -> list[Due]:
     left = study.rules.pay.budget - budget.spent()
+    to_come = budget.rewards_to_come(study.terms)
     for place, due in enumerate(dues):
         left -= due.amount + due.fee
-        if left < 0:
+        if due.kind == Payment.Kind.REWARD:
+            to_come -= due.amount + due.fee
+        if left < (to_come if due.kind == Payment.Kind.BONUS else 0):
             return dues[:place]
     return dues
 
@@ -101,6 +111,14 @@ def submitted_without_work() -> list[str]:
         *(unfinished | quit_at_once).values_list("submission_id", flat=True),
         *Stray.objects.values_list("submission_id", flat=True),
     ]
+
+
+def paid_before_review() -> list[str]:
+    """Submissions that were paid as a bonus once timed out or returned, and then handed in."""
+    paid = Attempt.objects.filter(
+        platform_status=Status.SUBMITTED, payments__kind=Payment.Kind.BONUS
+    )
+    return list(paid.values_list("submission_id", flat=True).distinct())
 
 
 def ask_for_returns(study: Published, *, without_work: bool) -> list[str]:

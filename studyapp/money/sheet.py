@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 from django.db import transaction
-from django.db.models import Max, Sum
+from django.db.models import Sum
 
 from analysis import write_csv
 from hits import amount
 from studyapp.design.published import Published
 from studyapp.models import Payment
-from studyapp.money.ledger import bonus_key
+from studyapp.money.ledger import bonus_key, last_batch
 from studyapp.money.owed import Due
 from studyapp.storage.files import replacing
 
@@ -19,7 +19,7 @@ SHEET = "payments.csv"
 
 @transaction.atomic
 def record_batch(dues: list[Due]) -> int:
-    batch = Payment.objects.aggregate(last=Max("batch", default=0))["last"] + 1
+    batch = last_batch() + 1
     lines = [
         Payment(
             key=bonus_key(due.attempt, due.after),

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from studyapp.design.published import Published
 from studyapp.models import Payment
 from studyapp.money.owed import UNKNOWN_BONUS, Debts, Due
-from studyapp.money.paying import submitted_without_work
+from studyapp.money.paying import paid_before_review, submitted_without_work
 from studyapp.words import aligned, count, some
 
 NAMES = {
@@ -51,6 +51,11 @@ def loose_ends(study: Published, debts: Debts) -> list[str]:
         notes.append(
             "A bonus in doubt is never resent by itself. If the platform's site does not show it "
             "after an hour, run `secondguess pay --yes --resend-unknown`."
+        )
+    if paid := paid_before_review():
+        notes.append(
+            f"{count(len(paid), 'submission')} paid as a bonus and now awaiting review "
+            f"({some(paid)}): approval would pay twice, so ask for a return on the platform's site."
         )
     if strays := submitted_without_work():
         ask = " `secondguess pay --yes --request-returns` asks for their return."

@@ -31,6 +31,7 @@ class Launch:
     postings: dict[str, hits.Posting]
     wanted: dict[str, int]
     balance: hits.Balance | None
+    reopen: bool
 
     @property
     def terms(self) -> Terms:
@@ -75,6 +76,7 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
         {posting.key: posting for posting in postings},
         wanted_places(terms, submissions) if published else planned_places(terms),
         terms.platform.balance(),
+        reopen,
     )
 
 
@@ -112,6 +114,9 @@ def posting_names(terms: Terms) -> tuple[str, str]:
 def check_money(launch: Launch) -> None:
     terms, pay = launch.terms, launch.terms.rules.pay
     cost = projected_cost(terms) if launch.published else terms.cost.total
+    # The platform can come to pay for every place, whether or not it fills a sitting.
+    spare = sum(launch.wanted.values()) - terms.sittings
+    cost = max(cost, terms.cost.total + spare * (terms.reward + terms.reward_fee))
     if cost > pay.budget and (launch.state == State.PUBLISHING or launch.new_places):
         raise StudyError(
             f"The study costs {hits.money(cost, pay.currency)} with fees, which is over [pay] "

@@ -34,7 +34,7 @@ def publish(study: Study, launch: Launch, *, simulated: bool = False) -> Publish
         if places > posting.places:
             platform.add_places(posting, places)
         if not posting.is_open and (key in unfilled if platform.posts_each_list else unfilled):
-            reopen(published, posting, places, was_closed=launch.state == State.CLOSED)
+            reopen(published, posting, places, was_closed=launch.reopen)
     find_postings(published)
     published.set_state(State.OPEN)
     return published
@@ -48,6 +48,7 @@ def reopen(study: Published, posting: Posting, places: int, *, was_closed: bool)
             raise
         # Only a further place restarts a stopped Prolific study. No sitting means no pay for it.
         study.platform.add_places(posting, places + 1)
+        study.platform.open(posting)
 
 
 def close(study: Published, *, pause: bool) -> None:

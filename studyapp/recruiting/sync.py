@@ -1,12 +1,13 @@
 """Bringing our record into line with the platform's."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from django.db import transaction
 from tqdm import tqdm
 
 import hits
-from hits import Status, Submission
+from hits import Refused, Status, Submission
 from studyapp.design.published import Published
 from studyapp.models import Attempt, FrozenDesign, Payment, Posting, Stray
 from studyapp.money import ledger
@@ -39,7 +40,9 @@ def fetch(study: Published) -> tuple[list[hits.Posting], list[Submission]]:
     reconcile(study, submissions)
     for bonus in ledger.unknown_bonuses().select_related("attempt"):
         if bonus.attempt:
-            ledger.reconcile_bonuses(study, bonus.attempt)
+            # One that cannot be looked up stays in doubt, and is listed as such.
+            with suppress(Refused):
+                ledger.reconcile_bonuses(study, bonus.attempt)
     return postings, submissions
 
 
@@ -58,6 +61,8 @@ def reconcile(study: Published, submissions: Sequence[Submission]) -> int:
         for attempt in Attempt.objects.exclude(submission_id="").select_related("participant")
     }
     rewards = dict(Payment.objects.filter(kind=Payment.Kind.REWARD).values_list("key", "state"))
+    strays = set(Stray.objects.values_list("submission_id", flat=True))
+    unclaimed = set(Payment.objects.filter(attempt=None).values_list("key", flat=True))
     for submission in submissions:
         attempt = attempts.get((submission.id, submission.worker))
         key = ledger.reward_key(submission.id, submission.worker)
@@ -68,10 +73,13 @@ def reconcile(study: Published, submissions: Sequence[Submission]) -> int:
                 # The approval in doubt never arrived, and approving twice cannot pay twice.
                 Payment.objects.filter(key=key).delete()
         if attempt:
+            if key in unclaimed:
+                Payment.objects.filter(key=key).update(attempt=attempt)
             note_status(attempt, submission.status)
-        elif submission.status == Status.SUBMITTED and rewards.get(key) != Payment.State.PAID:
+        is_unpaid = submission.status == Status.SUBMITTED and rewards.get(key) != Payment.State.PAID
+        if is_unpaid and not attempt:
             Stray.objects.get_or_create(submission_id=submission.id)
-        else:
+        elif submission.id in strays:
             Stray.objects.filter(submission_id=submission.id).delete()
     return sum((s.id, s.worker) in attempts for s in submissions)
 

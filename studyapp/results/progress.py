@@ -79,6 +79,10 @@ def progress(study: Published) -> Progress:
             f"Filling every place would cost {study.money(cost)}, so the budget ends recruiting "
             "early. To go on, raise [pay] budget and run `secondguess publish --yes`."
         )
+    if filled == terms.sittings and study.is_recruiting and study.platform.pays:
+        notes.append(
+            "Every sitting is filled. `secondguess close` stops the platform sending more."
+        )
     return Progress(rows, notes)
 
 

@@ -20,6 +20,7 @@ from django.utils import timezone
 
 from studyapp.errors import StudyError
 from studyapp.models import FrozenDesign
+from studyapp.storage.carrying import carry_into_archive
 from studyapp.storage.database import SECRET, migrate
 from studyapp.storage.files import replacing
 
@@ -64,7 +65,7 @@ def snapshot(path: Path) -> None:
     """The database at one instant, without making the server wait."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
-        with closing(sqlite3.connect(path)) as copy:
+        with connection.wrap_database_errors, closing(sqlite3.connect(path)) as copy:
             connection.connection.backup(copy)
         return
     with archive_at(path), transaction.atomic(), connection.cursor() as cursor:
@@ -80,7 +81,7 @@ def backup(folder: Path, path: Path) -> None:
     if path.exists():
         raise StudyError(f"{path} exists already. Choose another name.")
     with replacing(path) as draft:
-        database = draft.with_name("snapshot")
+        database = draft.with_name(f"{draft.name}.sqlite3")
         snapshot(database)
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
@@ -116,6 +117,7 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
     if FrozenDesign.objects.exists() or any((folder / n).exists() for n in FILES if n != SECRET):
         backup(folder, kept := new_backup_path(folder))
     with archive_at(unpacked / DATABASE):
+        carry_into_archive()
         copy_rows("archive", "default")
     for name in FILES:
         if (unpacked / name).exists():

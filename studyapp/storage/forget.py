@@ -5,7 +5,7 @@ from django.db import connection, transaction
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
-from studyapp.models import NEVER, Invitation, Participant, Sitting
+from studyapp.models import NEVER, Annotation, Attempt, Invitation, Participant, Sitting
 from studyapp.money.owed import debts
 from studyapp.recruiting.invitations import INVITATIONS, write_invitations
 from studyapp.results.export import COLUMNS
@@ -33,6 +33,9 @@ def forget(study: Study, published: Published, participant: Participant) -> None
     # The file first: if this is interrupted, the person can still be found to finish the job.
     drop_rows(study, participant.pseudonym)
     with transaction.atomic():
+        # In the order that the server locks them, in case this person is answering right now.
+        list(Participant.objects.filter(pk=participant.pk).select_for_update(no_key=True))
+        list(participant.attempts.select_for_update(no_key=True))
         places = Sitting.objects.filter(holder__participant=participant)
         places.update(is_filled=False, holder=None, held_until=NEVER)
         Invitation.objects.filter(code=participant.worker).delete()
@@ -43,9 +46,12 @@ def forget(study: Study, published: Published, participant: Participant) -> None
         write_invitations(published, study.folder)
     # Deleted rows linger in the files until their space is reused.
     with connection.cursor() as cursor:
-        cursor.execute("VACUUM")
         if connection.vendor == "sqlite":
+            cursor.execute("VACUUM")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        else:
+            for table in (Participant, Attempt, Annotation, Invitation):
+                cursor.execute(f"VACUUM (FULL, ANALYZE) {table._meta.db_table}")
 
 
 def drop_rows(study: Study, pseudonym: str) -> None:

@@ -1,13 +1,24 @@
 """Giving someone who arrives their attempt: the one they had, or a lease on a free sitting."""
 
+from dataclasses import replace
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from hits import Arrival, Status
 from studyapp.design.published import Published
-from studyapp.models import Attempt, FrozenDesign, Invitation, Participant, Posting, Sitting
+from studyapp.models import (
+    Attempt,
+    FrozenDesign,
+    Invitation,
+    Participant,
+    Payment,
+    Posting,
+    Sitting,
+)
 from studyapp.money.budget import affords_another
+from studyapp.money.ledger import reward_key
 from studyapp.worker import leases, refusals
 from studyapp.worker.refusals import TurnedAway
 from studyapp.worker.steps import intro_pages
@@ -51,6 +62,9 @@ def check_entry(study: Published, arrival: Arrival) -> Posting | None:
     if posting is None:
         raise TurnedAway(refusals.FOREIGN)
     study.platform.confirm(arrival)
+    # Paid already, though no attempt is here: it was forgotten, or lost with a restored backup.
+    if Payment.objects.filter(key=reward_key(arrival.submission_id, arrival.worker)).exists():
+        raise TurnedAway(replace(refusals.ENOUGH, give_back=False))
     return posting
 
 

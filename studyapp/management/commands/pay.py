@@ -2,10 +2,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from studyapp.design.freeze import changed_rules
 from studyapp.design.published import Published, require_published
+from studyapp.design.rules import Rules
 from studyapp.errors import StudyError
 from studyapp.management.base import StudyCommand
 from studyapp.money import paying, statement
+from studyapp.money.ledger import last_batch
 from studyapp.money.owed import Due, debts
 from studyapp.storage.database import alone
 
@@ -26,11 +29,13 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         study, yes = require_published(self.study), options["yes"]
+        for change in changed_rules(study.rules, Rules.of(self.study.file)):
+            self.warn(f"{change}, but pay keeps to the frozen design.")
         with alone():
             owed = paying.current_debts(study, resend_unknown=yes and options["resend_unknown"])
             dues = paying.within_budget(study, owed.due)
-            problems = statement.over_budget(study, owed.due[len(dues) :])
-            if not owed.due:
+            problems = owed.unchecked + statement.over_budget(study, owed.due[len(dues) :])
+            if not owed.due and not owed.unchecked:
                 self.stdout.write("Nothing is due.")
             if not yes:
                 self.print_plan(study, dues)
@@ -71,3 +76,6 @@ class Command(StudyCommand):
                 f"Batch {batch} of {sheet} is for {statement.summed(study, dues)}. No money has "
                 "moved: pay that batch yourself. It will not come up as due again."
             )
+        elif latest := last_batch():
+            # The run that recorded it may have failed before it could say so.
+            self.stdout.write(f"Batch {latest} is the last in {sheet}. See that you have paid it.")

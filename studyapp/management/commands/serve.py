@@ -1,6 +1,7 @@
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 
 from studyapp.design.freeze import changed_rules
@@ -25,8 +26,12 @@ class Command(StudyCommand):
         plain = url.startswith("http://")
         port = options["port"] or (urlsplit(url).port if plain else None) or 8000
         open_database()
-        if published := load_published(self.study):
+        # A higher bonus cannot be taken back, so it waits for a command with --yes.
+        if published := load_published(self.study, keep_bonus=True):
             published.save_adjustments()
+            if self.study.file.pay.bonus > published.rules.pay.bonus:
+                self.warn("the higher [pay] bonus takes effect at `pay --yes` or `publish --yes`.")
+            settings.ALLOWED_HOSTS.append(urlsplit(published.rules.recruit.url).hostname)
             # Refusing to start would strand the people who are at work.
             for change in changed_rules(published.rules, Rules.of(self.study.file)):
                 self.warn(f"{change}, but the server keeps to the frozen design.")

@@ -1,4 +1,5 @@
 import pytest
+from django.conf import settings
 from django.core.management import CommandError
 
 from explain import write_records
@@ -69,3 +70,18 @@ def test_each_attempt_keeps_the_consent_that_was_agreed_to(new_lab):
     assert "New terms." in early.follow("Do another").text
     first, second = Attempt.objects.exclude(consent=None).order_by("pk")
     assert (first.consent.text[:9], second.consent.text) == ("# Consent", "New terms.")
+
+
+def test_the_server_still_answers_at_the_address_that_the_platform_has(new_lab, monkeypatch):
+    lab = new_lab("prolific", recruit={"url": "https://study.example"}).publish()
+    lab.edit(recruit={"url": "https://moved.example"})
+    monkeypatch.setattr(settings, "ALLOWED_HOSTS", ["moved.example"])
+    monkeypatch.setattr("studyapp.management.commands.serve.serve", lambda *arguments: None)
+    assert "keeps to the frozen design" in lab.run("serve")
+    assert lab.arrive("p1").finish()
+
+
+def test_pay_warns_of_a_study_file_that_is_not_the_one_published(new_lab):
+    lab = new_lab().publish()
+    lab.edit(study={"title": "Another study"})
+    assert "Warning: [study] title" in lab.run("pay")

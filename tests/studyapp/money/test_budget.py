@@ -1,5 +1,13 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
 import pytest
 from django.core.management import CommandError
+from django.db import connection
+
+from studyapp.models import FrozenDesign
+from studyapp.worker import leases
 
 pytestmark = pytest.mark.usefixtures("database")
 
@@ -47,3 +55,34 @@ def test_status_gives_the_hourly_rate_from_measured_times(new_lab):
     status = lab.run("status")
     assert "$0.8" in status.split("Hourly pay")[1].splitlines()[0]
     assert "less than the platform's floor of $8.00" in status
+
+
+def test_two_arrivals_at_once_do_not_share_the_last_of_the_budget(new_lab, monkeypatch):
+    lab = new_lab().publish()
+    lab.edit(pay={"budget": "0.30"})
+    lab.publish()
+    take, both = leases.take, threading.Barrier(2)
+
+    def take_together(*arguments, **changes):
+        with suppress(threading.BrokenBarrierError):
+            both.wait(timeout=0.5)
+        return take(*arguments, **changes)
+
+    def arrive(name):
+        with closing(connection):
+            return lab.arrive(name).heading
+
+    monkeypatch.setattr(leases, "take", take_together)
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(arrive, ["p1", "p2"])).count("All places are taken") == 1
+
+
+def test_starting_the_server_promises_no_bonus(new_lab, monkeypatch):
+    monkeypatch.setattr("studyapp.management.commands.serve.serve", lambda *arguments: None)
+    lab = new_lab().publish()
+    lab.complete("p1")
+    lab.edit(pay={"bonus": "10", "budget": "500"})
+    assert "[pay] bonus" in lab.run("serve")
+    assert FrozenDesign.objects.get().rules["pay"]["budget"] == "500.00"
+    lab.edit(pay={"bonus": "0.10"})
+    assert "1 sitting: $0.40" in lab.run("pay")

@@ -1,3 +1,6 @@
+import pytest
+from django.core.management import CommandError
+
 from studyapp.models import Attempt, FrozenDesign
 from tests.studyapp.tab import Tab
 
@@ -48,3 +51,13 @@ def test_the_sheet_lists_each_debt_in_one_batch(new_lab, database):
         ("1", "'=1", "0.60", "USD"),
         ("2", "p2", "0.30", "USD"),
     ]
+
+
+def test_a_batch_whose_sheet_could_not_be_written_is_not_passed_over(new_lab):
+    lab = new_lab().publish()
+    lab.complete("p1")
+    (lab.folder / "payments.csv").mkdir()
+    with pytest.raises(CommandError):
+        lab.run("pay", "--yes")
+    (lab.folder / "payments.csv").rmdir()
+    assert "Batch 1" in lab.run("pay", "--yes")

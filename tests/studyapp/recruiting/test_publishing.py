@@ -3,6 +3,7 @@ import socket
 import pytest
 from django.core.management import CommandError
 
+from hits.sandbox import Fault
 from studyapp.models import FrozenDesign, Posting
 from studyapp.storage.database import alone
 from tests.hits import openapi
@@ -153,3 +154,32 @@ def test_two_commands_do_not_move_money_at_once(new_lab, database):
     with alone():
         assert lab.start("pay", "--yes").wait() == 1
     assert lab.start("pay", "--yes").wait() == 0
+
+
+def test_a_reopening_that_failed_can_be_run_again(new_lab):
+    lab = new_lab("prolific").publish()
+    lab.run("close")
+    lab.sandbox.on_request = lambda request: request.is_write and Fault(status=429)
+    with pytest.raises(CommandError):
+        lab.publish("--reopen")
+    lab.sandbox.on_request = None
+    assert lab.publish("--reopen").complete("p1")
+
+
+def test_a_platform_with_places_to_spare_is_pointed_out(new_lab):
+    lab = new_lab("prolific", texts=1).publish()
+    tab = lab.arrive("p1")
+    assert "secondguess close" not in lab.run("status")
+    lab.sandbox.time_out(tab.finish().submission)
+    assert lab.arrive("p2").heading == "All places are taken"
+    assert "secondguess close" in lab.run("status")
+
+
+def test_reopening_passes_on_a_refusal_to_publish_the_draft(new_lab):
+    lab = new_lab("prolific")
+    lab.sandbox.on_request = lambda request: "transition" in request.path and Fault(status=400)
+    with pytest.raises(CommandError):
+        lab.publish()
+    lab.run("close")
+    with pytest.raises(CommandError):
+        lab.publish("--reopen")

@@ -102,3 +102,56 @@ def test_a_study_stored_by_each_release_opens_whole_and_goes_on(new_lab, databas
     assert [{name: row[name] for name in stored[0]} for row in lab.exported()] == stored
     assert "Due for 1 sitting: $0.30" in lab.run("pay")
     assert lab.publish().arrive("midway").field == "q3"
+
+
+@pytest.mark.parametrize("forgotten", [True, False])
+def test_restoring_puts_nobody_on_a_second_sheet(new_lab, database, forgotten, tmp_path):
+    lab = new_lab(texts=3).publish()
+    lab.complete("p1")
+    lab.run("backup", tmp_path / "old.zip")
+    lab.complete("p2")
+    lab.run("pay", "--yes")
+    lab.edit(pay={"bonus": "0.10"})
+    lab.run("pay", "--yes")
+    if forgotten:
+        lab.run("forget", "p1", "--yes")
+    lab.run("restore", tmp_path / "old.zip", "--yes")
+    lab.edit(pay={"bonus": "0.10"})
+    assert "Nothing is due" in lab.run("pay")
+    assert "$0.80 of" in lab.run("status")
+
+
+def test_restoring_does_not_resend_a_bonus_that_has_yet_to_show(new_lab, tmp_path):
+    lab = new_lab("prolific", pay={"bonus": "0.10"}).publish()
+    lab.complete("p1")
+    lab.run("backup", tmp_path / "old.zip")
+    lab.sandbox.bonus_delay = 300
+    lab.run("pay", "--yes")
+    lab.run("restore", tmp_path / "old.zip", "--yes")
+    lab.run("pay", "--yes")
+    lab.sandbox.advance(301)
+    assert [amount for *_, amount in lab.payments()] == [10, 30]
+
+
+def test_restoring_does_not_reopen_a_closed_study(new_lab, tmp_path):
+    lab = new_lab().publish()
+    lab.run("backup", tmp_path / "old.zip")
+    lab.run("close")
+    lab.run("restore", tmp_path / "old.zip", "--yes")
+    assert lab.arrive("p1").heading == "This study has closed"
+
+
+def test_a_backup_can_have_any_name(new_lab, tmp_path):
+    lab = new_lab().publish()
+    lab.complete("p1")
+    lab.run("backup", tmp_path / "snapshot")
+    assert "holds 1 annotation" in lab.run("restore", tmp_path / "snapshot")
+
+
+def test_restoring_over_a_damaged_database_says_what_to_do(new_lab, tmp_path):
+    lab = new_lab().publish()
+    lab.run("backup", tmp_path / "old.zip")
+    lab.close()
+    (lab.folder / "study.sqlite3").write_bytes(b"damaged" * 1000)
+    with pytest.raises(CommandError, match="--study"):
+        lab.run("restore", tmp_path / "old.zip", "--yes")

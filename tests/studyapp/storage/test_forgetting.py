@@ -1,5 +1,6 @@
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 
 from studyapp.models import Participant
 from tests.studyapp.tab import Tab
@@ -35,3 +36,19 @@ def test_a_sync_does_not_bring_a_forgotten_person_back_or_pay_them_again(new_lab
     assert lab.run("pay", "--yes") == "Nothing is due.\n"
     assert (Participant.objects.count(), len(lab.payments())) == (0, 1)
     assert "$0.40 of" in lab.run("status")
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_postgresqls_table_files_keep_nothing_either(new_lab, database):
+    lab = new_lab().publish()
+    _, leaver = lab.complete("stayer", "leaver@example.org")
+    leaver.open(leaver.url, {"feedback": "A private remark"})
+    lab.run("forget", "leaver@example.org", "--yes")
+    with connection.cursor() as cursor:
+        cursor.execute("CHECKPOINT")
+        cursor.execute(
+            "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class "
+            "WHERE relkind IN ('r', 'i') AND relnamespace = 'public'::regnamespace"
+        )
+        stored = b"".join(content for (content,) in cursor.fetchall())
+    assert [word in stored for word in (b"stayer", b"leaver", b"remark")] == [True, False, False]
