@@ -11,8 +11,10 @@ from analysis.api import (
     preference,
     ratings,
     regression,
+    write_diagnosis,
     write_report,
 )
+from analysis.diagnostics import Diagnosis
 from analysis.facts import StudyFacts
 from analysis.planning import detectable_effect, power
 from analysis.spreadsheet import restore_text, write_csv
@@ -20,6 +22,7 @@ from analysis.tables.contrasts import Contrast
 
 __all__ = [
     "Contrast",
+    "Diagnosis",
     "StudyFacts",
     "accuracy",
     "agreement",
@@ -35,5 +38,6 @@ __all__ = [
     "regression",
     "restore_text",
     "write_csv",
+    "write_diagnosis",
     "write_report",
 ]

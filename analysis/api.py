@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from analysis.diagnostics import Diagnosis
 from analysis.facts import StudyFacts
 from analysis.scoring import kept, marked, scored
 from analysis.tables import accuracy as accuracies
@@ -93,6 +94,13 @@ def write_report(
     from analysis.report.build import build
 
     return build(scored(annotations), out, study or StudyFacts(), explanations, primary)
+
+
+def write_diagnosis(diagnosis: Diagnosis, out: str | PathLike[str]) -> str:
+    """Add the evaluation without people to the folder `out`, and return its summary."""
+    from analysis.diagnostics.build import build
+
+    return build(diagnosis, out)
 
 
 def table(make: Callable[..., pd.DataFrame], annotations: pd.DataFrame, *args: Any) -> pd.DataFrame:

@@ -167,6 +167,14 @@ class Explainer:
         )
         return self._explanation(game, method, own, shown)
 
+    def confidence_without(self, text: str, deletions: Sequence[Sequence[int]]) -> list[float]:
+        """The confidence in the whole text's label after each deletion: indices into `words`."""
+        game = self._game(text)
+        kept = np.ones((len(deletions), game.size), dtype=bool)
+        for row, words in zip(kept, deletions, strict=True):
+            row[[arguments.whole("a word's index", each, 0, game.size - 1) for each in words]] = 0
+        return game.values(kept).tolist() if len(kept) else []
+
     def _game(self, text: str) -> WordGame:
         text = self.prepare(text)
         spans = list(word_spans(text, self._pattern))
@@ -201,7 +209,7 @@ class Explainer:
         self, game: WordGame, method: str, scores: Scores, shown: int, **settings: Any
     ) -> Explanation:
         values = np.where(np.abs(scores.values) < NEGLIGIBLE, 0.0, scores.values)
-        uncertain = _strongest(-values, shown)
+        uncertain = strongest(-values, shown)
         return Explanation(
             method=method,
             text=game.text,
@@ -211,12 +219,12 @@ class Explainer:
             confidence=game.confidence,
             scores=values.tolist(),
             std_errors=None if scores.std_errors is None else scores.std_errors.tolist(),
-            important=_strongest(values, shown),
+            important=strongest(values, shown),
             uncertain=uncertain,
             confidence_after=game.without(uncertain),
             provenance=self.provenance | settings,
         )
 
 
-def _strongest(scores: np.ndarray, count: int) -> list[int]:
+def strongest(scores: np.ndarray, count: int) -> list[int]:
     return [int(word) for word in np.argsort(-scores, kind="stable")[:count] if scores[word] > 0]

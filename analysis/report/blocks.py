@@ -1,13 +1,14 @@
 """What a report is made of. All text here is plain: each renderer escapes it in its own way."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
 SIMULATED = "SIMULATED ANSWERS: not evidence about people."
+MAIN_PAGE, DIAGNOSIS_PAGE = "index.html", "diagnosis.html"
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Grid:
     columns: Sequence[str | tuple[str, str]]
     """Headings of the figures; a pair is a heading shared with its neighbours, then its own."""
     rows: Sequence[Sequence[str]]
+    prose: bool = False
+    """Whether the cells hold running text, which wraps, in place of figures."""
 
     @property
     def headings(self) -> list[str]:
@@ -121,6 +124,8 @@ class Report:
     findings: Sequence[Finding]
     notes: Sequence[str]
     sections: Sequence[Section]
+    links: Mapping[str, str] = field(default_factory=dict)
+    """Other pages in the folder, each with its title."""
 
     @property
     def tables(self) -> list[Table]:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.facts import StudyFacts
-from analysis.report.blocks import Report
+from analysis.report.blocks import DIAGNOSIS_PAGE, Report
 from analysis.report.findings import findings
 from analysis.report.folder import files, save
 from analysis.report.notes import notes
@@ -50,6 +50,7 @@ def build(
             hardest.section(results.rows, study, explanations),
             appendix.section(results, study),
         ],
+        links={DIAGNOSIS_PAGE: "Without people"} if Path(out, DIAGNOSIS_PAGE).exists() else {},
     )
     save(files(report), Path(out))
     return summary(report)

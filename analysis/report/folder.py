@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from analysis.report.blocks import Report
+from analysis.report.blocks import MAIN_PAGE, Report
 from analysis.report.figures import rendered
 from analysis.report.latex import latex
 from analysis.report.page import page
 from analysis.spreadsheet import write_csv
 
 
-def files(report: Report) -> dict[str, bytes | None]:
+def files(report: Report, name: str = MAIN_PAGE) -> dict[str, bytes | None]:
     """Each file's content; None for one that an earlier report may have had and this one lacks."""
     contents: dict[str, bytes | None] = {}
     for table in report.tables:
@@ -27,7 +27,7 @@ def files(report: Report) -> dict[str, bytes | None]:
         contents[f"{figure.name}.pdf"] = None
         if images := rendered(figure, report.simulated):
             svgs[figure.name], contents[f"{figure.name}.pdf"] = images
-    return contents | {"index.html": page(report, svgs).encode()}
+    return contents | {name: page(report, svgs).encode()}
 
 
 def save(contents: Mapping[str, bytes | None], out: Path) -> None:

@@ -1,8 +1,9 @@
 """A table as booktabs LaTeX, ready for \\input."""
 
 import re
+from collections.abc import Sequence
 
-from analysis.report.blocks import SIMULATED, Table
+from analysis.report.blocks import SIMULATED, Example, Table
 
 COMMANDS = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -21,6 +22,9 @@ COMMANDS = {c: f"\\{c}" for c in "&%$#_{}"} | {
 # pdflatex stops at any character that its default fonts lack.
 BEYOND_PDFLATEX = re.compile(r"[^ -~À-ÏÑ-Ýß-ïñ-ýÿĆćČčĞğİıŁłŃńŐőŒœŘřŚśŞşŠšŰűŽž–—‘’“”…]+")
 ONE_COLUMN = 48
+PROSE = 0.66
+# A float cannot run over a page.
+EXAMPLES_A_TABLE = 3
 
 
 def escaped(text: str) -> str:
@@ -36,23 +40,58 @@ def engine_dependent(match: re.Match[str]) -> str:
 
 
 def latex(table: Table, simulated: bool) -> str:
-    grid = table.grid
+    grid, columns = table.grid, len(table.grid.columns)
     width = sum(max(map(len, cells)) + 2 for cells in zip(grid.headings, *grid.rows, strict=True))
-    environment = "table" if width <= ONE_COLUMN else "table*"
     warning = rf"\textbf{{{SIMULATED}}} " if simulated else ""
+    body = floating(
+        table.name,
+        warning + escaped(table.caption),
+        "l" * len(grid.labels) + (wrapping(PROSE / columns) if grid.prose else "r") * columns,
+        [*spanning_rows(grid.spans), row(grid.headings)],
+        list(map(row, grid.sparse_rows)),
+        wide=grid.prose or width > ONE_COLUMN,
+    )
+    return f"% {SIMULATED}\n" * simulated + body
+
+
+def examples_latex(name: str, caption: str, examples: Sequence[Example]) -> str:
+    """Bold and underlining need no package, and survive printing in grey."""
+    marks = {"important": r"\textbf{%s}", "uncertain": r"\underline{%s}", "": "%s"}
+    rows = []
+    for example in examples:
+        text = "".join(marks[kind] % spaced(piece) for piece, kind in example.pieces)
+        rows.append(rf"{escaped(f'{example.title}. {example.outcome}')} & {text} \\ \addlinespace")
+    columns, head = wrapping(0.27) + wrapping(0.68), [row(["Prediction", "Explanation"])]
+    return "".join(
+        floating(f"{name}-{page + 1}", escaped(caption), columns, head, part, wide=True)
+        for page, start in enumerate(range(0, len(rows), EXAMPLES_A_TABLE))
+        for part in [rows[start : start + EXAMPLES_A_TABLE]]
+    )
+
+
+def spaced(piece: str) -> str:
+    return " " * piece.startswith(" ") + escaped(piece) + " " * piece.endswith(" ")
+
+
+def wrapping(share: float) -> str:
+    return rf"p{{{share:.2f}\linewidth}}"
+
+
+def floating(
+    name: str, caption: str, columns: str, head: list[str], rows: list[str], *, wide: bool
+) -> str:
+    environment = "table*" if wide else "table"
     lines = [
-        *([f"% {SIMULATED}"] if simulated else []),
         r"% Needs \usepackage{booktabs}",
         rf"\begin{{{environment}}}[tp]",
         r"\centering\small\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{5pt}",
-        rf"\caption{{{warning}{escaped(table.caption)}}}",
-        rf"\label{{tab:{table.name.replace('_', '-')}}}",
-        rf"\begin{{tabular}}{{{'l' * len(grid.labels)}{'r' * len(grid.columns)}}}",
+        rf"\caption{{{caption}}}",
+        rf"\label{{tab:{name.replace('_', '-')}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
-        *spanning_rows(grid.spans),
-        row(grid.headings),
+        *head,
         r"\midrule",
-        *map(row, grid.sparse_rows),
+        *rows,
         r"\bottomrule",
         r"\end{tabular}",
         rf"\end{{{environment}}}",

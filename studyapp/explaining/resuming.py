@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from itertools import count
 
-from explain import Record, read_records, write_records
+from explain import Explainer, Record, read_records, write_records
 from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
 from studyapp.explaining.calibration import calibrate
@@ -56,14 +56,10 @@ def _describe(study: Study, sources: list[Source]) -> Run:
             )
     contents, hardware = {}, {}
     for source in sources:
-        contents[f"the hash of the texts of {source.name}"] = source.digest[:16]
+        contents[texts_key(source.name)] = source.digest
         classifiers.unload(keep=source.checkpoints.values())
-        for model, checkpoint in source.checkpoints.items():
-            try:
-                explainer = classifiers.load(checkpoint, study.file.explain)
-            except ValueError as error:
-                raise StudyError(f"{study.toml}: [models.{model}] {error}") from None
-            output_labels(study, source, model, explainer.labels)
+        for model in source.checkpoints:
+            explainer = checked_explainer(study, source, model)
             contents[revision_key(model, source.name)] = classifiers.revision(explainer)
             for key in ("device", "precision"):
                 hardware[f"the {key} of {model}"] = explainer.provenance["model"][key]
@@ -73,6 +69,19 @@ def _describe(study: Study, sources: list[Source]) -> Run:
         contents=contents,
         hardware=hardware,
     )
+
+
+def checked_explainer(study: Study, source: Source, model: str) -> Explainer:
+    try:
+        explainer = classifiers.load(source.checkpoints[model], study.file.explain)
+    except ValueError as error:
+        raise StudyError(f"{study.toml}: [models.{model}] {error}") from None
+    output_labels(study, source, model, explainer.labels)
+    return explainer
+
+
+def texts_key(dataset: str) -> str:
+    return f"the hash of the texts of {dataset}"
 
 
 def revision_key(model: str, dataset: str) -> str:

@@ -34,7 +34,7 @@ class Source:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps([self.dev, self.test]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([self.dev, self.test]).encode()).hexdigest()[:16]
 
 
 def read_sources(study: Study) -> list[Source]:

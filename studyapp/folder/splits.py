@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from studyapp.folder.study import Study
+from studyapp.words import count
 
 SPLITS = ("train", "dev", "test")
 # A text's own hash decides, without the seed: no later change can move it out of training.
@@ -59,11 +61,14 @@ def read_splits(study: Study, name: str, wanted: Collection[str] = SPLITS) -> Sp
     )
 
 
-def shared_texts(splits: Splits) -> dict[tuple[str, str], int]:
-    """For each pair of splits that have texts in common, how many; case and spacing aside."""
+def shared_texts(name: str, splits: Splits) -> list[str]:
+    """A warning for each pair of splits that have texts in common, case and spacing aside."""
     texts = {split: {_plain(text) for text, _ in rows} for split, rows in splits.rows.items()}
-    pairs = [("train", "dev"), ("train", "test"), ("dev", "test")]
-    return {(a, b): len(both) for a, b in pairs if (both := texts[a] & texts[b])}
+    return [
+        f"{name}: {first} and {second} share {count(len(both), 'text')}, which flatters the model"
+        for first, second in combinations(SPLITS, 2)
+        if (both := texts[first] & texts[second])
+    ]
 
 
 def _plain(text: str) -> str:

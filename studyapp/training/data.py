@@ -9,7 +9,7 @@ from explain.text import clean
 from studyapp.errors import StudyError
 from studyapp.folder.splits import Example, Splits, read_splits, shared_texts
 from studyapp.folder.study import Study
-from studyapp.words import count, some
+from studyapp.words import some
 
 FEWEST_ROWS = {"train": 20, "dev": 10}
 FEWEST_OF_A_LABEL = 2
@@ -47,10 +47,7 @@ def read_data(study: Study, name: str) -> Data:
         train=_cleaned(used["train"], splits.origins["train"]),
         dev=_cleaned(used["dev"], splits.origins["dev"]),
         held_out=splits.held_out,
-        warnings=[
-            f"{name}: {first} and {second} share {count(number, 'text')}, which flatters the model"
-            for (first, second), number in shared_texts(splits).items()
-        ],
+        warnings=shared_texts(name, splits),
     )
 
 

@@ -84,9 +84,9 @@ class Fitting:
         with progress_bar(title, total, tuning.texts_seen) as bar:
             while not tuning.finished:
                 tuning.step()
-                if ended := tuning.steps % tuning.steps_an_epoch == 0:
+                if tuning.steps % tuning.steps_an_epoch == 0:
                     bar.set_postfix_str(f"{tuning.accuracies[-1]:.1%} on dev", refresh=False)
-                if ended or monotonic() - saved >= SAVE_SECONDS:
+                if monotonic() - saved >= SAVE_SECONDS and not tuning.finished:
                     tuning.save_state(self.workshop / "state.partial")
                     (self.workshop / "state.partial").replace(state)
                     saved = monotonic()

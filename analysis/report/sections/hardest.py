@@ -12,6 +12,8 @@ from analysis.scoring import explained
 from analysis.tables.accuracy import hardest
 from analysis.vocabulary import ITEM
 
+KEY = "Important words are blue and underlined; uncertain words are green and dashed."
+
 
 def section(
     rows: pd.DataFrame, study: StudyFacts, explanations: Sequence[Mapping[str, Any]]
@@ -29,8 +31,7 @@ def section(
     blocks: list[Block] = []
     if examples:
         warning = f"Content warning: {study.content_warning}" if study.content_warning else ""
-        key = "Important words are blue and underlined; uncertain words are green and dashed."
-        blocks += [Paragraph(f"{key} {warning}".strip()), *examples]
+        blocks += [Paragraph(f"{KEY} {warning}".strip()), *examples]
     table = Table(
         "hardest",
         "The items with the largest share of wrong answers to Q1 and Q3 together.",
@@ -46,20 +47,24 @@ def identity(names: Iterator[object] | Sequence[object]) -> tuple[str, ...]:
 
 
 def example(item: Any, explanation: Mapping[str, Any]) -> Example:
+    kinds = {
+        tuple(explanation["spans"][word]): kind
+        for kind in ("important", "uncertain")
+        for word in explanation[kind]
+    }
     return Example(
         f"{item.model} on {item.dataset}, explained by {method_name(item.method)}",
-        list(pieces(explanation)),
+        list(pieces(explanation["text"], kinds)),
         f"The model said “{item.predicted_label}” with confidence {percent(item.confidence)}, and "
         f"{percent(item.confidence_after)} without the uncertain words. Correct answers: "
         f"{item.q1_correct} of {item.q1_n} to Q1, {item.q3_correct} of {item.q3_n} to Q3.",
     )
 
 
-def pieces(explanation: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    text, done = explanation["text"], 0
-    kinds = {word: kind for kind in ("important", "uncertain") for word in explanation[kind]}
-    for word, kind in sorted(kinds.items()):
-        start, end = explanation["spans"][word]
+def pieces(text: str, kinds: Mapping[tuple[int, ...], str]) -> Iterator[tuple[str, str]]:
+    """Cut the text at each span in `kinds`."""
+    done = 0
+    for (start, end), kind in sorted(kinds.items()):
         yield text[done:start], ""
         yield text[start:end], kind
         done = end

@@ -11,6 +11,7 @@ PRESETS = {
     "demo": {"study.toml": "demo.toml", "consent.md": "demo-consent.md", **SAMPLE},
     "controlled": {"study.toml": "controlled.toml", "consent.md": "consent.md", **SAMPLE},
     "paper": {"study.toml": "paper.toml", "consent.md": "consent.md"},
+    "lime": {"study.toml": "lime.toml", "consent.md": "consent.md"},
 }
 PRIVATE = [
     "study.sqlite3*",

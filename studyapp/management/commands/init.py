@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studyapp.folder.presets import PRESETS, write_preset
+from studyapp.folder.study import load_study
 from studyapp.management.base import StudyCommand
 
 
@@ -23,8 +24,10 @@ class Command(StudyCommand):
         folder = options["folder"]
         written = write_preset(folder, options["preset"])
         names = ", ".join(path.name for path in written) or "nothing new"
+        models = load_study(folder).file.models.values()
+        first = "train" if any(model.base or model.forest for model in models) else "plan"
         self.stdout.write(
             f"Wrote {names} in {folder}.\n"
             "Edit study.toml, fill in consent.md, then:\n\n"
-            f"  cd {quote(str(folder))}\n  secondguess plan\n  secondguess explain"
+            f"  cd {quote(str(folder))}\n  secondguess {first}\n  secondguess explain"
         )

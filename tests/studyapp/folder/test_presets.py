@@ -19,11 +19,13 @@ def command(*arguments):
     return subprocess.run([sys.executable, MANAGE, *arguments], capture_output=True, text=True)
 
 
-@pytest.mark.parametrize(("name", "count"), [("demo", 300), ("controlled", 450), ("paper", 900)])
+@pytest.mark.parametrize(
+    ("name", "count"), [("demo", 300), ("controlled", 450), ("paper", 900), ("lime", 300)]
+)
 def test_a_preset_plans_its_number_of_annotations(tmp_path, name, count):
     write_preset(tmp_path, name)
     file = load_study(tmp_path).file
-    pairs = sum(len(model.checkpoints) for model in file.models.values())
+    pairs = sum(model.reads(each) for model in file.models.values() for each in file.datasets)
     arms = len(file.explain.methods) if file.design.methods == "crossed" else 1
     assert pairs * file.explain.examples * arms * file.design.raters == count
 
