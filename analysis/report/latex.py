@@ -70,7 +70,7 @@ def examples_latex(name: str, caption: str, examples: Sequence[Example]) -> str:
 
 
 def spaced(piece: str) -> str:
-    return " " * piece.startswith(" ") + escaped(piece) + " " * piece.endswith(" ")
+    return " ".join(map(escaped, piece.split(" ")))
 
 
 def wrapping(share: float) -> str:

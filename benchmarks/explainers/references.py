@@ -13,6 +13,7 @@ from explain.calibration import calibrate
 SHORT, TINY, TINY_TEXTS = 35, 10, 20
 REFERENCE_SAMPLES, REFERENCE_SEED = 1000, 1000
 KERNEL_EVALUATIONS = 2048
+LONG_SAMPLES = 50
 PERMUTATIONS = {SHORT: 50, LONG: 6}
 
 
@@ -41,7 +42,8 @@ class References:
 
     def long_variance(self) -> float:
         """A reference for 230 words would take hours, so this trusts the standard errors."""
-        return float(np.mean(self._run(self.long, samples=200)[1] ** 2))
+        std_errors = self._run(self.long, samples=LONG_SAMPLES)[1]
+        return float(np.mean(std_errors**2) * LONG_SAMPLES / 200)
 
     def table(self, text: str) -> dict[str, np.ndarray]:
         """Map the text of every coalition to its probabilities, in fp32."""

@@ -108,3 +108,14 @@ def test_a_bad_argument_is_refused_by_name(argument):
 def test_one_text_is_not_mistaken_for_a_list_of_letters():
     with pytest.raises(ValueError, match="put a single text in a list"):
         Explainer(sentiment).probabilities("good")
+
+
+def test_confidence_is_measured_without_any_words_that_you_choose():
+    def counting(texts):
+        return [[1 - share, share] for share in (0.3 + 0.2 * t.count("good") for t in texts)]
+
+    explainer = Explainer(counting)
+    found = explainer.confidence_without("good good film", [[], [0], [0, 1], [2]])
+    assert found == pytest.approx([0.7, 0.5, 0.3, 0.7])
+    with pytest.raises(ValueError, match="index"):
+        explainer.confidence_without("good film", [[2]])

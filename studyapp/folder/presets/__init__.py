@@ -18,6 +18,7 @@ PRIVATE = [
     ".secret",
     ".lock*",
     "models/",
+    "diagnosis.jsonl",
     "invitations.csv",
     "payments.csv",
     "backups/",

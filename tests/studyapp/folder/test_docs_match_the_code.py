@@ -19,8 +19,8 @@ def test_the_example_study_file_loads(tmp_path):
     assert (file.pay.per_item, file.pay.budget) == (30, 40_000)
 
 
-def test_the_data_page_states_every_limit_and_usual_column_name():
-    text = PAGE.with_name("your-data.md").read_text(encoding="utf-8")
+def test_the_manual_states_every_limit_and_usual_column_name():
+    text = "".join(PAGE.with_name(n).read_text("utf-8") for n in ("your-data.md", "limits.md"))
     stated = [f"| {value:,} " for name, value in vars(limits).items() if name.startswith("MAX_")]
     stated += [f"`{name}`" for names in USUAL_NAMES.values() for name in names]
     assert [each for each in stated if each not in text] == []

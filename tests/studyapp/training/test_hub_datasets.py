@@ -1,0 +1,52 @@
+import sys
+
+import datasets
+import pytest
+
+from studyapp.errors import StudyError
+from studyapp.folder.splits import read_splits
+from tests.studyapp.training.conftest import reviews
+
+NO_TABLES = dict.fromkeys(["train", "dev", "test"])
+
+
+@pytest.fixture
+def hub_study(new_study, tmp_path, monkeypatch):
+    """A study whose `hub` is a folder in the Hub's layout."""
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+
+    def make(**splits):
+        kinds = {"comment_text": datasets.Value("string")}
+        features = datasets.Features(kinds | {"label": datasets.ClassLabel(names=["neg", "pos"])})
+        for name, rows in splits.items():
+            columns = dict(zip(features, map(list, zip(*rows, strict=True)), strict=True))
+            table = datasets.Dataset.from_dict(columns, features)
+            table.to_parquet(tmp_path / "hub" / f"{name}.parquet")
+        return new_study(tables=NO_TABLES, dataset={"hub": str(tmp_path / "hub"), "labels": {}})
+
+    return make
+
+
+def test_splits_and_label_names_come_from_the_dataset(hub_study):
+    rows = {"train": reviews(30, 0), "validation": reviews(10, 1), "test": reviews(12, 2)}
+    splits = read_splits(hub_study(**rows), "reviews")
+    assert splits.labels == {"0": "neg", "1": "pos"}
+    assert sorted(splits.rows["dev"]) == sorted((t, ["neg", "pos"][i]) for t, i in reviews(10, 1))
+    assert ([len(each) for each in splits.rows.values()], splits.held_out) == ([30, 10, 12], [])
+
+
+def test_missing_and_unlabelled_splits_are_held_out_of_train(hub_study):
+    hidden = [(text, -1) for text, _ in reviews(10, 2)]
+    splits = read_splits(hub_study(train=reviews(1000, 0), test=hidden), "reviews")
+    train, dev, test = ({text for text, _ in rows} for rows in splits.rows.values())
+    assert [len(dev), len(test)] == pytest.approx([100, 250], abs=35)
+    assert sum(map(len, splits.rows.values())) == 1000
+    assert not (train & dev or train & test or dev & test)
+
+
+def test_a_missing_extra_says_what_to_install(hub_study, monkeypatch):
+    study = hub_study(train=reviews(30, 0))
+    monkeypatch.setitem(sys.modules, "datasets", None)
+    with pytest.raises(StudyError, match=r"pip install 'secondguess\[datasets\]'"):
+        read_splits(study, "reviews")
