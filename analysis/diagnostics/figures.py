@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
@@ -37,11 +38,11 @@ def panel_canvas(table: pd.DataFrame) -> Canvas:
 
 
 def add_legend(canvas: Canvas, columns: int) -> None:
-    keys = {}
+    keys: dict[str, Artist] = {}
     for axes in canvas.axes:
         handles, names = axes.get_legend_handles_labels()
         keys |= dict(zip(names, handles, strict=True))
-    canvas.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=columns)
+    canvas.legend(list(keys.values()), list(keys), loc="outside lower center", ncols=columns)
 
 
 def reliability_plot(bins: pd.DataFrame) -> Canvas:
