@@ -79,6 +79,8 @@ class Lab:
         environment = os.environ | (
             {"DATABASE_URL": self.database_url} if self.database_url else {}
         )
+        # Only the test process needs this, and `check --deploy` rightly objects to it.
+        environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         command = [sys.executable, MANAGE, *map(str, arguments), "--study", self.folder]
         return subprocess.Popen(
             command, env=environment, text=True, start_new_session=True, **options
