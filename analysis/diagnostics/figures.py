@@ -114,6 +114,9 @@ def lmi_plot(table: pd.DataFrame) -> Canvas | None:
             axes.set_xlim(0.8, max(10, 1.5 * table["frequency"].max()))
     for axes in grid[-1]:
         axes.set_xlabel("Occurrences in the test texts")
+        # A log axis writes its ticks as mathematics, which the report's style does not parse.
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.minorticks_off()
     add_legend(canvas, 4)
     return canvas
 

@@ -38,7 +38,7 @@ def of_crossover(table: pd.DataFrame) -> Iterator[Finding]:
         yield Finding(
             f"Under {method_name(row.method)}, {row.of_another_label} of {row.important} top "
             "important words were top uncertain words of another label.",
-            f"{row.of_the_same_label} were top uncertain words of the same label.",
+            f"Among the same label’s top uncertain words: {row.of_the_same_label}.",
         )
 
 

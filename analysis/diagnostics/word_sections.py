@@ -74,12 +74,14 @@ def deletion(explanations: pd.DataFrame, contrasts: pd.DataFrame) -> Section:
 
 
 def words(lmi: pd.DataFrame, crossover: pd.DataFrame, negations: pd.DataFrame) -> Section:
-    columns = [(method, kind) for method in in_order(lmi["method"]) for kind in KINDS]
     lines = []
     for names, part in top_words(lmi).groupby([*PAIR, "label"]):
-        lists = part.groupby(["method", "kind"])["word"].agg(" ".join)
-        lines.append([*map(str, names), *(lists.get(column, NONE) for column in columns)])
-    headings = [(method_name(method), kind.capitalize()) for method, kind in columns]
+        lists = part.groupby(["method", "kind"])["word"].agg(", ".join)
+        lines += [
+            [*map(str, names), method_name(method), *(lists.get((method, k), NONE) for k in KINDS)]
+            for method in in_order(lmi["method"])
+        ]
+    headings = [kind.capitalize() for kind in KINDS]
     shares = [
         [
             *cell(r),
@@ -93,7 +95,7 @@ def words(lmi: pd.DataFrame, crossover: pd.DataFrame, negations: pd.DataFrame) -
             "lmi",
             f"The {TOP} words with the highest local mutual information with each predicted label.",
             lmi,
-            Grid(["Model", "Dataset", "Label"], headings, lines, prose=True),
+            Grid(["Model", "Dataset", "Label", "Method"], headings, lines, prose=True),
         ),
         Table("crossover", "", crossover, Grid([], [], [])),
         Table(

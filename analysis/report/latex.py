@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from analysis.report.blocks import SIMULATED, Example, Table
 
@@ -22,9 +23,9 @@ COMMANDS = {c: f"\\{c}" for c in "&%$#_{}"} | {
 # pdflatex stops at any character that its default fonts lack.
 BEYOND_PDFLATEX = re.compile(r"[^ -~À-ÏÑ-Ýß-ïñ-ýÿĆćČčĞğİıŁłŃńŐőŒœŘřŚśŞşŠšŰűŽž–—‘’“”…]+")
 ONE_COLUMN = 48
-PROSE = 0.66
+PROSE = 0.58
 # A float cannot run over a page.
-EXAMPLES_A_TABLE = 3
+EXAMPLES_A_TABLE, PROSE_ROWS_A_TABLE, ROWS_A_TABLE = 3, 8, 42
 
 
 def escaped(text: str) -> str:
@@ -43,13 +44,17 @@ def latex(table: Table, simulated: bool) -> str:
     grid, columns = table.grid, len(table.grid.columns)
     width = sum(max(map(len, cells)) + 2 for cells in zip(grid.headings, *grid.rows, strict=True))
     warning = rf"\textbf{{{SIMULATED}}} " if simulated else ""
-    body = floating(
-        table.name,
-        warning + escaped(table.caption),
-        "l" * len(grid.labels) + (wrapping(PROSE / columns) if grid.prose else "r") * columns,
-        [*spanning_rows(grid.spans), row(grid.headings)],
-        list(map(row, grid.sparse_rows)),
-        wide=grid.prose or width > ONE_COLUMN,
+    most = PROSE_ROWS_A_TABLE if grid.prose else ROWS_A_TABLE
+    body = "".join(
+        floating(
+            f"{table.name}-{page + 1}" if page else table.name,
+            warning + escaped(table.caption) + " (Continued.)" * bool(page),
+            "l" * len(grid.labels) + (wrapping(PROSE / columns) if grid.prose else "r") * columns,
+            [*spanning_rows(grid.spans), row(grid.headings)],
+            list(map(row, replace(grid, rows=grid.rows[start : start + most]).sparse_rows)),
+            wide=grid.prose or width > ONE_COLUMN,
+        )
+        for page, start in enumerate(range(0, len(grid.rows), most))
     )
     return f"% {SIMULATED}\n" * simulated + body
 

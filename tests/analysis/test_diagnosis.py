@@ -12,9 +12,11 @@ from scipy.stats import ttest_rel
 from torchmetrics.functional.classification import multiclass_calibration_error
 
 from analysis import Diagnosis, write_diagnosis, write_report
-from analysis.diagnostics import Forest, words
+from analysis.diagnostics import Forest, word_sections, words
 from analysis.diagnostics.calibration import calibration
 from analysis.diagnostics.removal import removal, removal_contrasts, typical_examples
+from analysis.report.blocks import Table
+from analysis.report.latex import latex
 from explain import expected_calibration_error
 from explain.text import word_spans
 from tests.analysis.tables import table
@@ -181,3 +183,37 @@ def test_one_text_without_any_word_of_either_kind_gives_a_partial_page(tmp_path)
     assert "no interval" in summary
     assert "nan" not in summary.lower().split()
     assert not [*tmp_path.glob("lmi_*"), *tmp_path.glob("examples.tex")]
+
+
+def test_the_frequency_axis_shows_plain_numbers(folder, program):
+    text = subprocess.check_output([program("pdftotext"), folder / "lmi_1.pdf", "-"], text=True)
+    assert {"1", "10"} <= set(text.split())
+    assert "mathdefault" not in text
+
+
+def test_long_latex_tables_fit_their_pages_and_lose_no_row(program, tmp_path):
+    text = " ".join(f"longword{i}" for i in range(10))
+    rows = [
+        explanation(text, label, range(5), range(5, 10), model=f"model{m}", method=method)
+        | {"confidence": confidence, "text_id": f"{label}{confidence}"}
+        for m in range(6)
+        for method in ("loo", "ss")
+        for label in "ab"
+        for confidence in (0.55, 0.65, 0.75, 0.85, 0.95)
+    ]
+    picked = words.occurrences(pd.DataFrame(rows))
+    lmi = words.lmi(picked, {"d": {}}).assign(lmi=1.0)
+    sections = [
+        word_sections.deletion(pd.DataFrame(rows), pd.DataFrame()),
+        word_sections.words(lmi, pd.DataFrame(), words.negations(picked, list(CELL))),
+    ]
+    tables = {b.name: b for s in sections for b in s.blocks if isinstance(b, Table)}
+    body = latex(tables["removal"], False) + latex(tables["lmi"], False)
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs}\setlength{\textwidth}{16cm}"
+        rf"\begin{{document}}{body}\end{{document}}"
+    )
+    command = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    log = subprocess.check_output(command, cwd=tmp_path, text=True, errors="replace")
+    assert not re.search("too large|Overfull|multiply defined", log)
+    assert (body.count("0.9-1.0"), body.count("longword9")) == (12, 24)
