@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from hits import Arrival, Status
@@ -118,7 +118,10 @@ def seat(
     attempt.expires_at = timezone.now() + study.terms.lease
     sitting = leases.take(leases.unseen(offered, earlier), held_until=attempt.expires_at)
     if sitting is None:
-        only_seen = offered.exists() and not leases.unseen(offered, earlier).exists()
+        # One query, or a place taken between two would look like a text already seen.
+        unseen = Q(pk__in=leases.unseen(offered, earlier).values("pk"))
+        left = offered.aggregate(free=Count("pk"), unseen=Count("pk", filter=unseen))
+        only_seen = left["free"] and not left["unseen"]
         raise TurnedAway(refusals.SEEN if only_seen else refusals.FULL)
     if earlier.filter(consent=study.design.consent_id).exists():
         attempt.consent_id = study.design.consent_id

@@ -1,6 +1,8 @@
 import pytest
+from django.db import connection
 
-from studyapp.models import Attempt, Participant
+from studyapp.models import Attempt, Participant, Sitting
+from studyapp.worker import leases
 from tests.studyapp.tab import Tab
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -19,6 +21,21 @@ def test_an_expired_lease_reopens_its_place(new_lab):
     lab.let_time_pass(minutes=31)
     lab.complete("p2")
     assert reasons(lab) == ["unfinished sitting", ""]
+
+
+def test_a_newcomer_who_loses_the_last_place_is_told_that_it_is_full(new_lab, monkeypatch):
+    lab, lost = new_lab(texts=1).publish(), []
+    # A rival holds the row's lock, and commits just after our next query.
+    monkeypatch.setattr(leases, "take", lambda *_, **__: lost.append(True))
+
+    def rival_commits(execute, *query):
+        result = execute(*query)
+        if lost and lost.pop():
+            Sitting.objects.update(is_filled=True)
+        return result
+
+    with connection.execute_wrapper(rival_commits):
+        assert lab.arrive("p1").heading == FULL
 
 
 def test_answering_keeps_a_lease_alive(new_lab):
