@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from time import monotonic
 
 from explain import text_id, write_records
 from studyapp.errors import StudyError
@@ -18,6 +19,9 @@ from studyapp.explaining.sources import Source
 from studyapp.explaining.task import Task, explain_text
 from studyapp.folder.locks import only_one
 from studyapp.folder.study import Study
+
+# Each save writes every replaced id, so one for each text would take quadratic time.
+SECONDS_BETWEEN_SAVES = 2
 
 
 def explain_study(study: Study, *, cluster: str | None = None, restart: bool = False) -> Run:
@@ -38,15 +42,21 @@ def explain_study(study: Study, *, cluster: str | None = None, restart: bool = F
 def _finish(study: Study, run: Run, sources: list[Source], run_all: Workers) -> None:
     done = finished_texts(study, sources)
     examples: dict[str, list[str]] = {source.name: [] for source in sources}
+    saved_at = monotonic()
     with progress_bar("Explaining", len(sources) * study.file.explain.examples, len(done)) as bar:
-        for source in sources:
-            for kept in _fill_places(study, run, source, done, run_all):
-                if kept:
-                    examples[source.name].append(kept)
-                bar.set_postfix_str(f"{run.replaced_count} replaced", refresh=False)
-                bar.update(bool(kept) and (source.name, kept) not in done)
-    run.examples = examples
-    run.save(study)
+        try:
+            for source in sources:
+                for kept in _fill_places(study, run, source, done, run_all):
+                    if kept:
+                        examples[source.name].append(kept)
+                    if monotonic() - saved_at >= SECONDS_BETWEEN_SAVES:
+                        run.save(study)
+                        saved_at = monotonic()
+                    bar.set_postfix_str(f"{run.replaced_count} replaced", refresh=False)
+                    bar.update(bool(kept) and (source.name, kept) not in done)
+            run.examples = examples
+        finally:
+            run.save(study)
 
 
 def _fill_places(
@@ -84,7 +94,6 @@ def _fill_places(
                 write_records(study.explanations, records, append=True)
             else:
                 replaced.append(name)
-                run.save(study)
             if not kept:
                 empty.append(place)
             yield name if kept else None

@@ -2,12 +2,14 @@ import shutil
 import subprocess
 import sys
 import time
+from itertools import count
 
 import pytest
 from filelock import FileLock
 
 from studyapp.errors import StudyError
 from studyapp.explaining import explain_study, job, load_explanations
+from studyapp.explaining.run import Run, read_run
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import edited, write_table
 from tests.studyapp.folder.test_presets import MANAGE
@@ -69,6 +71,32 @@ def test_the_command_resumes_after_kill_9(new_study):
     explain_study(killed)
     explain_study(whole)
     assert outputs(killed) == outputs(whole)
+
+
+def test_replaced_texts_that_a_kill_left_unsaved_are_found_again(new_study, monkeypatch):
+    whole, stopped = new_study("a"), new_study("b")
+    explain_study(whole)
+    interrupt(stopped, monkeypatch, 6)
+    run = read_run(stopped)
+    assert run.replaced["reviews"] and stopped.explanations.exists()
+    run.replaced = {}
+    run.save(stopped)
+    explain_study(stopped)
+    assert outputs(stopped) == outputs(whole)
+
+
+def test_progress_is_saved_by_the_clock_and_not_for_each_text(new_study, monkeypatch):
+    def saves(name, seconds_a_reading):
+        counts, save = [], Run.save
+        with monkeypatch.context() as patch:
+            patch.setattr(job, "monotonic", count(step=seconds_a_reading).__next__)
+            patch.setattr(Run, "save", lambda *a: (counts.append(a[0].replaced_count), save(*a)))
+            explain_study(new_study(name))
+        return counts
+
+    first, last = saves("quick", 0)
+    assert first == 0 < last
+    assert set(saves("slow", 60)) == set(range(last + 1))
 
 
 def test_a_finished_run_is_not_done_again(new_study, monkeypatch):
