@@ -123,7 +123,8 @@ def seat(
         left = offered.aggregate(free=Count("pk"), unseen=Count("pk", filter=unseen))
         only_seen = left["free"] and not left["unseen"]
         raise TurnedAway(refusals.SEEN if only_seen else refusals.FULL)
-    if earlier.filter(consent=study.design.consent_id).exists():
+    # Filtering on the consent would lead SQLite to read everyone's attempts by that index.
+    if study.design.consent_id in earlier.values_list("consent", flat=True):
         attempt.consent_id = study.design.consent_id
     attempt.sitting = sitting
     attempt.intro = intro_pages(

@@ -104,15 +104,20 @@ def test_arrivals_are_limited_but_answers_are_not(new_lab):
         assert lab.arrive("p3").status == 200
 
 
-def test_a_page_makes_as_many_queries_in_a_large_study_as_in_a_small_one(new_lab):
-    counts = []
-    for texts in (2, 40):
-        lab = new_lab(texts=texts).publish()
+@pytest.mark.parametrize("platform", ["link", "prolific", "mturk"])
+def test_a_sitting_costs_the_database_as_much_in_a_large_study_as_a_small_one(new_lab, platform):
+    def cost(texts):
+        lab, steps = new_lab(platform, texts=texts).publish(), []
         lab.complete(*(f"p{number}" for number in range(texts - 2)))
+        # SQLite's own count of instructions shows a query that reads every row.
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
         with CaptureQueriesContext(connection) as queries, patch("django.db.reset_queries"):
             lab.complete("last")
-        counts.append(len(queries))
-    assert counts[0] == counts[1] > 0
+        return len(queries), len(steps)
+
+    (queries, steps), large = cost(4), cost(30)
+    assert min(queries, steps) > 0
+    assert large == (queries, pytest.approx(steps, abs=20))
 
 
 def test_the_server_loads_no_heavy_library(new_lab):
