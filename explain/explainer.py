@@ -3,7 +3,8 @@
 import copy
 import re
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
+from functools import cache
+from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ MAX_SAMPLES = 100_000
 MAX_WORDS = 1024
 # Below this a score is rounding error, and its sign must not earn a word a highlight.
 NEGLIGIBLE = 1e-12
+# Looking one up reads the disk, and every explanation records three.
+version = cache(metadata.version)
 
 
 class Explainer:
