@@ -1,12 +1,15 @@
 """Each command at the paper's size and at ten times it.
 
 Run as `python -m benchmarks.scale`. A command's peer is itself at the smaller size. The classifier
-is tiny, so that what is measured is our own work and not the model's.
+is tiny, so that what is measured is our own work and not the model's. It exits with 1 if any
+command's time or memory grows more than the work.
 """
 
+import os
 import random
 import resource
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -23,7 +26,7 @@ from tests.studyapp.lab import Lab
 
 ROWS = {"train": 70_000, "dev": 2_000, "test": 5_000}
 ITEMS, RATERS, DIAGNOSED, GROWTH = 180, 5, 1_000, 10
-BEFORE = ["peek train.csv", "train", "explain", "diagnose", "plan", "preview", "rehearse"]
+BEFORE = ["peek train.csv", "explain", "diagnose", "plan", "preview", "rehearse"]
 AFTER = ["status", "sync", "close", "pay --yes", "export", "analyze", "backup copy.zip"]
 AFTER += ["forget old1 --yes", "restore copy.zip --yes"]
 Cost = tuple[float, float]
@@ -72,14 +75,19 @@ def cost(lab: Lab, command: str) -> Cost:
 
 def costs(folder: Path, database: SQLite, times: int) -> dict[str, Cost]:
     with closing(new_study(folder, database, times)) as lab:
-        found = {command: cost(lab, command) for command in BEFORE}
+        found = {"train": cost(lab, "train")}
+        # More training leaves more texts to replace, which would be more than ten times the work.
+        lab.edit(models={"tiny": {"checkpoints": {"reviews": "base"}}})
+        found |= {command: cost(lab, command) for command in BEFORE}
         found["publish"] = cost(lab.serve(), "publish --yes")
         lab.kill()
         store(ITEMS * RATERS * times)
     return found | {command: cost(lab, command) for command in AFTER}
 
 
-def main() -> None:
+def main() -> int:
+    # torch's idle threads spin, and would count as work.
+    os.environ["OMP_NUM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as name:
         database = SQLite(Path(name))
         small, large = (costs(Path(name, str(times)), database, times) for times in (1, GROWTH))
@@ -89,7 +97,8 @@ def main() -> None:
         longer, more = large[command]
         cells = f"{seconds:.1f} | {longer:.1f} | {megabytes:,.0f} | {more:,.0f}"
         print(f"| `{command.split()[0]}` | {cells} |")
+    return any(b > GROWTH * a for c in small for a, b in zip(small[c], large[c], strict=True))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
