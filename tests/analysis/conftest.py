@@ -1,3 +1,4 @@
+import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -34,3 +35,20 @@ def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     summary = write_report(frame, folder, study=facts, explanations=explanations)
     return SimpleNamespace(frame=frame, folder=folder, summary=summary, text=TEXT, model=AWKWARD)
+
+
+@pytest.fixture
+def pdflatex(program, tmp_path):
+    """Compile a body into paper.pdf, and return the log."""
+
+    def run(body, preamble=""):
+        (tmp_path / "paper.tex").write_text(
+            rf"\documentclass{{article}}\usepackage{{booktabs}}{preamble}"
+            rf"\begin{{document}}{body}\end{{document}}"
+        )
+        command = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+        ran = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+        assert ran.returncode == 0, ran.stdout[-1500:]
+        return ran.stdout
+
+    return run

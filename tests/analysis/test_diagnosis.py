@@ -165,14 +165,8 @@ def test_the_page_is_reached_from_the_report_and_shows_text_as_text(browser, fol
     assert result.violations_count == 0, result.generate_report()
 
 
-def test_its_latex_compiles_and_its_csv_runs_no_formula(folder, program, tmp_path):
-    inputs = "".join(rf"\input{{{path}}}\clearpage" for path in sorted(folder.glob("*.tex")))
-    (tmp_path / "paper.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
-    )
-    command = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert run.returncode == 0, run.stdout[-1500:]
+def test_its_latex_compiles_and_its_csv_runs_no_formula(folder, pdflatex):
+    pdflatex("".join(rf"\input{{{path}}}\clearpage" for path in sorted(folder.glob("*.tex"))))
     assert r"\textbf{=1+2} \underline{" in (folder / "examples.tex").read_text()
     assert pd.read_csv(folder / "examples.csv")["text"][0].startswith("'=1+2")
 
@@ -191,7 +185,7 @@ def test_the_frequency_axis_shows_plain_numbers(folder, program):
     assert "mathdefault" not in text
 
 
-def test_long_latex_tables_fit_their_pages_and_lose_no_row(program, tmp_path):
+def test_long_latex_tables_fit_their_pages_and_lose_no_row(pdflatex):
     text = " ".join(f"longword{i}" for i in range(10))
     rows = [
         explanation(text, label, range(5), range(5, 10), model=f"model{m}", method=method)
@@ -209,11 +203,6 @@ def test_long_latex_tables_fit_their_pages_and_lose_no_row(program, tmp_path):
     ]
     tables = {b.name: b for s in sections for b in s.blocks if isinstance(b, Table)}
     body = latex(tables["removal"], False) + latex(tables["lmi"], False)
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\setlength{\textwidth}{16cm}"
-        rf"\begin{{document}}{body}\end{{document}}"
-    )
-    command = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    log = subprocess.check_output(command, cwd=tmp_path, text=True, errors="replace")
+    log = pdflatex(body, preamble=r"\setlength{\textwidth}{16cm}")
     assert not re.search("too large|Overfull|multiply defined", log)
     assert (body.count("0.9-1.0"), body.count("longword9")) == (12, 24)

@@ -45,16 +45,10 @@ def test_names_stay_text_in_a_spreadsheet_and_a_terminal(report):
     assert "\x1b" not in report.summary
 
 
-def test_the_latex_tables_compile_and_keep_names_as_text(report, program, tmp_path):
+def test_the_latex_tables_compile_and_keep_names_as_text(report, pdflatex, program, tmp_path):
     inputs = "".join(file.read_text() + "\\clearpage\n" for file in report.folder.glob("*.tex"))
     every_character = escaped(" ".join(map(chr, [*range(0x180), *range(0x2010, 0x2030)])))
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-        + f"{every_character}\n{inputs}\\end{{document}}"
-    )
-    command = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert run.returncode == 0, run.stdout[-1500:]
+    pdflatex(f"{every_character}\n{inputs}")
     text = subprocess.check_output([program("pdftotext"), tmp_path / "paper.pdf", "-"], text=True)
     assert "=<b>$x" in text
     assert "& 5%\\" in text
