@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from functools import cached_property
 
 from studyapp.errors import StudyError
 from studyapp.folder.changes import first_change
@@ -32,7 +33,7 @@ class Source:
     def names(self) -> list[str]:
         return list(self.labels.values())
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return hashlib.sha256(json.dumps([self.dev, self.test]).encode()).hexdigest()[:16]
 

@@ -1,3 +1,6 @@
+import hashlib
+from unittest.mock import patch
+
 import pandas as pd
 import pytest
 from distributed import LocalCluster
@@ -117,3 +120,11 @@ def test_the_datasets_are_counted_and_a_small_one_is_noted(new_study):
     assert list(counted["n"]) == list(lengths.size())
     assert list(counted["mean_words"]) == pytest.approx(list(lengths.mean()))
     assert any("70 usable test texts" in note for note in found.notes)
+
+
+def test_a_dataset_is_hashed_once_however_much_is_reused(new_study):
+    study = new_study(methods=["loo"])
+    explain_study(study)
+    with patch("studyapp.explaining.sources.hashlib", wraps=hashlib) as spy:
+        diagnose_study(study)
+    assert spy.sha256.call_count == 1
