@@ -22,6 +22,11 @@ QUIET_CHROMIUM = [
 ]
 
 
+def pytest_collection_modifyitems(items):
+    """Drawn last, a long test would leave the other cores idle. The order is otherwise kept."""
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 def unavailable(reason):
     """Skip on a contributor's machine; in CI, where everything is installed, fail."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

@@ -7,6 +7,7 @@ from studyapp.models import FrozenDesign
 from tests.studyapp.made_up import METHODS, records
 
 
+@pytest.mark.long
 def test_the_papers_shape_goes_from_180_hits_to_900_paid_annotations(new_lab):
     explanations = records(30, datasets=("x", "y", "z"), models=("a", "b"))
     lab = new_lab(records=explanations, design={"raters": 5}, recruit={"platform": "mturk"})
@@ -48,6 +49,7 @@ def test_it_works_on_each_platform_and_leaves_the_real_database_alone(new_lab, r
     assert FrozenDesign.objects.count() == 0
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("points", [0, 15])
 def test_a_planted_difference_is_found_and_none_is_invented(new_lab, points):
     lab = new_lab(

@@ -4,7 +4,10 @@ import sys
 import tomllib
 
 import pandas as pd
+import pytest
 import tomli_w
+
+pytestmark = pytest.mark.long
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 
