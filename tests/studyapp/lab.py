@@ -27,9 +27,12 @@ MANAGE = Path(__file__).parents[2] / "manage.py"
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    """Left in TIME_WAIT, so that for a minute only a server that names the port can take it."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()
+    return address[1]
 
 
 class Lab:
