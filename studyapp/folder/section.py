@@ -1,46 +1,5 @@
-"""What every table of study.toml has in common."""
+"""The tables of study.toml are read as those of a protocol are."""
 
-import re
-from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from protocols.section import Section
 
-from pydantic import BaseModel, ConfigDict, model_validator
-from pydantic_core import PydanticCustomError
-
-
-class Section(BaseModel):
-    """A table of study.toml. Letter case does not matter in its keys or its listed choices."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _respell(cls, table: Any) -> Any:
-        if not isinstance(table, dict):
-            return table
-        respelled = {}
-        for typed, value in table.items():
-            key = re.sub(r"[\s-]+", "_", typed.strip().lower())
-            if key not in cls.model_fields:
-                context = {"key": typed, "known": list(cls.model_fields)}
-                raise PydanticCustomError("unknown_key", "unknown key {key}", context)
-            if key in respelled:
-                raise ValueError(f"`{key}` is given twice; keep one")
-            annotation = cls.model_fields[key].annotation
-            if isinstance(value, bool) and {int, float} & {annotation, *get_args(annotation)}:
-                raise ValueError(f"`{key}` takes a number, not true or false")
-            respelled[key] = _lower_choices(value, annotation)
-        return respelled
-
-
-def _lower_choices(value: Any, annotation: Any) -> Any:
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin is Literal and isinstance(value, str):
-        return value.strip().lower()
-    if origin is list and isinstance(value, list):
-        return [_lower_choices(entry, arguments[0]) for entry in value]
-    if origin in (Union, UnionType):
-        return _lower_choices(value, arguments[0])
-    return value
+__all__ = ["Section"]

@@ -1,0 +1,41 @@
+"""What is shown and asked, as data; and the built-in experiments."""
+
+from protocols.analysis_plan import Analysis
+from protocols.answers import BadAnswer, options_of
+from protocols.checks.study import check_records, check_study
+from protocols.errors import ProtocolError
+from protocols.facts import shown_facts
+from protocols.keys import confidence_rises, key_of
+from protocols.loading import BUILTIN, builtin, builtin_text, load_protocol, protocol_from
+from protocols.parts import Condition, Phase, Screen
+from protocols.protocol import Protocol
+from protocols.question import Question
+from protocols.question_types import TYPES, measures_of, read_answer, simulated_values
+from protocols.wording import five_questions
+
+__all__ = [
+    "BUILTIN",
+    "TYPES",
+    "Analysis",
+    "BadAnswer",
+    "Condition",
+    "Phase",
+    "Protocol",
+    "ProtocolError",
+    "Question",
+    "Screen",
+    "builtin",
+    "builtin_text",
+    "check_records",
+    "check_study",
+    "confidence_rises",
+    "five_questions",
+    "key_of",
+    "load_protocol",
+    "measures_of",
+    "options_of",
+    "protocol_from",
+    "read_answer",
+    "shown_facts",
+    "simulated_values",
+]

@@ -1,0 +1,104 @@
+"""[analysis] must name measures that the answers will give."""
+
+from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES, Primary
+from protocols.errors import ProtocolError, require_known
+from protocols.protocol import Protocol
+from protocols.question import Question
+from protocols.question_types import measures_of
+
+PRIMARY = "[analysis] primary"
+
+
+def check_analysis(protocol: Protocol) -> None:
+    plan = protocol.analysis
+    if reliance := plan.reliance:
+        place = "[analysis] reliance"
+        names = [name for name in (reliance.initial, reliance.final) if name is not None]
+        for name in names:
+            question = _asked(protocol, place, reliance.phase, name)
+            if question.type != "label" and question.key not in ("gold", "prediction"):
+                raise ProtocolError(f'{place}: `{name}` must give a label; use type = "label".')
+        order = [protocol.phase(reliance.phase).asked.index(name) for name in names]
+        if order != sorted(set(order)):
+            raise ProtocolError(f"{place}: `initial` must be a question asked before `final`.")
+    if gain := plan.gain:
+        place = "[analysis] gain"
+        for phase in (gain.before, gain.after):
+            _require_key(protocol, place, phase, gain.question)
+        phases = [phase.name for phase in protocol.phases]
+        if phases.index(gain.before) >= phases.index(gain.after):
+            raise ProtocolError(f"{place}: `before` must be an earlier phase than `after`.")
+    if plan.primary:
+        _check_primary(protocol, plan.primary)
+
+
+def _check_primary(protocol: Protocol, primary: Primary) -> None:
+    pair = [name for name in (primary.first, primary.second) if name is not None]
+    if len(set(pair)) != 2 and (pair or primary.measure != "preference"):
+        raise ProtocolError(f"{PRIMARY}: give `first` and `second`, two different names.")
+    if primary.question is None:
+        names_conditions = set(pair) & (protocol.conditions.keys() - protocol.questions.keys())
+        if primary.measure != "accuracy" or names_conditions:
+            raise ProtocolError(f"{PRIMARY}: add the `question` that it is measured on.")
+        for name in pair:
+            _require_key(protocol, PRIMARY, primary.phase, name)
+        return
+    question = _asked(protocol, PRIMARY, primary.phase, primary.question)
+    measures = _measures(protocol, primary, question)
+    if primary.measure not in measures:
+        raise ProtocolError(
+            f"{PRIMARY}: `{primary.question}` has no measure `{primary.measure}` in "
+            f"`{primary.phase}`; choose {' or '.join(measures) or 'another question'}."
+        )
+    phase = protocol.phase(primary.phase)
+    met = protocol.conditions_of(phase)
+    if primary.measure == "preference":
+        pairs = [set(protocol.condition(name).methods) for name in met]
+        if pair and set(pair) not in pairs and not set(pair) <= set(met):
+            raise ProtocolError(
+                f"{PRIMARY}: no condition shows `{pair[0]}` beside `{pair[1]}`; "
+                f"name two methods that one does, such as {' and '.join(sorted(pairs[0]))}."
+            )
+        return
+    if not (phase.has_text or phase.per_block) and (protocol.in_blocks or not protocol.conditions):
+        raise ProtocolError(
+            f"{PRIMARY}: `{phase.name}` is asked once, under no condition; choose another phase."
+        )
+    for name in pair if protocol.conditions else ():
+        require_known(PRIMARY, "condition", name, protocol.conditions, "")
+        if name not in met:
+            raise ProtocolError(
+                f"{PRIMARY}: `{name}` skips `{phase.name}`; add it to that phase's `conditions`."
+            )
+
+
+def _measures(protocol: Protocol, primary: Primary, question: Question) -> list[str]:
+    measures, plan = list(measures_of(question)), protocol.analysis
+    if "share" in measures:
+        measures.remove("share")
+        values = [*protocol.methods, "tie"] if question.type == "side" else list(question.options)
+        # The labels are the dataset's, and so not known here.
+        measures += [f"share:{v}" for v in values or [primary.measure.partition(":")[2] or "LABEL"]]
+    measured = (primary.phase, primary.question)
+    if plan.gain and measured == (plan.gain.after, plan.gain.question):
+        measures.append("gain")
+    if plan.reliance and measured == (plan.reliance.phase, plan.reliance.final):
+        measures += RELIANCE_MEASURES + (MEASURES_WITH_INITIAL if plan.reliance.initial else ())
+    return measures
+
+
+def _asked(protocol: Protocol, place: str, phase: str, question: str) -> Question:
+    require_known(place, "question", question, protocol.questions, "")
+    if not phase:
+        raise ProtocolError(f"{place}: add `phase`, naming a scored one that asks `{question}`.")
+    require_known(place, "phase", phase, [known.name for known in protocol.phases], "")
+    if not protocol.phase(phase).is_analysed:
+        raise ProtocolError(f"{place}: `{phase}` is not scored, so not analysed; name another.")
+    if question not in protocol.phase(phase).asked:
+        raise ProtocolError(f"{place}: `{phase}` does not ask `{question}`; name one that does.")
+    return protocol.questions[question]
+
+
+def _require_key(protocol: Protocol, place: str, phase: str, question: str) -> None:
+    if not _asked(protocol, place, phase, question).key:
+        raise ProtocolError(f"{place}: `{question}` has no accuracy; give it a `key`.")

@@ -1,0 +1,58 @@
+"""Putting the faults of a TOML file into words."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from tomllib import TOMLDecodeError
+
+from pydantic_core import ErrorDetails
+
+from protocols.section import Section
+
+SYNTAX_FIXES = {
+    "[“”‘’]": 'Use straight quotes (") around the value.',
+    "\u00a0": "Replace the no-break space with an ordinary one.",
+    r'"[^"]*\\': "Write a path with /, and other text with a backslash in 'single quotes'.",
+    r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
+    r"=\s*\d+,\d": "Write numbers with a point, and without thousands separators.",
+}
+
+
+def nearest(typed: str, known: Iterable[str]) -> str | None:
+    spelling = {name.lower(): name for name in known}
+    matches = get_close_matches(typed.lower(), spelling, n=1, cutoff=0)
+    return f"the nearest is `{spelling[matches[0]]}`" if matches else None
+
+
+def syntax(error: TOMLDecodeError, text: str) -> str:
+    place = re.search(r"at line (\d+)", str(error))
+    if place is None:
+        return f"{error}. Close every quote and bracket."
+    line = text.split("\n")[int(place[1]) - 1].strip()[:200]
+    if re.search("overwrite|twice|Duplicate", str(error)):
+        fix = "Give each key and each [table] once."
+    else:
+        fixes = (fix for pattern, fix in SYNTAX_FIXES.items() if re.search(pattern, line))
+        fix = next(fixes, 'Write key = value, with text in "quotes".')
+    return f"{error}: `{line}`. {fix}"
+
+
+def described(fault: ErrorDetails, tables: Mapping[str, type[Section]]) -> str:
+    """One of pydantic's faults, without its place. `tables` holds each heading's keys."""
+    if fault["type"] == "unknown_key":
+        key = fault["ctx"]["key"]
+        homes = [name for name, table in tables.items() if key.lower() in table.model_fields]
+        if homes:
+            return f"unknown key `{key}`; it belongs under {' or '.join(homes)}"
+        return f"unknown key `{key}`; {nearest(key, fault['ctx']['known'])}"
+    if fault["type"] in ("model_type", "dict_type"):
+        return "should be a table, such as { key = value }"
+    if fault["type"] in ("list_type", "tuple_type"):
+        return 'should be a list, such as ["a", "b"]'
+    if fault["type"] == "missing":
+        return "a value is missing"
+    message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if isinstance(fault["input"], dict):
+        return message
+    return f"{message} (found {reprlib.repr(fault['input'])})"

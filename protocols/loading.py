@@ -1,0 +1,125 @@
+"""Reading a protocol.toml, or a built-in one."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from protocols import faults, limits
+from protocols.analysis_plan import Analysis
+from protocols.checks.analysis import check_analysis
+from protocols.checks.phases import check_phases
+from protocols.checks.questions import check_questions
+from protocols.checks.screens import check_screens
+from protocols.errors import ProtocolError, in_file, phase_place, require_known
+from protocols.parts import Condition, Phase, Screen
+from protocols.protocol import Protocol
+from protocols.question import Question
+from protocols.section import Section
+
+BUILTIN = ("uncertainty", "simulation", "decision", "comparison", "rationales")
+TABLES: dict[str, type[Section]] = {
+    "the top of the file, above every [table]": Protocol,
+    "[conditions.NAME]": Condition,
+    "[[phases]]": Phase,
+    "a phase's `screens`": Screen,
+    "[questions.NAME]": Question,
+    "[analysis]": Analysis,
+}
+
+
+def load_protocol(path: str | PathLike[str]) -> Protocol:
+    """Read and check a protocol file, naming the place and the fix of its first fault."""
+    with in_file(path):
+        table = _read_toml(Path(path))
+    return protocol_from(table, source=str(path))
+
+
+def protocol_from(table: Mapping[str, Any], *, source: str = "protocol.toml") -> Protocol:
+    """Check a protocol given as its TOML would be read. `source` names it in a refusal."""
+    with in_file(source):
+        try:
+            protocol = Protocol.model_validate(dict(table))
+        except ValidationError as error:
+            raise ProtocolError(_invalid(error.errors()[0], table)) from None
+        for check in (check_questions, check_phases, check_screens, check_analysis):
+            check(protocol)
+    return protocol
+
+
+def builtin_text(name: str) -> str:
+    """A built-in protocol's file, with its comments."""
+    require_known("built-in protocols", "protocol", name, BUILTIN, "")
+    return (Path(__file__).parent / "builtin" / f"{name}.toml").read_text("utf-8")
+
+
+@cache
+def builtin(name: str) -> Protocol:
+    return protocol_from(tomllib.loads(builtin_text(name)), source=f"{name}.toml")
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise ProtocolError(
+                f"is over the limit of {limits.FILE_BYTES // 1000} KB. "
+                "Texts belong in the dataset's table."
+            )
+        text = path.read_text("utf-8-sig")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise ProtocolError(f"cannot be read ({error.strerror}). Check the path.") from None
+    except UnicodeDecodeError:
+        raise ProtocolError("is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ProtocolError(faults.syntax(error, text)) from None
+    except RecursionError:
+        raise ProtocolError("brackets are nested too deeply; no key takes over 4.") from None
+
+
+def _invalid(fault: ErrorDetails, table: Mapping[str, Any]) -> str:
+    path, context = fault["loc"], fault.get("ctx", {})
+    if fault["type"] == "tuple_type" and path == ("phases",):
+        return "[phases] needs double brackets: write [[phases]] above each phase."
+    if fault["type"] == "tuple_type" and path[-1] == "screens":
+        message = 'should be a list of tables, such as [{ show = ["text"], ask = ["first"] }]'
+    elif fault["type"] == "model_type" and path[0] in ("conditions", "questions"):
+        return f"[{path[0]}] needs a name: write [{path[0]}.NAME] above `{path[1]}`."
+    elif fault["type"] == "missing" and len(path) == 1:
+        return f"there are no {path[0]}; add some under {_heading(path[0])}."
+    elif fault["type"] == "too_long":
+        message = f"takes at most {context['max_length']} entries; remove some"
+    elif fault["type"] == "too_short":
+        message = f"needs at least {context['min_length']}; add some"
+    else:
+        message = faults.described(fault, TABLES)
+    return f"{_place(path, table)}: {message}." if path else f"{message}."
+
+
+def _heading(key: object) -> str:
+    return "[[phases]]" if key == "phases" else f"[{key}.NAME]"
+
+
+def _place(path: tuple[int | str, ...], table: Mapping[str, Any]) -> str:
+    head, *rest = (part for part in path if part != "[key]")
+    place = "[analysis]" if head == "analysis" else str(head)
+    if head in ("conditions", "questions") and rest:
+        place = f"[{head}.{rest.pop(0)}]"
+    elif head == "phases" and rest:
+        number = int(rest.pop(0))
+        name = _typed(_typed(table, "phases")[number], "name") or f"number {number + 1}"
+        screen = int(rest[1]) + 1 if rest[:1] == ["screens"] and len(rest) > 1 else 0
+        place, rest = phase_place(name, screen), rest[2:] if screen else rest
+        place += "," if rest and not screen else ""
+    return f"{place} {'.'.join(part for part in rest if isinstance(part, str))}".strip()
+
+
+def _typed(table: Any, key: str) -> Any:
+    """A key's value in a table that may be faulty, whatever its letter case."""
+    pairs = table.items() if isinstance(table, Mapping) else ()
+    return next((value for typed, value in pairs if typed.strip().lower() == key), None)

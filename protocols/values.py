@@ -1,0 +1,93 @@
+"""The kinds of value that a protocol's keys take."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer
+
+from protocols import limits
+from protocols.faults import nearest
+
+FACTS = ("text", "gold", "prediction", "confidence", "explanation", "important", "uncertain")
+KEYS = ("gold", "prediction", "confidence_rises")
+
+
+def column_in(value: str | None) -> str | None:
+    """The NAME of `column:NAME`."""
+    return value.removeprefix("column:") if value and value.startswith("column:") else None
+
+
+def question_in(fact: str) -> str | None:
+    """The QUESTION of `answer:QUESTION`."""
+    return fact.removeprefix("answer:") if fact.startswith("answer:") else None
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name) or len(name) > limits.NAME_CHARACTERS:
+        raise ValueError(
+            f"a name takes up to {limits.NAME_CHARACTERS} letters (a to z), digits, _ and -"
+        )
+    return name
+
+
+def _text(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("remove the NUL character, which a database cannot store")
+    return text
+
+
+def _wording(text: str) -> str:
+    if not text:
+        raise ValueError("should not be empty")
+    return _text(text)
+
+
+def _spelled(typed: str, kind: str, plain: Sequence[str], prefixes: Sequence[str]) -> str:
+    """Letter case matters only in the name after a colon."""
+    head, colon, name = (part.strip() for part in _text(typed).partition(":"))
+    if head.lower() in prefixes and name:
+        return f"{head.lower()}:{name}"
+    if head.lower() in plain and not colon:
+        return head.lower()
+    known = [*plain, *(f"{prefix}:{name or 'NAME'}" for prefix in prefixes)]
+    raise ValueError(f"unknown {kind}; {nearest(typed, known)}")
+
+
+def _explanation(typed: str) -> str:
+    if re.match(r"\s*column\s*:", typed, re.IGNORECASE):
+        return _spelled(typed, "explanation", (), ["column"])
+    return _wording(typed)
+
+
+def _cents(amount: Any) -> int:
+    match = re.fullmatch(r"[$£€]?(?=.*\d)([0-9]{0,6})(?:[.,]([0-9]{1,2}))?", str(amount).strip())
+    if not match:
+        raise ValueError('should be an amount with at most two decimals, such as "0.05"')
+    return int(match[1] + (match[2] or "").ljust(2, "0"))
+
+
+def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
+    if repeated := [value for value in values if values.count(value) > 1]:
+        raise ValueError(f"`{repeated[0]}` is listed twice; keep one")
+    return values
+
+
+OneOrSeveral = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+EachOnce = AfterValidator(_each_once)
+
+Name = Annotated[str, AfterValidator(_name)]
+Names = Annotated[tuple[str, ...], OneOrSeveral, EachOnce]
+Markdown = Annotated[str, AfterValidator(_text)]
+Wording = Annotated[str, AfterValidator(_wording)]
+Fact = Annotated[str, AfterValidator(lambda f: _spelled(f, "fact", FACTS, ["column", "answer"]))]
+Facts = Annotated[tuple[Fact, ...], OneOrSeveral, EachOnce]
+Key = Annotated[str, AfterValidator(lambda key: _spelled(key, "key", KEYS, ["column"]))]
+Explanations = Annotated[
+    tuple[Annotated[str, AfterValidator(_explanation)], ...], OneOrSeveral, EachOnce
+]
+Cents = Annotated[
+    int,
+    BeforeValidator(_cents),
+    PlainSerializer(lambda cents: f"{cents // 100}.{cents % 100:02}"),
+]

@@ -1,0 +1,31 @@
+"""The five questions, as study.toml adjusts them."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from protocols.loading import builtin_text, protocol_from
+from protocols.protocol import Protocol
+
+
+def five_questions(
+    wording: Mapping[str, Any],
+    *,
+    items: int,
+    practice: bool,
+    primary: Mapping[str, Any] | None = None,
+) -> Protocol:
+    """The built-in `uncertainty`, with any keys of study.toml's [wording] and its `primary`."""
+    table = tomllib.loads(builtin_text("uncertainty"))
+    table["instructions"] = wording.get("instructions", table["instructions"])
+    for name, question in table["questions"].items():
+        question["prompt"] = wording.get(name, question["prompt"])
+        if labels := wording.get(f"{name}_options"):
+            if "options" in question:
+                question["options"] = dict(zip(question["options"], labels, strict=True))
+            else:
+                question["labels"] = labels
+    example, main = table["phases"]
+    table["phases"] = [example] * practice + [main | {"items": items}]
+    table["analysis"]["primary"] |= {k: v for k, v in (primary or {}).items() if v is not None}
+    return protocol_from(table, source="study.toml")
