@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from protocols.loading import builtin_text, protocol_from
+from protocols.loading import builtin, builtin_text, protocol_from
 from protocols.protocol import Protocol
 
 
@@ -29,3 +29,9 @@ def five_questions(
     table["phases"] = [example] * practice + [main | {"items": items}]
     table["analysis"]["primary"] |= {k: v for k, v in (primary or {}).items() if v is not None}
     return protocol_from(table, source="study.toml")
+
+
+def is_five_questions(protocol: Protocol) -> bool:
+    """Whether its screens are the built-in ones, however they are worded."""
+    screens = [phase.screens for phase in protocol.phases if not phase.example]
+    return not protocol.conditions and screens == [builtin("uncertainty").phase("main").screens]
