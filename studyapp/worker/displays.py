@@ -1,0 +1,107 @@
+"""The ways to draw one explanation: on the text, as a list of words, or as bars."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+#: A run of the text, with the classes of its highlight or "".
+Piece = tuple[str, str]
+
+#: A text longer than this pushes the question off a phone's first screen.
+LONG_CHARACTERS = 350
+CONTEXT_WORDS = 2
+EXCERPTS_OF_A_HEATMAP = 5
+BARS = 10
+#: The least share of the largest score that earns each of a heatmap's three strengths.
+STRENGTHS = (0.1, 0.35, 0.65)
+
+
+@dataclass(frozen=True)
+class Passage:
+    pieces: list[Piece]
+    is_long: bool = False
+    #: For a long text, its highlights with a few words around them.
+    excerpts: Sequence[Piece] = ()
+
+
+@dataclass(frozen=True)
+class Bar:
+    word: str
+    supports: bool
+    #: Of the longest bar. Raw scores would tell methods apart.
+    percent: int
+
+
+def highlighted(record: Mapping[str, Any], kinds: Collection[str]) -> Passage:
+    marks = {word: kind for kind in kinds for word in record[kind]}
+    return _passage(record, marks, marks)
+
+
+def heatmap(record: Mapping[str, Any]) -> Passage:
+    marks = {
+        word: f"{'important' if share > 0 else 'uncertain'} strength-{strength}"
+        for word, share in _strongest_first(record)
+        if (strength := sum(abs(share) >= least for least in STRENGTHS))
+    }
+    return _passage(record, marks, list(marks)[:EXCERPTS_OF_A_HEATMAP])
+
+
+def listed(record: Mapping[str, Any], kinds: Collection[str]) -> list[Piece]:
+    return [(word_at(record, word), kind) for kind in kinds for word in record[kind]]
+
+
+def bars(record: Mapping[str, Any]) -> list[Bar]:
+    return [
+        Bar(word_at(record, word), share > 0, max(round(abs(share) * 100), 1))
+        for word, share in _strongest_first(record)[:BARS]
+    ]
+
+
+def word_at(record: Mapping[str, Any], index: int) -> str:
+    start, end = record["spans"][index]
+    return record["text"][start:end]
+
+
+def _strongest_first(record: Mapping[str, Any]) -> list[tuple[int, float]]:
+    """Each word that scores, with its score as a share of the largest."""
+    largest = max(map(abs, record["scores"]))
+    shares = [(word, score / largest) for word, score in enumerate(record["scores"]) if score]
+    return sorted(shares, key=lambda pair: -abs(pair[1]))
+
+
+def _passage(
+    record: Mapping[str, Any], marks: Mapping[int, str], excerpted: Collection[int]
+) -> Passage:
+    pieces = _pieces(record, marks, 0, len(record["text"]))
+    if len(record["text"]) <= LONG_CHARACTERS:
+        return Passage(pieces)
+    return Passage(pieces, is_long=True, excerpts=_excerpts(record, marks, excerpted))
+
+
+def _pieces(
+    record: Mapping[str, Any], marks: Mapping[int, str], done: int, stop: int
+) -> list[Piece]:
+    text, pieces = record["text"], []
+    for word, kind in sorted(marks.items()):
+        start, end = record["spans"][word]
+        if done <= start < stop:
+            pieces += [(text[done:start], ""), (text[start:end], kind)]
+            done = end
+    return [*pieces, (text[done:stop], "")]
+
+
+def _excerpts(
+    record: Mapping[str, Any], marks: Mapping[int, str], words: Collection[int]
+) -> list[Piece]:
+    spans, runs = record["spans"], list[list[int]]()
+    for word in sorted(words):
+        first, last = max(word - CONTEXT_WORDS, 0), min(word + CONTEXT_WORDS, len(spans) - 1)
+        if runs and first <= runs[-1][1] + 1:
+            runs[-1][1] = last
+        else:
+            runs.append([first, last])
+    pieces: list[Piece] = []
+    for first, last in runs:
+        pieces += [(" … ", "")] * (first > 0)
+        pieces += _pieces(record, marks, spans[first][0], spans[last][1])
+    return pieces + [(" …", "")] * bool(runs and runs[-1][1] < len(spans) - 1)

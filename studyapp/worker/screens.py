@@ -1,0 +1,161 @@
+"""What a screen's page is drawn from. It holds no fact that `shown_facts` does not allow."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from protocols import Condition, Protocol, Screen, shown_facts
+from protocols.answers import Records
+from protocols.facts import highlighted_kinds
+from protocols.values import column_in, question_in
+from studyapp.worker import displays
+from studyapp.worker.displays import Bar, Passage, Piece
+from studyapp.worker.fields import QuestionView, as_given, question_view
+
+#: A heading, and what stands under it.
+Entry = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One explanation."""
+
+    #: "A" or "B", beside another.
+    side: str
+    passage: Passage | None
+    #: None where the panel has no such part; empty where the method found no word for it.
+    words: list[Piece] | None
+    bars: list[Bar] | None
+
+
+@dataclass(frozen=True)
+class ScreenView:
+    questions: Sequence[QuestionView] = ()
+    columns_above: Sequence[Entry] = ()
+    #: The text, where no panel draws on it.
+    passage: Passage | None = None
+    panels: Sequence[Panel] = ()
+    #: Columns, and an explanation in prose.
+    columns_below: Sequence[Entry] = ()
+    verdict: Sequence[Entry] = ()
+
+    @property
+    def has_facts(self) -> bool:
+        return any(
+            (self.columns_above, self.passage, self.panels, self.columns_below, self.verdict)
+        )
+
+    @property
+    def has_shortcuts(self) -> bool:
+        """Whether number keys choose an answer."""
+        return len(self.questions) == 1 and self.questions[0].is_radio_group
+
+
+def screen_view(
+    protocol: Protocol,
+    screen: Screen,
+    condition: str,
+    records: Records,
+    answers: Mapping[str, str],
+    *,
+    field: str = "",
+    typed: Mapping[str, list[str]] | None = None,
+    errors: Mapping[str, str] | None = None,
+) -> ScreenView:
+    """`records` are in side order, and `answers` are those stored in this trial.
+
+    `field` renames a screen's only question in the form. `typed` and `errors`, by question,
+    redraw a refused form.
+    """
+    facts, rules = shown_facts(protocol, screen, condition), protocol.condition(condition)
+    questions = [
+        question_view(
+            name,
+            protocol.questions[name],
+            records,
+            field=field if field and len(screen.ask) == 1 else name,
+            typed=(typed or {}).get(name, ()),
+            error=(errors or {}).get(name, ""),
+        )
+        for name in screen.ask
+    ]
+    panels = _panels(rules, facts, records)
+    text_is_drawn = any(panel.passage for panel in panels) or any(q.gaps for q in questions)
+    needs_text = "text" in facts and not text_is_drawn
+    text_at = facts.index("text") if "text" in facts else 0
+    return ScreenView(
+        questions=questions,
+        columns_above=_columns(rules, facts[:text_at], records),
+        passage=displays.highlighted(records[0], ()) if needs_text else None,
+        panels=panels,
+        columns_below=_columns(rules, facts[text_at:], records),
+        verdict=_verdict(protocol, facts, records, answers),
+    )
+
+
+def check_view(wanted: int, option_labels: Sequence[str]) -> ScreenView:
+    """An explicit instruction that needs no knowledge, as Prolific's policy requires."""
+    options = {str(value): label for value, label in enumerate(option_labels, start=1)}
+    prompt = f"To show that you are reading, choose “{options[str(wanted)]}”."
+    return ScreenView(
+        questions=[QuestionView("check", "check", "options", prompt, options)],
+        passage=Passage([("This page is an attention check.", "")]),
+    )
+
+
+def percent(confidence: float) -> str:
+    """Never rounded up to 100%, which would tell people that it cannot rise."""
+    if confidence < 0.99:
+        return f"{confidence:.0%}"
+    return f"{min(math.floor(confidence * 1000), 999) / 10}%"
+
+
+def _panels(rules: Condition, facts: Sequence[str], records: Records) -> list[Panel]:
+    kinds = highlighted_kinds(rules, facts)
+    display = rules.display if "explanation" in facts else ""
+    if not kinds and display not in ("heatmap", "bars"):
+        return []
+    on_text = kinds if "text" in facts and display != "heatmap" else ()
+    panels = []
+    for side, record in zip("AB" if len(rules.methods) == 2 else [""], records, strict=True):
+        passage = displays.highlighted(record, on_text) if on_text else None
+        panels.append(
+            Panel(
+                side,
+                passage=displays.heatmap(record) if display == "heatmap" else passage,
+                words=displays.listed(record, kinds) if kinds and not on_text else None,
+                bars=displays.bars(record) if display == "bars" else None,
+            )
+        )
+    return panels
+
+
+def _columns(rules: Condition, facts: Sequence[str], records: Records) -> list[Entry]:
+    entries = []
+    for fact in facts:
+        if column := column_in(fact):
+            heading = column.replace("_", " ")
+            entries.append((heading[0].upper() + heading[1:], records[0]["columns"][column]))
+        elif fact == "explanation" and rules.prose_column:
+            # The column's name may well be that of the model that wrote it.
+            entries.append(("The program’s explanation", records[0]["columns"][rules.prose_column]))
+    return entries
+
+
+def _verdict(
+    protocol: Protocol, facts: Sequence[str], records: Records, answers: Mapping[str, str]
+) -> list[Entry]:
+    entries, recalled = [], list(filter(None, map(question_in, facts)))
+    for fact in facts:
+        if fact == "gold":
+            entries.append(("The right answer", records[0]["gold_label"]))
+        elif fact == "prediction":
+            entries.append(("The program’s label", records[0]["predicted_label"]))
+        elif fact == "confidence":
+            heading = "How sure it is" if "prediction" in facts else "How sure the program is"
+            entries.append((heading, percent(records[0]["confidence"])))
+        elif (name := question_in(fact)) and name in answers:
+            question = protocol.questions[name]
+            heading = "Your answer" if len(recalled) == 1 else f"Your answer to “{question.prompt}”"
+            entries.append((heading, as_given(question, answers[name], records)))
+    return entries
