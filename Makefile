@@ -1,15 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-full lint bench
 
 demo: .venv/installed
 	$(BIN)/secondguess demo demo
 
-test: .venv/installed-dev
+test-full: MARKERS := -m ""
+test test-full: .venv/installed-dev
 	@$(BIN)/python -m tests.find_browser || $(BIN)/playwright install chromium >/dev/null 2>&1 || \
 		echo "Skipping the browser tests: install Chromium, or set SECONDGUESS_BROWSER to its path."
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(TESTS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(MARKERS) $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -22,9 +23,31 @@ QUIET_CHROMIUM = [
 ]
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Drawn last, a long test would leave the other cores idle. The order is otherwise kept."""
+    # Before `-m` selects.
+    for item in items:
+        if item.get_closest_marker("postgresql_too") and "database" not in item.fixturenames:
+            raise pytest.UsageError(f"{item.nodeid}: postgresql_too needs the `database` fixture")
+        if parameters(item).get("database") == "postgresql" and not in_postgresql_sample(item):
+            item.add_marker("full")
+    yield
+    # Drawn last, a long test would leave the other cores idle. The order is otherwise kept.
     items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
+def parameters(item):
+    return item.callspec.params if hasattr(item, "callspec") else {}
+
+
+def in_postgresql_sample(item):
+    marks = item.iter_markers("postgresql_too")
+    return any(mark.kwargs.items() <= parameters(item).items() for mark in marks)
+
+
+def pytest_collection_finish():
+    """Spare each garbage collection, and each fork, a walk through all that has been imported."""
+    gc.freeze()
 
 
 def unavailable(reason):

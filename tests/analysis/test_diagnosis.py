@@ -157,6 +157,7 @@ def test_the_page_is_reached_from_the_report_and_shows_text_as_text(browser, fol
     page = browser.new_page(viewport={"width": 320, "height": 700})
     page.goto((folder / "index.html").as_uri())
     page.click("text=Without people")
+    page.wait_for_url("**/diagnosis.html")
     assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
     assert page.locator("script").count() == 0
     assert page.locator("mark.uncertain").first.inner_text() == "<script>2</script>"

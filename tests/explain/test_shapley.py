@@ -40,7 +40,7 @@ def test_standard_errors_cover_the_truth(estimator):
     assert 0.90 <= (np.abs(errors) <= 1.96 * std_errors).mean() <= 0.98
 
 
-@pytest.mark.parametrize("samples", [20, 200])
+@pytest.mark.parametrize("samples", [20, pytest.param(200, marks=pytest.mark.full)])
 def test_regression_is_as_accurate_as_that_many_permutations(samples):
     regression, _ = errors_and_standard_errors(8, samples=samples)
     permutation, _ = errors_and_standard_errors(8, samples=samples, estimator="permutation")

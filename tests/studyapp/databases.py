@@ -36,7 +36,10 @@ class SQLite:
         shutil.copy(self.template, folder)
 
     def use(self, folder, url):
-        connect(settings.sqlite(folder / "study.sqlite3"))
+        options = settings.sqlite(folder / "study.sqlite3")
+        # Waiting for the disk guards only against a power cut. A server that a test starts waits.
+        options["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+        connect(options)
 
 
 class PostgreSQL:

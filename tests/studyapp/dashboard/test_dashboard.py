@@ -66,6 +66,7 @@ def test_no_address_or_user_agent_is_stored(lab, researcher):
         assert private not in dump.getvalue()
 
 
+@pytest.mark.postgresql_too
 def test_participants_are_shown_by_pseudonym_with_their_comments_as_text(researcher):
     html = researcher.get("/dashboard/participants/?comments").content.decode()
     assert html.count("&lt;b&gt;Nice&lt;/b&gt;") == 2

@@ -26,6 +26,7 @@ def test_a_later_change_is_refused_by_name(new_lab, change, named):
     assert "keeps to the frozen design" in lab.run("status")
 
 
+@pytest.mark.postgresql_too
 def test_changed_items_are_refused(new_lab, database):
     lab = new_lab().publish().publish()
     changed = [r.model_copy(update={"confidence_after": 0.5}) for r in records(2)]

@@ -3,14 +3,19 @@ from unittest.mock import patch
 
 import pandas as pd
 import pytest
-from distributed import LocalCluster
 
 from explain import Explainer, read_records
 from studyapp.diagnosing.job import diagnose_study
 from studyapp.errors import StudyError
 from studyapp.explaining import explain_study
 from tests.explain.tiny import save_tiny_model
-from tests.studyapp.explaining.studies import edited, labelled, make_study, sentences
+from tests.studyapp.explaining.studies import (
+    edited,
+    labelled,
+    local_cluster,
+    make_study,
+    sentences,
+)
 
 
 @pytest.fixture(scope="module")
@@ -98,9 +103,9 @@ def test_another_model_is_never_mixed_with_earlier_results(new_study, tmp_path):
     assert not first.explanations["confidence"].equals(second.explanations["confidence"])
 
 
-def test_a_cluster_gives_the_local_result(new_study):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=1, **options) as machines:
+@pytest.mark.parametrize("processes", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_a_cluster_gives_the_local_result(new_study, processes):
+    with local_cluster(processes=processes) as machines:
         spread = diagnose_study(new_study("a"), cluster=machines.scheduler_address)
     assert_same(spread, diagnose_study(new_study("b")))
 

@@ -4,6 +4,7 @@ import csv
 import random
 
 import tomli_w
+from distributed import LocalCluster
 
 from explain import Explainer
 from studyapp.folder.study import load_study
@@ -49,3 +50,9 @@ def edited(study, old, new):
     assert old in text
     study.toml.write_text(text.replace(old, new))
     return load_study(study.folder)
+
+
+def local_cluster(*, processes):
+    """Tasks travel over TCP even to workers that are threads, which need not import torch again."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    return LocalCluster(n_workers=2, processes=processes, protocol="tcp://", **options)

@@ -5,18 +5,30 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from distributed import LocalCluster
 
 from studyapp.errors import StudyError
 from studyapp.explaining import cluster, explain_study
+from tests.studyapp.explaining.studies import local_cluster
 
 
+def test_a_cluster_whose_worker_leaves_gives_the_local_file(new_study):
+    local, spread = new_study("a", examples=12), new_study("b", examples=12)
+    explain_study(local)
+    with local_cluster(processes=False) as machines, ThreadPoolExecutor() as threads:
+        job = threads.submit(explain_study, spread, cluster=machines.scheduler_address)
+        while not (job.done() or spread.explanations.exists()):
+            time.sleep(0.005)
+        machines.sync(machines.workers[0].close)
+        job.result()
+    assert spread.explanations.read_bytes() == local.explanations.read_bytes()
+
+
+@pytest.mark.full
 def test_a_cluster_that_loses_a_worker_gives_the_local_file(new_study):
     keys = {"examples": 30, "methods": ["loo", "lime"], "lime_samples": 300}
     local, spread = new_study("a", **keys), new_study("b", **keys)
     explain_study(local)
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as machines, ThreadPoolExecutor() as threads:
+    with local_cluster(processes=True) as machines, ThreadPoolExecutor() as threads:
         job = threads.submit(explain_study, spread, cluster=machines.scheduler_address)
         while not (job.done() or spread.explanations.exists()):
             time.sleep(0.005)

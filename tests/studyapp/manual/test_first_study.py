@@ -16,13 +16,16 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+from explain import write_records
 from tests.explain.tiny import save_tiny_model
+from tests.studyapp import made_up
 from tests.studyapp.explaining.studies import labelled, sentences, write_table
 from tests.studyapp.lab import free_port
 from tests.studyapp.tab import Tab
 
 ROOT = Path(__file__).parents[3]
 PACKAGES = ["analysis", "explain", "hits", "studyapp"]
+ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("SECONDGUESS_")}
 
 
 def blocks(page, language):
@@ -64,14 +67,30 @@ def bring_your_own(folder, url):
     keys |= tomllib.loads(blocks("docs/first-study.md", "toml")[0])
     keys["explain"]["examples"], keys["design"]["raters"], keys["recruit"]["url"] = 4, 2, url
     (folder / "study.toml").write_text(tomli_w.dumps(keys))
+    shadow_the_packages(folder)
+
+
+def shadow_the_packages(folder):
     for name in PACKAGES:
         (folder / f"{name}.py").write_text("raise SystemExit('a script of my own ran')")
 
 
+def test_an_installed_wheel_rehearses_a_study_beside_scripts_of_its_own_names(installed, tmp_path):
+    folder = tmp_path / "study"
+    options = {"env": ENVIRONMENT, "check": True, "capture_output": True}
+    subprocess.run([installed, "init", folder, "--preset", "demo"], **options)
+    write_records(folder / "explanations.jsonl", made_up.records(1, methods=["loo"]))
+    shadow_the_packages(folder)
+    subprocess.run([installed, "rehearse"], cwd=folder, **options)
+    with (folder / "annotations.csv").open(newline="") as file:
+        assert [row["simulated"] for row in csv.DictReader(file)] == ["true"] * 5
+
+
+@pytest.mark.full
+@pytest.mark.long
 def test_the_first_study_runs_as_written_from_an_installed_wheel(installed, tmp_path):
     folder, url, printed = tmp_path, f"http://127.0.0.1:{free_port()}", {}
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("SECONDGUESS_")}
-    options = {"env": environment, "text": True, "stdout": subprocess.PIPE}
+    options = {"env": ENVIRONMENT, "text": True, "stdout": subprocess.PIPE}
     with ExitStack() as stack:
         for program, *arguments in commands("docs/first-study.md"):
             if program == "cd":

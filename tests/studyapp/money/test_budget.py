@@ -12,6 +12,7 @@ from studyapp.worker import leases
 pytestmark = pytest.mark.usefixtures("database")
 
 
+@pytest.mark.postgresql_too
 def test_pay_stops_at_the_budget_with_rewards_first(new_lab):
     lab = new_lab("mturk", pay={"budget": "0.90"}).publish()
     lab.complete("p1", "p2")
@@ -57,6 +58,7 @@ def test_status_gives_the_hourly_rate_from_measured_times(new_lab):
     assert "less than the platform's floor of $8.00" in status
 
 
+@pytest.mark.postgresql_too
 def test_two_arrivals_at_once_do_not_share_the_last_of_the_budget(new_lab, monkeypatch):
     lab = new_lab().publish()
     lab.edit(pay={"budget": "0.30"})

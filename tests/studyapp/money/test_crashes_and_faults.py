@@ -54,6 +54,7 @@ def suffer(lab, command, mishap, call):
     return happened
 
 
+@pytest.mark.postgresql_too(platform="mturk", mishap="kill after")
 def test_publish_creates_nothing_twice(new_lab, platform, mishap):
     for call in count(1):
         lab = new_lab(platform)
@@ -70,6 +71,7 @@ def test_publish_creates_nothing_twice(new_lab, platform, mishap):
     assert call > 4
 
 
+@pytest.mark.postgresql_too(platform="prolific", mishap="lost reply")
 def test_pay_pays_nothing_twice(new_lab, platform, mishap):
     for call in count(1):
         lab = new_lab(platform, texts=1, pay={"bonus": "0.10"}).publish()

@@ -16,6 +16,7 @@ def amounts(lab):
 
 
 @PLATFORMS
+@pytest.mark.postgresql_too
 def test_each_person_is_paid_once_and_only_with_yes(new_lab, platform):
     lab = new_lab(platform).publish()
     tabs = lab.complete("p1", "p2")
@@ -51,6 +52,7 @@ def test_a_finisher_whom_prolific_timed_out_is_paid_by_bonus(new_lab):
 
 
 @PLATFORMS
+@pytest.mark.postgresql_too(platform="prolific")
 def test_work_that_the_platform_approved_by_itself_is_not_paid_again(new_lab, platform):
     lab = new_lab(platform).publish()
     lab.complete("p1")
@@ -61,6 +63,7 @@ def test_work_that_the_platform_approved_by_itself_is_not_paid_again(new_lab, pl
 
 
 @PLATFORMS
+@pytest.mark.postgresql_too
 def test_raising_the_bonus_tops_up_only_the_difference(new_lab, platform):
     lab = new_lab(platform).publish()
     lab.complete("p1")
@@ -70,6 +73,7 @@ def test_raising_the_bonus_tops_up_only_the_difference(new_lab, platform):
     assert amounts(lab) == [("bonus", 10), ("bonus", 10), ("reward", 30)]
 
 
+@pytest.mark.postgresql_too
 def test_a_prolific_stopper_is_paid_for_finished_items_once_they_return(new_lab):
     lab = new_lab("prolific", texts=3, design={"items_per_sitting": 3}).publish()
     tab = lab.arrive("p1").answer(2).until("q3").stop().hand_in()

@@ -38,6 +38,7 @@ def test_the_return_url_is_the_studys_own_with_the_id_quoted(new_lab):
     assert "forged" not in tab.html
 
 
+@pytest.mark.postgresql_too
 def test_the_sheet_lists_each_debt_in_one_batch(new_lab, database):
     lab = new_lab(texts=4).publish()
     lab.arrive("=1").finish().follow("Do another").finish()

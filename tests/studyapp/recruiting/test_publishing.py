@@ -149,6 +149,7 @@ def test_a_whole_prolific_study_keeps_to_the_specification(new_lab, outside_data
     assert openapi.problems(lab.sandbox.requests, outside_data) == []
 
 
+@pytest.mark.postgresql_too
 def test_two_commands_do_not_move_money_at_once(new_lab, database):
     lab = new_lab().publish()
     with alone():

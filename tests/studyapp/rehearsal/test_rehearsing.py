@@ -7,6 +7,7 @@ from studyapp.models import FrozenDesign
 from tests.studyapp.made_up import METHODS, records
 
 
+@pytest.mark.full
 @pytest.mark.long
 def test_the_papers_shape_goes_from_180_hits_to_900_paid_annotations(new_lab):
     explanations = records(30, datasets=("x", "y", "z"), models=("a", "b"))
@@ -21,6 +22,19 @@ def test_the_papers_shape_goes_from_180_hits_to_900_paid_annotations(new_lab):
     assert {(row["simulated"], row["excluded"]) for row in rows} == {("true", "false")}
     assert 0.55 < sum(row["q1"] == row["predicted_label"] for row in rows) / 900 < 0.75
     assert "simulated" in lab.run("analyze").splitlines()[0].lower()
+
+
+def test_each_item_of_each_model_and_dataset_is_a_paid_hit(new_lab):
+    explanations = records(2, datasets=("x", "y"), models=("a", "b"))
+    lab = new_lab(records=explanations, design={"raters": 2}, recruit={"platform": "mturk"})
+    account = lab.run("rehearse")
+    assert "as 8 HITs" in account
+    assert "16 rewards: $4.80 plus $0.96 in fees" in account
+    rows = lab.table("annotations.csv")
+    items = Counter((row["dataset"], row["model"], row["text_id"]) for row in rows)
+    assert list(items.values()) == [2] * 8
+    assert len({(row["participant"], row["text_id"]) for row in rows}) == 16
+    assert {(row["simulated"], row["excluded"]) for row in rows} == {("true", "false")}
 
 
 @pytest.mark.parametrize(
@@ -49,6 +63,7 @@ def test_it_works_on_each_platform_and_leaves_the_real_database_alone(new_lab, r
     assert FrozenDesign.objects.count() == 0
 
 
+@pytest.mark.full
 @pytest.mark.long
 @pytest.mark.parametrize("points", [0, 15])
 def test_a_planted_difference_is_found_and_none_is_invented(new_lab, points):
@@ -63,6 +78,18 @@ def test_a_planted_difference_is_found_and_none_is_invented(new_lab, points):
     assert (primary["question"], primary["first"], primary["second"]) == ("q1", "ss", "loo")
     assert float(primary["low"]) < points / 100 < float(primary["high"])
     assert (float(primary["p"]) < 0.05) == bool(points)
+
+
+def test_a_large_planted_difference_shows_in_a_small_study(new_lab):
+    lab = new_lab(
+        records=records(8, methods=METHODS[:2]),
+        design={"raters": 2, "methods": "crossed", "items_per_sitting": 8},
+    )
+    lab.run("rehearse", "--effect", "ss=30", "--effect", "loo=-30")
+    rows = lab.table("annotations.csv")
+    right = Counter(row["method"] for row in rows if row["q1"] == row["predicted_label"])
+    assert len(rows) == 32
+    assert right["ss"] - right["loo"] >= 5
 
 
 def test_peoples_answers_are_never_overwritten(new_lab):

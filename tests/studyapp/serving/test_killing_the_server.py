@@ -3,12 +3,15 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 import requests
 
 from studyapp.models import Annotation
 
 
-def test_no_answer_whose_next_page_was_sent_is_lost(new_lab, database):
+@pytest.mark.postgresql_too
+@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.full)])
+def test_no_answer_whose_next_page_was_sent_is_lost(new_lab, database, kills):
     design = {"items_per_sitting": 200, "raters": 3, "practice": False}
     lab = new_lab(texts=200, design=design).publish().serve()
     tabs = {name: lab.arrive(name).until("q1") for name in ("p1", "p2", "p3")}
@@ -37,7 +40,7 @@ def test_no_answer_whose_next_page_was_sent_is_lost(new_lab, database):
     with ThreadPoolExecutor() as pool:
         working, rng = pool.map(work, tabs), random.Random(0)
         try:
-            for _ in range(20):
+            for _ in range(kills):
                 assert answered.wait(60)
                 time.sleep(rng.uniform(0, 0.05))
                 lab.kill()
@@ -48,7 +51,7 @@ def test_no_answer_whose_next_page_was_sent_is_lost(new_lab, database):
             done.set()
         list(working)
 
-    assert sum(map(len, sent.values())) >= 20
+    assert sum(map(len, sent.values())) >= kills
     for name, answers in sent.items():
         saved = Annotation.objects.filter(attempt__participant__worker=name)
         by_text = {annotation.item.record["text"]: annotation for annotation in saved}

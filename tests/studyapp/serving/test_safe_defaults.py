@@ -105,7 +105,10 @@ def test_arrivals_are_limited_but_answers_are_not(new_lab):
 
 
 @pytest.mark.parametrize("platform", ["link", "prolific", "mturk"])
-def test_a_sitting_costs_the_database_as_much_in_a_large_study_as_a_small_one(new_lab, platform):
+@pytest.mark.parametrize("size", [12, pytest.param(30, marks=pytest.mark.full)])
+def test_a_sitting_costs_the_database_as_much_in_a_large_study_as_a_small_one(
+    new_lab, platform, size
+):
     def cost(texts):
         lab, steps = new_lab(platform, texts=texts).publish(), []
         lab.complete(*(f"p{number}" for number in range(texts - 2)))
@@ -115,7 +118,7 @@ def test_a_sitting_costs_the_database_as_much_in_a_large_study_as_a_small_one(ne
             lab.complete("last")
         return len(queries), len(steps)
 
-    (queries, steps), large = cost(4), cost(30)
+    (queries, steps), large = cost(4), cost(size)
     assert min(queries, steps) > 0
     assert large == (queries, pytest.approx(steps, abs=20))
 

@@ -14,6 +14,7 @@ RELEASED = sorted(Path(__file__).with_name("released").iterdir())
 
 
 @pytest.mark.parametrize("target", ["sqlite", "postgresql"])
+@pytest.mark.postgresql_too
 def test_a_study_moves_whole_to_either_database(new_lab, database, target, request, tmp_path):
     lab = new_lab(texts=4).publish()
     lab.complete("p1")
@@ -31,6 +32,7 @@ def test_a_study_moves_whole_to_either_database(new_lab, database, target, reque
     new.publish().complete("p3")
 
 
+@pytest.mark.postgresql_too
 def test_a_backup_taken_while_people_answer_is_consistent(new_lab, database, tmp_path):
     design = {"items_per_sitting": 200, "raters": 2}
     lab = new_lab(texts=200, design=design).publish().serve()
@@ -94,6 +96,7 @@ def test_the_migrations_match_the_models(new_lab):
 
 
 @pytest.mark.parametrize("released", RELEASED, ids=lambda folder: folder.name)
+@pytest.mark.postgresql_too
 def test_a_study_stored_by_each_release_opens_whole_and_goes_on(new_lab, database, released):
     lab = new_lab()
     shutil.copy(released / "annotations.csv", lab.folder)

@@ -8,6 +8,7 @@ from tests.studyapp.tab import Tab
 pytestmark = pytest.mark.usefixtures("database")
 
 
+@pytest.mark.postgresql_too
 def test_nothing_in_the_folder_names_a_forgotten_person(new_lab):
     lab = new_lab().publish()
     leaver, _ = lab.complete("leaver@example.org", "stayer")
@@ -39,6 +40,7 @@ def test_a_sync_does_not_bring_a_forgotten_person_back_or_pay_them_again(new_lab
 
 
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+@pytest.mark.postgresql_too
 def test_postgresqls_table_files_keep_nothing_either(new_lab, database):
     lab = new_lab().publish()
     _, leaver = lab.complete("stayer", "leaver@example.org")

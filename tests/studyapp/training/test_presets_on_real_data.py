@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import tomli_w
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.full, pytest.mark.long]
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 

@@ -73,8 +73,20 @@ def faults(page):
     return found + ["scrolls sideways"] * overflows
 
 
-@pytest.mark.parametrize("platform", ["link", "prolific", "mturk"])
-@pytest.mark.parametrize("way", ["keyboard", "no javascript", "phone"])
+@pytest.mark.parametrize(
+    ("way", "platform"),
+    [
+        ("keyboard", "mturk"),
+        ("no javascript", "prolific"),
+        ("phone", "link"),
+        pytest.param("keyboard", "link", marks=pytest.mark.full),
+        pytest.param("keyboard", "prolific", marks=pytest.mark.full),
+        pytest.param("no javascript", "link", marks=pytest.mark.full),
+        pytest.param("no javascript", "mturk", marks=pytest.mark.full),
+        pytest.param("phone", "prolific", marks=pytest.mark.full),
+        pytest.param("phone", "mturk", marks=pytest.mark.full),
+    ],
+)
 def test_a_sitting_can_be_completed(browser, new_lab, platform, way):
     lab = new_lab(platform).publish().serve()
     options = {"no javascript": {"java_script_enabled": False}, "phone": {"viewport": PHONE}}
@@ -130,6 +142,7 @@ def test_back_and_a_double_click_land_on_the_current_question(browser, new_lab):
         expect(page.locator(":checked")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_axe_finds_no_violation_on_any_page(browser, new_lab):
     lab = new_lab(**EVERY_PAGE).publish().serve()
     set_password("a long password")

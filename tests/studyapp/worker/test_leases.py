@@ -13,6 +13,7 @@ def reasons(lab):
     return [row["exclusion_reason"] for row in lab.exported()]
 
 
+@pytest.mark.postgresql_too
 def test_an_expired_lease_reopens_its_place(new_lab):
     lab = new_lab(texts=1).publish()
     lab.arrive("p1").until("q3")
@@ -23,6 +24,7 @@ def test_an_expired_lease_reopens_its_place(new_lab):
     assert reasons(lab) == ["unfinished sitting", ""]
 
 
+@pytest.mark.postgresql_too
 def test_a_newcomer_who_loses_the_last_place_is_told_that_it_is_full(new_lab, monkeypatch):
     lab, lost = new_lab(texts=1).publish(), []
     # A rival holds the row's lock, and commits just after our next query.
@@ -58,6 +60,7 @@ def test_late_work_counts_if_its_place_is_still_open(new_lab):
 
 
 @pytest.mark.parametrize("late_finishes_first", [True, False])
+@pytest.mark.postgresql_too
 def test_when_two_finish_one_place_both_are_paid_and_one_counts(new_lab, late_finishes_first):
     lab = new_lab(texts=1).publish()
     late = lab.arrive("p1").until("q3")

@@ -43,6 +43,7 @@ def test_q1_is_the_same_page_whatever_the_key(new_lab):
     assert first == second
 
 
+@pytest.mark.postgresql_too
 def test_answers_are_exported_as_given_under_a_pseudonym(new_lab, database):
     lab = new_lab(texts=1).publish()
     tab = lab.arrive("person@example.org").until("q1")
