@@ -1,4 +1,4 @@
-"""Annotations in; tables, figures and the report out."""
+"""Answers in; tables, figures and the report out."""
 
 from analysis.annotations import check_annotations
 from analysis.api import (
@@ -15,6 +15,14 @@ from analysis.api import (
     write_report,
 )
 from analysis.diagnostics import Diagnosis
+from analysis.experiment.api import (
+    check_answers,
+    comparisons,
+    measures,
+    people,
+    write_experiment_report,
+)
+from analysis.experiment.power import Forecast
 from analysis.facts import StudyFacts
 from analysis.planning import detectable_effect, power
 from analysis.spreadsheet import restore_text, write_csv
@@ -23,15 +31,20 @@ from analysis.tables.contrasts import Contrast
 __all__ = [
     "Contrast",
     "Diagnosis",
+    "Forecast",
     "StudyFacts",
     "accuracy",
     "agreement",
     "check_annotations",
+    "check_answers",
+    "comparisons",
     "confidence_change",
     "contrasts",
     "detectable_effect",
     "exclusions",
     "majority",
+    "measures",
+    "people",
     "power",
     "preference",
     "ratings",
@@ -39,5 +52,6 @@ __all__ = [
     "restore_text",
     "write_csv",
     "write_diagnosis",
+    "write_experiment_report",
     "write_report",
 ]

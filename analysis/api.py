@@ -85,15 +85,17 @@ def write_report(
     study: StudyFacts | None = None,
     explanations: Sequence[Mapping[str, Any]] = (),
     primary: Contrast | None = None,
+    declared: bool = True,
 ) -> str:
     """Write the report into the folder `out`, and return its summary for a terminal.
 
     Other files in `out` are left alone, and a failure leaves the previous report whole.
+    `declared=False` says that `primary` was chosen after the answers were collected.
     """
     # The report needs matplotlib, which the web server must not load.
     from analysis.report.build import build
 
-    return build(scored(annotations), out, study or StudyFacts(), explanations, primary)
+    return build(scored(annotations), out, study or StudyFacts(), explanations, primary, declared)
 
 
 def write_diagnosis(diagnosis: Diagnosis, out: str | PathLike[str]) -> str:

@@ -1,4 +1,4 @@
-"""What the report says about a study that its annotations cannot tell."""
+"""What the report says about a study that its answers cannot tell."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,6 +34,12 @@ class StudyFacts:
     design_hash: str | None = None
     versions: Mapping[str, str] = field(default_factory=dict)
     flow: Mapping[str, int] = field(default_factory=dict)
-    """People at each stage, in order, such as {"Arrived": 71, "Consented": 66}."""
+    """People at each stage, in order, such as {"Arrived": 71, "Consented": 66}.
+
+    The report adds the number in the analysis.
+    """
+    started: Mapping[str, int] = field(default_factory=dict)
+    finished: Mapping[str, int] = field(default_factory=dict)
+    """People by condition. These two count those who left before their first answer."""
     replaced_texts: int | None = None
     """Texts redrawn because a method found no important or no uncertain word in them."""

@@ -62,18 +62,32 @@ def variance(
 ) -> float:
     """V = max(V_text + V_person − V_row, V_text, V_person), for `terms` with a row per sum."""
     total = terms.sum(axis=1, keepdims=True)
-
-    def delete_one(sums: Floats, offset: Floats | float = 0) -> float:
-        shifts = statistic(total - sums) - statistic(total) + offset
-        return float((len(shifts) - 1) * np.mean(shifts**2))
-
-    texts, people = (np.array([np.bincount(c, t) for t in terms], float) for c in clusters)
-    text, person = delete_one(texts, by_text), delete_one(people)
-    return float(np.max([text + person - delete_one(terms), text, person]))
+    texts, people = (summed(terms, codes) for codes in clusters)
+    return two_way(
+        delete_one(statistic, total, texts, by_text),
+        delete_one(statistic, total, people),
+        delete_one(statistic, total, terms),
+    )
 
 
-def critical(clusters: Clusters) -> float:
-    return float(stdtrit(clusters.fewest - 1, 1 - ALPHA / 2))
+def summed(terms: Floats, codes: NDArray[np.int64]) -> Floats:
+    return np.array([np.bincount(codes, term) for term in terms], float)
+
+
+def delete_one(
+    statistic: Statistic, total: Floats, lost: Floats, offset: Floats | float = 0
+) -> float:
+    """The jackknife's variance, where `lost` has a column of sums for each cluster."""
+    shifts = statistic(total - lost) - statistic(total) + offset
+    return float((len(shifts) - 1) * np.mean(shifts**2))
+
+
+def two_way(text: float, person: float, row: float) -> float:
+    return float(np.max([text + person - row, text, person]))
+
+
+def critical(clusters: int) -> float:
+    return float(stdtrit(clusters - 1, 1 - ALPHA / 2))
 
 
 def t_interval(statistic: Statistic, terms: Floats, clusters: Clusters) -> Estimate:
@@ -82,6 +96,10 @@ def t_interval(statistic: Statistic, terms: Floats, clusters: Clusters) -> Estim
 
 
 def around(value: float, v: float, clusters: Clusters, bias: float = 0) -> Estimate:
+    return t_test(value, v, clusters.fewest, bias)
+
+
+def t_test(value: float, v: float, clusters: int, bias: float = 0) -> Estimate:
     """An interval and a test that hold both with and without the correction for `bias`.
 
     An estimate of bias is noisy, so an interval that merely moved by it would cover too seldom.
@@ -90,7 +108,7 @@ def around(value: float, v: float, clusters: Clusters, bias: float = 0) -> Estim
         return Estimate(value)
     least, most = sorted([value, value - bias])
     margin = critical(clusters) * sqrt(v)
-    p = 2 * stdtr(clusters.fewest - 1, -max(least, -most, 0) / sqrt(v))
+    p = 2 * stdtr(clusters - 1, -max(least, -most, 0) / sqrt(v))
     return Estimate(value, least - margin, most + margin, float(p))
 
 
@@ -120,6 +138,10 @@ def share(values: ArrayLike, clusters: Clusters, weights: ArrayLike = 1.0) -> Es
         return Estimate(p)
     v = variance(ratio, terms, clusters)
     n = min(len(w), p * (1 - p) / v) if v > ZERO else min(clusters.text.max() + 1, w.sum())
+    return wilson(p, n, clusters.fewest)
+
+
+def wilson(p: float, n: float, clusters: int) -> Estimate:
     k = critical(clusters) ** 2 / n
     centre, margin = (p + k / 2) / (1 + k), sqrt(k * p * (1 - p) + k * k / 4) / (1 + k)
     return clipped(Estimate(p, min(p, centre - margin), max(p, centre + margin)), 0, 1)

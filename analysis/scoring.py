@@ -8,24 +8,34 @@ import pandas as pd
 
 from analysis.annotations import OPTIONAL, REQUIRED, check_annotations
 from analysis.vocabulary import CONTROL, ITEM, POOLED, SCORED, in_order
+from protocols import confidence_rises
 
 
 def scored(annotations: pd.DataFrame) -> pd.DataFrame:
     """Add each question's key and mark, and a number for each text, person and item."""
     rows = check_annotations(annotations).filter(REQUIRED + OPTIONAL).reset_index(drop=True)
-    reasons = rows.get("exclusion_reason", pd.Series("", rows.index))
-    rows["exclusion_reason"] = reasons.astype("str").fillna("").str.strip()
-    rows["excluded"] = rows.get("excluded", rows["exclusion_reason"].ne(""))
-    rows["simulated"] = rows.get("simulated", False)
+    rows = with_flags(rows)
     rows["method"] = pd.Categorical(rows["method"], in_order(rows["method"].unique()))
     rows["text"] = rows.groupby(["dataset", "text_id"]).ngroup()
     rows["person"] = rows.groupby("participant").ngroup()
     rows["item"] = rows.groupby(ITEM).ngroup()
     rows["q1_key"] = rows["predicted_label"]
-    rows["q3_key"] = np.where(rows["confidence_after"] > rows["confidence"], "yes", "no")
+    rose = confidence_rises(rows["confidence"], rows["confidence_after"])
+    rows["q3_key"] = np.where(rose, "yes", "no")
     for q in SCORED:
         rows[f"{q}_correct"] = rows[q].eq(rows[f"{q}_key"]).astype(float).where(rows[q].notna())
     return rows.astype({"q2": float, "q4": float})
+
+
+def with_flags(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without an `excluded` column, a row that gives a reason is excluded."""
+    reasons = rows.get("exclusion_reason", pd.Series("", rows.index))
+    reasons = reasons.astype("str").fillna("").str.strip()
+    return rows.assign(
+        exclusion_reason=reasons,
+        excluded=rows.get("excluded", reasons.ne("")),
+        simulated=rows.get("simulated", False),
+    )
 
 
 def kept(rows: pd.DataFrame) -> pd.DataFrame:

@@ -42,8 +42,11 @@ def unescaped(cell: object) -> object:
 def map_text(table: pd.DataFrame, change: Callable[[object], object]) -> pd.DataFrame:
     changed = table.copy()
     for place, (_, column) in enumerate(table.items()):
-        if column.dtype.kind in "Ob":
+        if isinstance(column.dtype, pd.StringDtype):
+            codes, texts = pd.factorize(column, use_na_sentinel=False)
+            distinct = pd.array([change(text) for text in texts.tolist()], dtype=column.dtype)
+            changed.isetitem(place, distinct.take(codes))
+        elif column.dtype.kind in "Ob":
             cells = [change(cell) for cell in column.tolist()]
-            dtype = column.dtype if isinstance(column.dtype, pd.StringDtype) else object
-            changed.isetitem(place, pd.Series(cells, index=table.index, dtype=dtype).array)
+            changed.isetitem(place, pd.Series(cells, index=table.index, dtype=object).array)
     return changed.set_axis([change(name) for name in table.columns], axis="columns")

@@ -93,7 +93,8 @@ def words(lmi: pd.DataFrame, crossover: pd.DataFrame, negations: pd.DataFrame) -
     blocks: list[Block] = [
         Table(
             "lmi",
-            f"The {TOP} words with the highest local mutual information with each predicted label.",
+            f"The {TOP} words with the highest local mutual information with each predicted label. "
+            "A list is shorter where words tie for its last places.",
             lmi,
             Grid(["Model", "Dataset", "Label", "Method"], headings, lines, prose=True),
         ),

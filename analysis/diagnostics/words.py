@@ -49,7 +49,12 @@ def lmi(words: pd.DataFrame, frequencies: Mapping[str, Mapping[str, int]]) -> pd
 
 
 def top_words(table: pd.DataFrame, most: int = TOP) -> pd.DataFrame:
-    return table[table["lmi"] > 0].groupby([*CELL, "kind", "label"]).head(most)
+    """Words that tie across the cut are all left out, since nothing says which belong."""
+    positive = table[table["lmi"] > 0]
+    # Rounding keeps equal values tied when their terms were multiplied in another order.
+    rounded = positive.assign(lmi=positive["lmi"].round(12))
+    ranks = rounded.groupby([*CELL, "kind", "label"])["lmi"].rank("max", ascending=False)
+    return positive[ranks <= most]
 
 
 def crossover(table: pd.DataFrame) -> pd.DataFrame:

@@ -99,7 +99,15 @@ class Example:
     outcome: str
 
 
-Block = Table | Figure | Paragraph | Heading | Quotation | Facts | Example
+@dataclass(frozen=True)
+class Remarks:
+    """People's own words, hidden behind the title until it is clicked or printed."""
+
+    title: str
+    texts: Sequence[str]
+
+
+Block = Table | Figure | Paragraph | Heading | Quotation | Facts | Example | Remarks
 
 
 @dataclass(frozen=True)
@@ -126,6 +134,8 @@ class Report:
     sections: Sequence[Section]
     links: Mapping[str, str] = field(default_factory=dict)
     """Other pages in the folder, each with its title."""
+    declared: bool = True
+    """Whether the primary comparison was named before the answers were seen."""
 
     @property
     def tables(self) -> list[Table]:

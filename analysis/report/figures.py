@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
-from analysis.jackknife import ALPHA
 from analysis.report.blocks import SIMULATED, Figure
+from analysis.report.verdicts import detected
 from analysis.report.wording import TOPICS, each, measure_name, method_name, pair_name
 from analysis.vocabulary import CONTROL, SCORED, in_order
 
@@ -125,7 +125,7 @@ def accuracy_plot(cells: pd.DataFrame, pooled: pd.DataFrame) -> Canvas | None:
     return canvas
 
 
-def contrast_plot(contrasts: pd.DataFrame) -> Canvas | None:
+def contrast_plot(contrasts: pd.DataFrame, primary: str) -> Canvas | None:
     shown = list(each(contrasts[contrasts["measure"] != "rating"].head(MOST_ROWS)))
     if not shown:
         return None
@@ -133,12 +133,12 @@ def contrast_plot(contrasts: pd.DataFrame) -> Canvas | None:
     axes = canvas.subplots()
     axes.axvline(0, color=INK, linewidth=0.8)
     for y, c in enumerate(shown):
-        colour = COLOURS[0] if c.p_holm < ALPHA else GREY
+        colour = COLOURS[0] if detected(c) else GREY
         axes.plot([100 * c.low, 100 * c.high], [y, y], color=colour, linewidth=1.3)
-        face = colour if c.p_holm < ALPHA else "white"
+        face = colour if detected(c) else "white"
         axes.plot(100 * c.difference, y, "o", color=colour, markerfacecolor=face, markersize=5)
     names = [f"{short(pair_name(c), 26)}: {measure_name(c)}" for c in shown]
-    names[0] += " (primary)" * shown[0].primary
+    names[0] += f" ({primary})" * shown[0].primary
     label_rows(axes, names)
     axes.set_xlabel("Difference (percentage points)")
     axes.grid(axis="x")

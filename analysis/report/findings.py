@@ -1,24 +1,22 @@
-"""The results in plain sentences."""
+"""The five questions' results in plain sentences: one statement for each thing compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import isnan
 from typing import Any
 
 import pandas as pd
 
-from analysis.jackknife import ALPHA
 from analysis.report.blocks import Finding
 from analysis.report.results import Results
-from analysis.report.wording import (
-    counted,
-    each,
-    interval,
-    method_name,
-    number,
-    p_value,
-    percent,
-    precision,
+from analysis.report.verdicts import (
+    detected,
+    only_uncorrected,
+    sentence,
+    standing,
+    tested_size,
+    verdict,
 )
+from analysis.report.wording import counted, each, interval, method_name, number, percent, precision
 from analysis.scoring import explained
 from analysis.tables import opinions
 from analysis.tables.contrasts import BETWEEN_QUESTIONS
@@ -28,7 +26,11 @@ TASKS = {
     "q1": "guessing the model’s label (Q1)",
     "q3": "predicting the change in confidence (Q3)",
 }
-MOST_CONTRASTS = 12
+MOST_STATEMENTS = 12
+#: Two of Q5's three options include the uncertain words.
+Q5_CHANCE = 2 / 3
+#: The rows of contrasts.csv on one question and pair, by measure.
+Tests = Mapping[str, Any]
 
 
 def findings(results: Results) -> list[Finding]:
@@ -36,22 +38,16 @@ def findings(results: Results) -> list[Finding]:
 
 
 def differences(contrasts: pd.DataFrame) -> Iterator[Finding]:
-    nets = {c[:3]: c for c in each(contrasts) if c.measure == "net"}
-    told = [c for c in each(contrasts) if is_told(c)]
-    quiet = [c for c in told if not (c.primary or detected(c) or isnan(c.p))]
-    if len(told) > MOST_CONTRASTS and len(quiet) > 1:
-        told = [c for c in told if c.primary or detected(c) or isnan(c.p)]
-    else:
+    subjects: dict[tuple[str, ...], dict[str, Any]] = {}
+    for c in each(contrasts):
+        subjects.setdefault(c[:3], {})[c.measure] = c
+    told = list(subjects.values())
+    quiet = [tests for tests in told if all(map(is_quiet, tests.values()))]
+    if len(told) <= MOST_STATEMENTS or len(quiet) < 2:
         quiet = []
-    raw = {c[:3] for c in told if c.measure == "accuracy"}
-    for c in told:
-        if c.question == BETWEEN_QUESTIONS or c.measure != "net":
-            evidence = f"{sides(c)}, a difference of {gap(c)}."
-            if c.measure == "accuracy" and c.question != BETWEEN_QUESTIONS:
-                evidence += f" Net of baselines: {gap(nets[c[:3]])}."
-            yield Finding(claim(c), evidence, c.primary)
-        elif c[:3] not in raw:
-            yield Finding(claim(c), f"{sides(c)}, a difference of {gap(c)}.")
+    for tests in told:
+        if not any(tests is other for other in quiet):
+            yield Finding(claim(tests), evidence(tests), any(c.primary for c in tests.values()))
     if quiet:
         yield Finding(
             f"No detectable difference in {len(quiet)} other comparisons.",
@@ -59,88 +55,123 @@ def differences(contrasts: pd.DataFrame) -> Iterator[Finding]:
         )
 
 
-def is_told(c: Any) -> bool:
-    if c.primary or c.question == BETWEEN_QUESTIONS:
-        return True
-    # The control has another key on Q3, so the yardstick is how often people say yes.
-    if c.question == "q3" and CONTROL in (c.first, c.second):
-        return c.measure == "yes_rate"
-    return c.measure != "net" or detected(c)
+def is_quiet(c: Any) -> bool:
+    shows = detected(c) or only_uncorrected(c) or isnan(c.p)
+    return not (shows or c.primary or c.question == BETWEEN_QUESTIONS)
 
 
-def detected(c: Any) -> bool:
-    return c.p_holm < ALPHA
+def claim(tests: Tests) -> str:
+    if c := tests.get("rating"):
+        more, less = ranked(c)
+        found = f"the words made more sense (Q2) with {more} than with {less}"
+        return sentence(verdict(c, found, f"{between(c)} in how much sense the words made (Q2)"))
+    said = list(accuracy_claims(tests["accuracy"], tests["net"]))
+    if c := tests.get("yes_rate"):
+        more, less = ranked(c)
+        found = f"people expected confidence to rise more often with {more} than with {less}"
+        compared = f"{between(c)} in how often people expected confidence to rise"
+        said.append(verdict(c, found, compared))
+    return " ".join(map(sentence, said))
 
 
-def claim(c: Any) -> str:
-    more, less = (c.first, c.second) if c.difference >= 0 else (c.second, c.first)
-    if c.question == BETWEEN_QUESTIONS:
-        compared = f"between {TASKS['q1']} and {TASKS['q3']}"
-        verdict = f"people were better at {TASKS[more]} than at {TASKS[less]}"
-        if c.measure == "net":
-            compared, verdict = (
-                "between Q1 and Q3",
-                f"{more.upper()} went better than {less.upper()}",
-            )
+def accuracy_claims(raw: Any, net: Any) -> Iterator[str]:
+    """To be called better, the side that is ahead must beat its baseline and lead net of it."""
+    of_questions = raw.question == BETWEEN_QUESTIONS
+    ahead = net.first_value if raw.difference >= 0 else net.second_value
+    differs = any(detected(c) or only_uncorrected(c) for c in (raw, net))
+    is_plain = not differs or (outcome(raw) == outcome(net) and ahead > 0)
+    first, second = (standing(lead) for lead in (net.first_value, net.second_value))
+    more, less = ranked(raw)
+    if of_questions:
+        yield (
+            f"people scored {first} the best constant answer at {TASKS[raw.first]}, and {second} "
+            f"it at {TASKS[raw.second]}"
+        )
+    elif not is_plain:
+        yield (
+            f"at {TASKS[raw.question]}, people scored {first} the best constant answer with "
+            f"{shown_as(raw.first)}, and {second} it with {shown_as(raw.second)}"
+        )
+    if is_plain and of_questions:
+        yield verdict(raw, f"they were better at {more} than at {less}", between(raw))
+    elif is_plain:
+        task = TASKS[raw.question]
+        found = f"people were better at {task} with {more} than with {less}"
+        yield verdict(raw, found, f"{between(raw)} in {task}")
     else:
-        more, less = shown_as(more), shown_as(less)
-        compared = f"between {shown_as(c.first)} and {shown_as(c.second)} in "
-        if c.measure == "rating":
-            compared += "how much sense the words made (Q2)"
-            verdict = f"the words made more sense (Q2) with {more} than with {less}"
-        elif c.measure == "yes_rate":
-            compared += "how often people expected confidence to rise (Q3)"
-            verdict = f"people expected confidence to rise (Q3) more with {more} than with {less}"
+        at = "on" if of_questions else "with"
+        found = f"raw accuracy was higher {at} {more} than {at} {less}"
+        plain = verdict(raw, found, f"{between(raw)} in raw accuracy")
+        more, less = ranked(net)
+        found = f"accuracy was higher {at} {more} than {at} {less}"
+        if outcome(raw) == outcome(net):
+            yield f"{plain}, and the same holds net of those baselines"
         else:
-            compared += TASKS[c.question]
-            verdict = f"people were better at {TASKS[c.question]} with {more} than with {less}"
-    if isnan(c.p):
-        verdict = f"these answers cannot test the difference {compared}"
-    elif not detected(c):
-        verdict = f"there was no detectable difference {compared}"
-    if c.measure == "net":
-        verdict = f"measured against the best constant answer, {verdict}"
-    return f"{verdict[0].upper()}{verdict[1:]}."
+            yield f"net of those baselines, {verdict(net, found, between(net))}"
+            yield plain
+
+
+def outcome(c: Any) -> tuple[bool, ...]:
+    shows = detected(c) or only_uncorrected(c)
+    return isnan(c.p), detected(c), shows, shows and c.difference > 0
+
+
+def ranked(c: Any) -> tuple[str, str]:
+    first, second = names(c)
+    return (first, second) if c.difference >= 0 else (second, first)
+
+
+def between(c: Any) -> str:
+    return "between {} and {}".format(*names(c))
+
+
+def names(c: Any) -> tuple[str, str]:
+    name = str.upper if c.question == BETWEEN_QUESTIONS else shown_as
+    return name(c.first), name(c.second)
 
 
 def shown_as(method: str) -> str:
     return "random words" if method == CONTROL else method_name(method)
 
 
+def evidence(tests: Tests) -> str:
+    if c := tests.get("rating"):
+        return f"{sides(c)}, a difference of {gap(c)}."
+    raw, net = tests["accuracy"], tests["net"]
+    text = f"{sides(raw)}, a difference of {gap(raw)}."
+    if abs(net.difference - raw.difference) > 1e-9 or abs(net.p - raw.p) > 1e-9:
+        text += f" Net of baselines: {gap(net)}."
+    else:
+        text += f" The best constant answer scores {percent(raw.first_value - net.first_value)}."
+    if c := tests.get("yes_rate"):
+        text += f" Yes-rate: {sides(c)}, a difference of {gap(c)}."
+    return text
+
+
 def sides(c: Any) -> str:
     name = str.upper if c.question == BETWEEN_QUESTIONS else method_name
 
     def side(which: str, value: float) -> str:
-        if c.measure == "net":
-            above = "above" if value >= 0 else "below"
-            return f"{name(which)} {number(abs(value))} points {above} its baseline"
         return f"{name(which)} {number(value, 2, 1) if c.measure == 'rating' else percent(value)}"
 
-    joint = "and" if c.measure == "net" else "against"
-    return f"{side(c.first, c.first_value)} {joint} {side(c.second, c.second_value)}"
+    return f"{side(c.first, c.first_value)} against {side(c.second, c.second_value)}"
 
 
 def gap(c: Any) -> str:
-    digits, scale = precision(c.measure)
-    size = number(c.difference, digits, scale, "+")
-    size += " on the 1–5 scale" if c.measure == "rating" else " points"
-    if isnan(c.p):
-        return f"{size} (no interval)"
-    test = f"{'p' if c.primary else 'Holm’s p'} = {p_value(c.p_holm)}".replace("= <", "<")
-    if c.p < ALPHA and not detected(c):
-        test += ", so it does not survive the correction for several comparisons"
-    return f"{size} ({interval(c.low, c.high, digits, scale)}; {test})"
+    unit = " on the 1–5 scale" if c.measure == "rating" else " points"
+    return tested_size(c, *precision(c.measure), unit)
 
 
 def levels(results: Results) -> Iterator[Finding]:
-    """With no second method to compare, the accuracies themselves are the finding."""
-    if results.by_method["method"].nunique() == 1:
-        for row in each(results.by_method):
+    """Where nothing is compared, the accuracy itself is the finding."""
+    for row in each(results.by_method):
+        if not results.contrasts["question"].isin([row.question, BETWEEN_QUESTIONS]).any():
             yield Finding(
-                f"People were right {percent(row.accuracy)} of the time when "
+                f"With {shown_as(row.method)}, people scored "
+                f"{standing(row.accuracy - row.baseline)} the best constant answer at "
                 f"{TASKS[row.question]}.",
-                f"{row.correct:,} of {row.n:,} ({interval(row.low, row.high)}); the best constant "
-                f"answer scores {percent(row.baseline)}.",
+                f"{row.correct:,} of {row.n:,} were right, {percent(row.accuracy)} "
+                f"({interval(row.low, row.high)}), against its {percent(row.baseline)}.",
             )
 
 
@@ -155,16 +186,22 @@ def opinion_findings(rows: pd.DataFrame) -> Iterator[Finding]:
             yield Finding(
                 f"{link} the change in confidence that people expected (Q4) and the real one.",
                 f"Spearman’s correlation is {number(row.rho, 2, 1)} "
-                f"({interval(row.rho_low, row.rho_high, 2, 1)}).{scope}",
+                f"({interval(row.rho_low, row.rho_high, 2, 1)}, outside Holm’s correction).{scope}",
             )
     answers, people = (pooled(opinions.preference(shown, person)) for person in (False, True))
+    controls = list(pooled(opinions.preference(rows.drop(shown.index))))
     for row, person in zip(answers, people, strict=True):
+        beside, control = "", ""
+        for c in controls:
+            beside = f", and random words got {percent(c.wanted)}"
+            control = f" Random words: {interval(c.wanted_low, c.wanted_high)}."
         yield Finding(
-            f"{percent(row.wanted)} of answers found the uncertain words helpful (Q5), alone or "
-            "with the important ones.",
+            f"{percent(row.wanted)} of answers chose the uncertain words (Q5), alone or with the "
+            f"important ones. Chance gives {percent(Q5_CHANCE)}, since there is no “neither”"
+            f"{beside}.",
             f"Of {counted(row.n, 'answer')} ({interval(row.wanted_low, row.wanted_high)}). With "
             f"one vote a person it is {percent(person.wanted)} "
-            f"({interval(person.wanted_low, person.wanted_high)}).{scope}",
+            f"({interval(person.wanted_low, person.wanted_high)}).{control}",
         )
 
 

@@ -1,6 +1,7 @@
 """A report's files, and their arrival in a folder: all of them or none."""
 
 import io
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +12,8 @@ from analysis.report.figures import rendered
 from analysis.report.latex import latex
 from analysis.report.page import page
 from analysis.spreadsheet import write_csv
+
+LISTING = ".files"
 
 
 def files(report: Report, name: str = MAIN_PAGE) -> dict[str, bytes | None]:
@@ -28,6 +31,15 @@ def files(report: Report, name: str = MAIN_PAGE) -> dict[str, bytes | None]:
         if images := rendered(figure, report.simulated):
             svgs[figure.name], contents[f"{figure.name}.pdf"] = images
     return contents | {name: page(report, svgs).encode()}
+
+
+def with_stale_removed(contents: dict[str, bytes | None], out: Path) -> dict[str, bytes | None]:
+    """A protocol decides which files there are, so each report lists its own for the next."""
+    listing = out / LISTING
+    earlier = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
+    stale = [name for name in earlier if re.fullmatch(r"[\w-]+\.(csv|tex|pdf)", name)]
+    written = "".join(f"{name}\n" for name, content in contents.items() if content is not None)
+    return dict.fromkeys(stale) | {LISTING: written.encode()} | contents
 
 
 def save(contents: Mapping[str, bytes | None], out: Path) -> None:

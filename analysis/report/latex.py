@@ -1,62 +1,103 @@
-"""A table as booktabs LaTeX, ready for \\input."""
+"""A table as booktabs LaTeX, ready for \\input, in floats that fit a two-column paper."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby, product
+from math import ceil
 
-from analysis.report.blocks import SIMULATED, Example, Table
+from analysis.report.blocks import SIMULATED, Example, Grid, Table
+from analysis.report.latex_text import escaped, width, within
 
-COMMANDS = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': r'\texttt{"}',
-    # After the \\ that ends a row, these two would be read as its arguments.
-    "[": "{[}",
-    "*": "{*}",
-    "−": "$-$",
-}
-# pdflatex stops at any character that its default fonts lack.
-BEYOND_PDFLATEX = re.compile(r"[^ -~À-ÏÑ-Ýß-ïñ-ýÿĆćČčĞğİıŁłŃńŐőŒœŘřŚśŞşŠšŰűŽž–—‘’“”…]+")
-ONE_COLUMN = 48
+# In points. ACL's page is 455 wide, and its column 219.
+PAGE, COLUMN, GAP = 450, 215, 8
+NARROWEST, WIDEST_HEADING = 45, 75
 PROSE = 0.58
 # A float cannot run over a page.
-EXAMPLES_A_TABLE, PROSE_ROWS_A_TABLE, ROWS_A_TABLE = 3, 8, 42
-
-
-def escaped(text: str) -> str:
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    text = re.sub("-(?=-)", "-{}", text.translate(str.maketrans(COMMANDS)))
-    return BEYOND_PDFLATEX.sub(engine_dependent, text)
-
-
-def engine_dependent(match: re.Match[str]) -> str:
-    """The characters themselves under XeLaTeX and LuaLaTeX; their code points under pdflatex."""
-    points = " ".join(f"U+{ord(character):04X}" for character in match[0])
-    return rf"{{\ifdefined\Umathcode {match[0]}\else({points})\fi}}"
+EXAMPLES_A_TABLE, PROSE_ROWS_A_TABLE, LINES_A_TABLE = 3, 8, 42
 
 
 def latex(table: Table, simulated: bool) -> str:
-    grid, columns = table.grid, len(table.grid.columns)
-    width = sum(max(map(len, cells)) + 2 for cells in zip(grid.headings, *grid.rows, strict=True))
     warning = rf"\textbf{{{SIMULATED}}} " if simulated else ""
-    most = PROSE_ROWS_A_TABLE if grid.prose else ROWS_A_TABLE
-    body = "".join(
-        floating(
-            f"{table.name}-{page + 1}" if page else table.name,
-            warning + escaped(table.caption) + " (Continued.)" * bool(page),
-            "l" * len(grid.labels) + (wrapping(PROSE / columns) if grid.prose else "r") * columns,
-            [*spanning_rows(grid.spans), row(grid.headings)],
-            list(map(row, replace(grid, rows=grid.rows[start : start + most]).sparse_rows)),
-            wide=grid.prose or width > ONE_COLUMN,
+    widths, leading = column_widths(table.grid), len(table.grid.labels)
+    parts = product(column_runs(table.grid, widths), list(row_runs(table.grid, widths)))
+    floats = []
+    for page, (run, rows) in enumerate(parts):
+        places = [*range(leading), *(leading + place for place in run)]
+        grid = replace(
+            table.grid,
+            columns=[table.grid.columns[place] for place in run],
+            rows=[[cells[place] for place in places] for cells in rows],
         )
-        for page, start in enumerate(range(0, len(grid.rows), most))
+        name = f"{table.name}-{page + 1}" if page else table.name
+        caption = warning + escaped(table.caption) + " (Continued.)" * bool(page)
+        floats.append(grid_float(name, caption, grid, [widths[place] for place in places]))
+    return f"% {SIMULATED}\n" * simulated + "".join(floats)
+
+
+def column_widths(grid: Grid) -> list[float]:
+    """Figures stay on one line. Headings wrap, and names wrap where the table needs the room."""
+    leading, widths = len(grid.labels), []
+    for heading, *cells in zip(grid.headings, *grid.rows, strict=True):
+        widths.append(max(min(width(heading), WIDEST_HEADING), *map(width, cells)))
+    if grid.prose:
+        widths[leading:] = [PROSE * PAGE / len(grid.columns)] * len(grid.columns)
+    room = PAGE - GAP * len(widths) - sum(widths[leading:])
+    # With too little room the columns go on in another float, and names get half of each.
+    if room < sum(min(w, 1.5 * NARROWEST) for w in widths[:leading]) and not grid.prose:
+        room = PAGE / 2 - GAP * leading
+    most = max(widths[:leading], default=0)
+    while most > NARROWEST / 2 and sum(min(w, most) for w in widths[:leading]) > room:
+        most -= 1
+    figures = [min(w, PAGE if grid.prose else PAGE / 2 - GAP) for w in widths[leading:]]
+    return [min(w, most) for w in widths[:leading]] + figures
+
+
+def column_runs(grid: Grid, widths: Sequence[float]) -> list[list[int]]:
+    """The columns of each float. Those under one heading stay together where they can."""
+    leading = len(grid.labels)
+    room = PAGE - sum(w + GAP for w in widths[:leading])
+
+    def fits(run: list[int]) -> bool:
+        return grid.prose or sum(widths[leading + place] + GAP for place in run) <= room + 1e-6
+
+    above = [place if isinstance(c, str) else c[0] for place, c in enumerate(grid.columns)]
+    runs: list[list[int]] = [[]]
+    for _, places in groupby(range(len(above)), above.__getitem__):
+        group = list(places)
+        for piece in [group] if fits(group) else [[place] for place in group]:
+            if runs[-1] and not fits(runs[-1] + piece):
+                runs.append([])
+            runs[-1] += piece
+    return runs
+
+
+def row_runs(grid: Grid, widths: Sequence[float]) -> Iterator[Sequence[Sequence[str]]]:
+    start, used = 0, 0
+    for place, cells in enumerate(grid.rows):
+        lines = max(
+            1 if width(cell) <= w else ceil(1.25 * width(cell) / w)
+            for cell, w in zip(cells, widths, strict=True)
+        )
+        is_full = (
+            place - start == PROSE_ROWS_A_TABLE if grid.prose else used + lines > LINES_A_TABLE
+        )
+        if is_full and place > start:
+            yield grid.rows[start:place]
+            start, used = place, 0
+        used += lines
+    yield grid.rows[start:]
+
+
+def grid_float(name: str, caption: str, grid: Grid, widths: Sequence[float]) -> str:
+    columns = len(grid.columns)
+    return floating(
+        name,
+        caption,
+        "l" * len(grid.labels) + ("l" if grid.prose else "r") * columns,
+        [*spanning_rows(grid.spans, widths), row(grid.headings, widths)],
+        [row(cells, widths) for cells in grid.sparse_rows],
+        wide=sum(w + GAP for w in widths) > COLUMN,
     )
-    return f"% {SIMULATED}\n" * simulated + body
 
 
 def examples_latex(name: str, caption: str, examples: Sequence[Example]) -> str:
@@ -66,7 +107,7 @@ def examples_latex(name: str, caption: str, examples: Sequence[Example]) -> str:
     for example in examples:
         text = "".join(marks[kind] % spaced(piece) for piece, kind in example.pieces)
         rows.append(rf"{escaped(f'{example.title}. {example.outcome}')} & {text} \\ \addlinespace")
-    columns, head = wrapping(0.27) + wrapping(0.68), [row(["Prediction", "Explanation"])]
+    columns, head = wrapping(0.27) + wrapping(0.68), [r"Prediction & Explanation \\"]
     return "".join(
         floating(f"{name}-{page + 1}", escaped(caption), columns, head, part, wide=True)
         for page, start in enumerate(range(0, len(rows), EXAMPLES_A_TABLE))
@@ -104,15 +145,16 @@ def floating(
     return "\n".join(lines) + "\n"
 
 
-def row(cells: list[str]) -> str:
-    return " & ".join(map(escaped, cells)) + r" \\"
+def row(cells: Sequence[str], widths: Sequence[float]) -> str:
+    return " & ".join(map(within, cells, widths)) + r" \\"
 
 
-def spanning_rows(spans: list[tuple[str, int]]) -> list[str]:
+def spanning_rows(spans: list[tuple[str, int]], widths: Sequence[float]) -> list[str]:
     cells, rules, start = [], [], 1
-    for text, width in spans:
-        cells.append(rf"\multicolumn{{{width}}}{{c}}{{{escaped(text)}}}")
+    for text, count in spans:
+        room = sum(w + GAP for w in widths[start - 1 : start - 1 + count]) - GAP
+        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{within(text, room)}}}")
         if text:
-            rules.append(rf"\cmidrule(lr){{{start}-{start + width - 1}}}")
-        start += width
+            rules.append(rf"\cmidrule(lr){{{start}-{start + count - 1}}}")
+        start += count
     return [" & ".join(cells) + r" \\", " ".join(rules)] if spans else []

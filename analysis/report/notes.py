@@ -6,6 +6,7 @@ from itertools import combinations, product
 import pandas as pd
 
 from analysis.jackknife import FEW_CLUSTERS
+from analysis.report.cautions import CHOSEN_LATE, NONE_DECLARED, confidence_ties, dominance
 from analysis.report.results import Results
 from analysis.report.wording import counted, each, listed, method_name, percent
 from analysis.tables.contrasts import Contrast
@@ -16,7 +17,7 @@ ONE_SIDED_KEY = 0.9
 UNEVEN_MIX = 0.1
 
 
-def notes(results: Results, primary: Contrast | None) -> list[str]:
+def notes(results: Results, primary: Contrast | None, declared: bool) -> list[str]:
     rows, everything = results.rows, results.everything
     found = []
     if 0 < everything["simulated"].sum() < len(everything):
@@ -35,10 +36,16 @@ def notes(results: Results, primary: Contrast | None) -> list[str]:
             f"The primary contrast, {primary.first} against {primary.second}, cannot be made: "
             "no model and dataset has answers for both."
         )
+    elif primary is None:
+        found.append(f"{NONE_DECLARED} Q3 against Q1 stands in for one, with its p uncorrected.")
+    elif not declared:
+        found.append(CHOSEN_LATE)
     return [
         *found,
         *keys(results),
+        *confidence_ties(rows.drop_duplicates("item"), "Q3"),
         *sizes(results),
+        *dominance(rows),
         *gaps(rows),
         *design(rows),
         *unanimity(results),

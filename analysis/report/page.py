@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from analysis.report.blocks import SIMULATED, Block, Figure, Report, Table
+from analysis.report.verdicts import PRIMARY, UNDECLARED
 
 
 def page(report: Report, svgs: Mapping[str, bytes]) -> str:
@@ -33,6 +34,7 @@ def page(report: Report, svgs: Mapping[str, bytes]) -> str:
         table_numbers={t.name: n for n, t in enumerate(filter(shown, report.tables), start=1)},
         figure_numbers={name: n for n, name in enumerate(svgs, start=1)},
         warning=SIMULATED,
+        primary_tag=PRIMARY if report.declared else UNDECLARED,
     )
 
 

@@ -13,8 +13,9 @@ def summary(report: Report) -> str:
     lines += [report.title, report.size]
     if report.findings:
         lines += ["", "Findings"]
+    tag = "[primary]" if report.declared else "[not declared in advance]"
     for finding in report.findings:
-        claim = f"{finding.claim} [primary]" if finding.primary else finding.claim
+        claim = f"{finding.claim} {tag}" if finding.primary else finding.claim
         lines += [*wrapped(claim, "- "), *wrapped(finding.evidence, "  ")]
     if report.notes:
         lines += ["", "Read with care"]

@@ -9,7 +9,8 @@ import pandas as pd
 
 from analysis.baseline import net_difference
 from analysis.cells import folded
-from analysis.jackknife import Clusters, Estimate, difference
+from analysis.holm import corrected
+from analysis.jackknife import Clusters, Estimate, clipped, difference
 from analysis.scoring import constant_score, explained
 from analysis.vocabulary import CONTROL, SCORED, in_order
 
@@ -48,17 +49,16 @@ class Comparison(NamedTuple):
 
 
 def contrasts(rows: pd.DataFrame, primary: Contrast | None = None) -> pd.DataFrame:
-    from statsmodels.stats.multitest import multipletests
-
     records = []
     for c in comparisons(rows, primary):
         estimate, levels = estimated(c)
+        # Ratings run from 1 to 5. Only a net difference can pass 1, and then barely.
+        most = 4 if c.measure == "rating" else max(1, abs(estimate.value))
+        estimate = clipped(estimate, -most, most)
         sides = levels + [side.count() for side in c.values]
         records.append([*c[:3], *estimate, estimate.p, c.measure, c.primary, *sides])
     table = pd.DataFrame(records, columns=COLUMNS).astype({"primary": bool})
-    family = ~table["primary"] & table["p"].notna()
-    if family.any():
-        table.loc[family, "p_holm"] = multipletests(table.loc[family, "p"], method="holm")[1]
+    table["p_holm"] = corrected(table, ["question", "first", "second"])
     return table.sort_values("primary", ascending=False, kind="stable", ignore_index=True)
 
 

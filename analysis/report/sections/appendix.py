@@ -1,6 +1,6 @@
 """Methods and ethics, in the order of section D of ACL's Responsible NLP checklist."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
 import pandas as pd
@@ -23,7 +23,8 @@ STATISTICS = [
     "cluster jackknife (MacKinnon, Nielsen and Webb, arXiv:2406.08880), clustered by text and by "
     "participant, with a t distribution on one degree of freedom fewer than the smaller number of "
     "clusters. A share has Wilson’s interval at its effective sample size. Tests are two-sided at "
-    "5%. One contrast is primary; all the others form one family under Holm’s correction. “No "
+    "5%. One contrast is primary; all the others form one family under Holm’s correction, in "
+    "which two rows that are the same test count once. “No "
     "detectable difference” is not evidence of none: the interval shows what remains possible.",
     "The comparison of Q3 with Q1 leaves out any random control. Agreement is Krippendorff’s alpha "
     "over items, with Q1’s chance agreement taken within each dataset. The questions follow Chen, "
@@ -34,7 +35,18 @@ LIBRARIES = ["numpy", "pandas", "scipy", "statsmodels"]
 
 
 def section(results: Results, study: StudyFacts) -> Section:
-    rows = results.everything
+    return checklist(
+        results.everything, study, list(instructions(study)), timing(results.rows), STATISTICS
+    )
+
+
+def checklist(
+    rows: pd.DataFrame,
+    study: StudyFacts,
+    shown: Sequence[Block],
+    times: Mapping[str, str | None],
+    statistics: Sequence[str],
+) -> Section:
     platforms = set(rows.get("platform", pd.Series()).dropna().astype(str)) - {""}
     recruitment = {
         "Platform": study.platform or ", ".join(sorted(platforms)) or None,
@@ -59,9 +71,9 @@ def section(results: Results, study: StudyFacts) -> Section:
             "recorded is for the authors to add."
         ),
         Heading("D1. Instructions given to participants"),
-        *instructions(study),
+        *shown,
         Heading("D2. Recruitment and payment"),
-        Facts(recruitment | timing(results.rows)),
+        Facts({**recruitment, **times}),
         Heading("D3. Consent"),
         Quotation(study.consent) if study.consent else Facts({"Consent text": None}),
         Facts({"Version": study.consent_version}),
@@ -72,7 +84,7 @@ def section(results: Results, study: StudyFacts) -> Section:
         Heading("Exclusions"),
         Facts(rules),
         Heading("Statistics"),
-        *map(Paragraph, STATISTICS),
+        *map(Paragraph, statistics),
         Heading("Reproducibility"),
         Facts({"Design hash": study.design_hash, "Versions": software}),
     ]

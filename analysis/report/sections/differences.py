@@ -21,14 +21,15 @@ from analysis.report.wording import (
 from analysis.vocabulary import CONTROL
 
 
-def section(results: Results) -> Section:
-    contrasts = results.contrasts
+def section(results: Results, declared: bool) -> Section:
+    contrasts, primary = results.contrasts, "primary" if declared else "main"
     plot = Figure(
         "contrasts",
         "Differences with their 95% intervals. A filled point is a detectable difference after "
-        "Holm’s correction; the primary contrast is not corrected.",
+        f"Holm’s correction, which spares the {primary} contrast. The intervals are not corrected, "
+        "so that of a hollow point can exclude 0.",
         "Forest plot of the differences. The table that follows gives its figures.",
-        lambda: contrast_plot(contrasts),
+        lambda: contrast_plot(contrasts, primary),
     )
     rows = [
         [
@@ -36,14 +37,15 @@ def section(results: Results) -> Section:
             measure_name(c),
             gap(c),
             p_value(c.p),
-            "primary" if c.primary else p_value(c.p_holm),
+            primary if c.primary else p_value(c.p_holm),
         ]
         for c in each(by_pair(contrasts))
     ]
     table = Table(
         "contrasts",
         "Differences in percentage points (Q2: on its 1–5 scale), with 95% intervals from the "
-        "two-way cluster jackknife. Holm’s correction applies to p, not to the intervals.",
+        "two-way cluster jackknife. Holm’s correction applies to p, not to the intervals, and "
+        "counts two rows that are the same test once.",
         contrasts,
         Grid(["Contrast", "Measure"], ["Difference", "p", "Holm’s p"], rows),
     )

@@ -13,11 +13,6 @@ from analysis.tables.accuracy import accuracy
 
 def section(results: Results, study: StudyFacts) -> Section:
     everything, rows = results.everything, results.rows
-    stages = {
-        **study.flow,
-        "With annotations": everything["person"].nunique(),
-        "In the analysis": rows["person"].nunique(),
-    }
     any_excluded = len(rows) < len(everything)
     reasons, missing = counts.exclusions(everything), counts.missing(rows)
     any_missing = missing["missing"].any()
@@ -30,12 +25,7 @@ def section(results: Results, study: StudyFacts) -> Section:
     ]
     blocks: list[Block] = [
         Paragraph(workload(rows) + ("" if any_excluded else " No annotation is excluded.")),
-        Table(
-            "flow",
-            "Participant flow: the number of people at each stage.",
-            pd.DataFrame({"stage": list(stages), "count": list(stages.values())}),
-            Grid(["Stage"], ["People"], [[stage, f"{n:,}"] for stage, n in stages.items()]),
-        ),
+        flow(everything, rows, study),
         Table(
             "exclusions",
             "Exclusions by reason. An annotation may have more than one.",
@@ -58,6 +48,19 @@ def section(results: Results, study: StudyFacts) -> Section:
         ),
     ]
     return Section("participants", "Participants", blocks)
+
+
+def flow(everything: pd.DataFrame, rows: pd.DataFrame, study: StudyFacts) -> Table:
+    known = study.flow or {"Gave answers": everything["person"].nunique()}
+    people = {**known, "In the analysis": rows["person"].nunique()}
+    # Where unfinished sittings are kept, more people are analysed than finished.
+    stages = sorted(people.items(), key=lambda stage: -stage[1])
+    return Table(
+        "flow",
+        "Participant flow: the number of people at each stage.",
+        pd.DataFrame(stages, columns=["stage", "count"]),
+        Grid(["Stage"], ["People"], [[stage, f"{n:,}"] for stage, n in stages]),
+    )
 
 
 def workload(rows: pd.DataFrame) -> str:

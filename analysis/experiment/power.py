@@ -1,0 +1,254 @@
+"""The power of any protocol's primary comparison, in closed form.
+
+The assumed effects of texts and people are those of `analysis.planning`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from math import inf, sqrt
+
+from scipy.special import stdtr, stdtrit
+
+from analysis.jackknife import ALPHA, FEW_CLUSTERS
+from analysis.planning import (
+    LATENT_VARIANCE,
+    PERSON,
+    PERSON_BY_METHOD,
+    TEXT,
+    TEXT_BY_METHOD,
+    covariance,
+)
+from protocols import Phase, Protocol, measures_of
+from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES, Primary
+
+ACCURACY, TIES = 0.7, 0.2
+#: The measures that start from ACCURACY; other shares start from a half.
+LIKE_ACCURACY = ("accuracy", "gain", "agreement")
+LARGEST_STANDARD_EFFECT = 3.0
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The answers behind one mean. Cells share the texts, or the people, that have one name."""
+
+    sign: int
+    level: float
+    text_set: str
+    group: str
+    texts: float
+    """0 for a question asked once."""
+    people: float
+    answers: float
+    block: str = ""
+    """Cells with the same texts, people and block hold the same people's answers on a text."""
+    thinning: float = 1
+    """The share of the answers that count."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast:
+    """What a protocol can detect with `texts` distinct texts and `raters` answers a condition each.
+
+    An effect is a fraction of 1, or for a mean or an overlap a number of standard deviations of one
+    answer. `model_accuracy` is the share of the texts on which the model is right.
+    """
+
+    protocol: Protocol
+    texts: int
+    raters: int
+    model_accuracy: float = 0.8
+
+    def __post_init__(self) -> None:
+        if not self.protocol.conditions:
+            raise ValueError("a protocol without [conditions] is planned by `analysis.power`")
+        if min(self.texts, self.raters) < 1 or not 0 <= self.model_accuracy <= 1:
+            raise ValueError("texts and raters must be at least 1, and model_accuracy a share")
+
+    @property
+    def comparison(self) -> Primary | None:
+        """The primary comparison, or else the first that the report will make."""
+        return self.protocol.analysis.primary or next(planned_tests(self.protocol), None)
+
+    @property
+    def is_standardised(self) -> bool:
+        return bool(self.comparison and self.comparison.measure in ("mean", "overlap"))
+
+    @property
+    def baseline(self) -> float:
+        return ACCURACY if self.comparison and self.comparison.measure in LIKE_ACCURACY else 0.5
+
+    @property
+    def lists(self) -> float:
+        return (
+            self.texts / self.protocol.texts_per_sitting if self.protocol.texts_per_sitting else 1
+        )
+
+    @property
+    def people(self) -> int:
+        return round(self.lists * self.raters * len(self.protocol.conditions))
+
+    @property
+    def family(self) -> int:
+        """How many tests Holm's correction will count."""
+        primary = self.protocol.analysis.primary
+        return sum(not is_same(test, primary) for test in planned_tests(self.protocol))
+
+    def power(self, effect: float, alpha: float = ALPHA) -> float:
+        if not 0 < alpha < 1 or not abs(effect) <= self.largest_effect:
+            raise ValueError(
+                f"give alpha between 0 and 1, and an effect up to {self.largest_effect:.2f}"
+            )
+        cells = list(self.cells(effect))
+        smallest = min((min(c.texts or inf, c.people) for c in cells), default=0)
+        if smallest < 2:
+            return 0.0
+        texts = sum({c.text_set: c.texts or inf for c in cells}.values())
+        people = sum({c.group: c.people for c in cells}.values())
+        df = (smallest if smallest < FEW_CLUSTERS else min(texts, people)) - 1
+        row, text, person = (self.scale**2 * part for part in self.variances(cells))
+        true = sqrt(row + text + person)
+        # The two-way jackknife's variance is never below either one-way variance.
+        tested = sqrt(row + max(text + person, text, person)) if texts < inf else true
+        margin = stdtrit(df, 1 - alpha / 2) * tested
+        return float(stdtr(df, (effect - margin) / true) + stdtr(df, (-effect - margin) / true))
+
+    def detectable(self, power: float = 0.8, alpha: float = ALPHA) -> float:
+        """The smallest effect found with this power; `math.inf` if none is."""
+        low, high = 0.0, self.largest_effect
+        if self.power(high, alpha) < power:
+            return inf
+        for _ in range(20):
+            middle = (low + high) / 2
+            low, high = (low, middle) if self.power(middle, alpha) >= power else (middle, high)
+        return high
+
+    @property
+    def scale(self) -> float:
+        """A preference moves by this much when the first method's share of the choices does by 1."""
+        is_preference = self.comparison and self.comparison.measure == "preference"
+        return 2 * (1 - TIES) if is_preference else 1
+
+    @property
+    def largest_effect(self) -> float:
+        if self.is_standardised:
+            return LARGEST_STANDARD_EFFECT
+        return self.scale * (1 - self.baseline) * (1 - 1e-6)
+
+    def cells(self, effect: float) -> Iterator[Cell]:
+        if not (c := self.comparison):
+            return
+        protocol, phase = self.protocol, self.protocol.phase(c.phase)
+        levels = (1, self.baseline + effect / self.scale), (-1, self.baseline)
+        met = protocol.conditions_of(phase)
+        if c.question is None:
+            for sign, level in levels:
+                yield self.cell(phase, met, sign, level)
+        elif c.measure == "preference" and c.first not in protocol.conditions:
+            pair = {c.first, c.second} if c.first else set(protocol.condition(met[0]).methods)
+            showing = tuple(n for n in met if set(protocol.condition(n).methods) == pair)
+            yield self.cell(phase, showing, *levels[0])
+        else:
+            for name, (sign, level) in zip((c.first, c.second), levels, strict=True):
+                yield self.eligible(self.cell(phase, (name or "",), sign, level), c.measure)
+                if c.measure == "gain" and (gain := protocol.analysis.gain):
+                    yield self.cell(
+                        protocol.phase(gain.before), (name or "",), -sign, self.baseline
+                    )
+
+    def cell(self, phase: Phase, conditions: tuple[str, ...], sign: int, level: float) -> Cell:
+        protocol = self.protocol
+        source = protocol.phase(phase.repeat) if phase.repeat else phase
+        each = self.lists * self.raters
+        people = each * len(protocol.conditions if protocol.in_blocks else conditions)
+        loads = [protocol.texts_under(phase, name) or 1 for name in conditions]
+        answers = people * (sum(loads) if protocol.in_blocks else loads[0])
+        group = "" if protocol.in_blocks else conditions[0]
+        texts = self.lists * (source.items or 0)
+        return Cell(sign, level, source.name, group, texts, people, answers, conditions[0])
+
+    def eligible(self, cell: Cell, measure: str) -> Cell:
+        """A ratio counts only some texts, and only some first answers on those."""
+        right, wrong = self.model_accuracy, 1 - self.model_accuracy
+        of_texts, of_answers = {
+            "over_reliance": (wrong, 1),
+            "under_reliance": (right, 1),
+            "switch": (1, right * (1 - ACCURACY) + wrong * ACCURACY),
+            "rair": (right, 1 - ACCURACY),
+            "rsr": (wrong, ACCURACY),
+        }.get(measure, (1, 1))
+        if not of_texts:
+            return replace(cell, people=0)
+        answers = cell.answers * of_texts
+        return replace(cell, texts=cell.texts * of_texts, answers=answers, thinning=of_answers)
+
+    def variances(self, cells: list[Cell]) -> tuple[float, float, float]:
+        """What independent answers would give, and what shared texts and shared people add."""
+        row = text = person = 0.0
+        # A text or a person that is good for one question is not assumed to be good for another.
+        apart = self.comparison is not None and self.comparison.question is None
+        for a, b in product(cells, repeat=2):
+            if a is not b and apart:
+                continue
+            of_text = (TEXT**2 + TEXT_BY_METHOD**2 * (a is b)) * bool(a.texts)
+            of_person = PERSON**2 + PERSON_BY_METHOD**2 * (a is b)
+            same_texts, same_people = a.text_set == b.text_set, a.group == b.group
+            paired = (same_texts and same_people and a.block == b.block) / a.answers
+            sign = a.sign * b.sign
+            if a is b:
+                row += self.spread(a) / (a.answers * a.thinning)
+            else:
+                row += sign * paired * self.shared(a, b, of_text + of_person)
+            if same_texts and a.texts:
+                text += sign * (1 / a.texts - paired) * self.shared(a, b, of_text)
+            if same_people:
+                person += sign * (1 / a.people - paired) * self.shared(a, b, of_person)
+        return row, text, person
+
+    def spread(self, cell: Cell) -> float:
+        if self.is_standardised:
+            return 1
+        mean = self.scale * (cell.level - 0.5)
+        binary = cell.level * (1 - cell.level)
+        return binary if self.scale == 1 else (1 - TIES - mean**2) / self.scale**2
+
+    def shared(self, a: Cell, b: Cell, latent: float) -> float:
+        if self.is_standardised:
+            return latent / LATENT_VARIANCE
+        return covariance(a.level, b.level, latent)
+
+
+def planned_tests(protocol: Protocol) -> Iterator[Primary]:
+    """The report's comparisons against the control, counting two labels and no top words."""
+    gain, reliance = protocol.analysis.gain, protocol.analysis.reliance
+    for phase in (phase for phase in protocol.phases if phase.is_analysed):
+        control, *others = met = protocol.conditions_of(phase)
+        if protocol.in_blocks and not (phase.has_text or phase.per_block):
+            continue
+        for name in phase.asked:
+            question = protocol.questions[name]
+            measures = [m for m in measures_of(question) if m != "share"]
+            if "share" in measures_of(question):
+                values = list(question.options) or ["label"]
+                if question.type == "side":
+                    values = [*protocol.condition(control).methods, "tie"]
+                is_binary = len(values) == 2 and not question.several
+                measures += [f"share:{value}" for value in values[: 1 if is_binary else None]]
+            if gain and (gain.after, gain.question) == (phase.name, name):
+                measures.append("gain")
+            if reliance and (reliance.phase, reliance.final) == (phase.name, name):
+                measures += RELIANCE_MEASURES + MEASURES_WITH_INITIAL * bool(reliance.initial)
+            asked = {"phase": phase.name, "question": name}
+            for condition in met if question.type == "side" else ():
+                first, second = protocol.condition(condition).methods
+                yield Primary(measure="preference", first=first, second=second, **asked)
+            for measure, other in product(measures, others):
+                yield Primary(measure=measure, first=other, second=control, **asked)
+
+
+def is_same(test: Primary, primary: Primary | None) -> bool:
+    if primary is None:
+        return False
+    subjects = [(c.measure, c.phase, c.question) for c in (test, primary)]
+    sides = {primary.first, primary.second}
+    return subjects[0] == subjects[1] and sides in ({test.first, test.second}, {None})

@@ -1,0 +1,1 @@
+"""The report on the answers to any protocol."""

@@ -1,0 +1,94 @@
+"""What an experiment showed and asked, and how its answers are analysed."""
+
+from collections.abc import Iterator
+
+from analysis.facts import StudyFacts
+from analysis.report.blocks import Block, Facts, Paragraph, Quotation, Section
+from analysis.report.experiment.results import Results
+from analysis.report.sections.appendix import checklist
+from analysis.report.wording import counted, listed, method_name
+from protocols import Condition, Phase, Protocol, Question
+
+STATISTICS = [
+    "Estimates are pooled over answers, without excluded answers and unscored phases. The best "
+    "constant answer is each dataset’s most common key; with few texts it runs a few points high "
+    "by chance.",
+    "Answers share texts and share participants, so intervals and tests use the two-way cluster "
+    "jackknife (MacKinnon, Nielsen and Webb, arXiv:2406.08880), clustered by text and by "
+    "participant; a question that is not about a text is clustered by participant alone. The t "
+    "distribution has one degree of freedom fewer than the smaller number of clusters, counted on "
+    "the smaller side where that has under 15. A share has Wilson’s interval at its effective "
+    "sample size, and no interval goes beyond what is possible.",
+    "Each condition is compared with the first that has the measure. Tests are two-sided at 5%. "
+    "All but a primary comparison form one family under Holm’s correction, in which two rows that "
+    "are the same test count once. “No detectable difference” is not evidence of none: the "
+    "interval shows what remains possible.",
+]
+DISPLAYS = {
+    "top": "top words, highlighted",
+    "heatmap": "scores as a heatmap",
+    "bars": "scores as bars",
+    "words": "top words, without the text",
+}
+KEYS = {
+    "gold": "the gold label",
+    "prediction": "the model’s prediction",
+    "confidence_rises": "whether confidence rises without the uncertain words",
+}
+
+
+def section(results: Results, study: StudyFacts) -> Section:
+    seconds = results.rows["seconds"].dropna()
+    times = {"Median time a screen": f"{seconds.median():.1f} seconds"} if len(seconds) else {}
+    shown = list(experiment(results.protocol, study))
+    return checklist(results.everything, study, shown, times, STATISTICS)
+
+
+def experiment(protocol: Protocol, study: StudyFacts) -> Iterator[Block]:
+    text = protocol.instructions
+    yield Quotation(text) if text else Facts({"Instructions": None})
+    if study.content_warning:
+        yield Facts({"Content warning": study.content_warning})
+    if len(protocol.conditions) > 1:
+        how = "met every condition" if protocol.in_blocks else "was in one condition"
+        yield Paragraph(f"Each participant {how}; the first is the control.")
+    yield Facts({f"Condition {name}": condition(c) for name, c in protocol.conditions.items()})
+    yield Facts({f"Phase {p.name}": phase(p) for p in protocol.phases})
+    yield Facts({f"Question {name}": question(q) for name, q in protocol.questions.items()})
+
+
+def condition(c: Condition) -> str:
+    parts = ["No explanation."]
+    if c.methods:
+        shown = " beside ".join(map(method_name, c.methods))
+        parts = [f"{shown}: {DISPLAYS[c.display]}."]
+    elif c.prose_column:
+        parts = [f"The column {c.prose_column}, as prose."]
+    parts += [f"Model: {c.model}."] if c.model else []
+    parts += [f"Hidden: {', '.join(c.hide)}."] if c.hide else []
+    parts += [f"Instructions: “{c.instructions}”"] if c.instructions else []
+    return " ".join(parts)
+
+
+def phase(p: Phase) -> str:
+    size = counted(p.items, "text") if p.items else "Once"
+    size = f"The texts of {p.repeat} again" if p.repeat else size
+    size = "An invented text" if p.example else "After each block" if p.per_block else size
+    size += f", only in {listed(p.conditions, len(p.conditions))}" if p.conditions else ""
+    screens = [
+        "; ".join(
+            f"{verb} {', '.join(names)}"
+            for verb, names in {"shows": s.show, "asks": s.ask}.items()
+            if names
+        )
+        for s in p.screens
+    ]
+    parts = [size + ("." if p.is_analysed else ", not analysed.")]
+    parts += [f"Screen {number} {text}." for number, text in enumerate(screens, start=1)]
+    return " ".join([*parts, f"Introduction: “{p.intro}”"] if p.intro else parts)
+
+
+def question(q: Question) -> str:
+    options = " / ".join(q.options.values() or q.labels) or " to ".join(q.ends)
+    text = q.prompt + (f" ({options})" if options else "")
+    return text + (f" Key: {KEYS.get(q.key, q.key)}." if q.key else "") + " Optional." * q.optional

@@ -1,0 +1,165 @@
+"""An experiment's results in plain sentences that quote its own questions."""
+
+from collections.abc import Iterator, Sequence
+from math import isnan
+from typing import Any
+
+import pandas as pd
+
+from analysis.experiment.comparisons import SUBJECT
+from analysis.holm import distinct_tests
+from analysis.report.blocks import Finding
+from analysis.report.experiment.results import Results
+from analysis.report.experiment.wording import (
+    condition_name,
+    kind_of,
+    level,
+    level_with_interval,
+    phrase,
+    question_name,
+    side_names,
+    unit_of,
+)
+from analysis.report.verdicts import (
+    detected,
+    only_uncorrected,
+    sentence,
+    standing,
+    tested_size,
+    verdict,
+)
+from analysis.report.wording import counted, each, listed, percent
+from protocols import Protocol
+
+#: The measure that speaks for its kind, where the kind has several.
+LEADING = {"reliance": "over_reliance"}
+MOST_NAMED = 4
+
+
+def findings(results: Results) -> list[Finding]:
+    protocol, table = results.protocol, results.comparisons
+    tests = list(each(table[~distinct_tests(table, SUBJECT).duplicated()]))
+    told = [c for c in tests if c.primary] + [c for c in tests if not c.primary and detected(c)]
+    told += [c for c in tests if only_uncorrected(c)]
+    found = [difference(c, protocol) for c in told]
+    if quiet := sum(
+        c.p >= 0 and not (c.primary or detected(c) or only_uncorrected(c)) for c in tests
+    ):
+        found.append(
+            Finding(
+                f"There was no detectable difference in "
+                f"{counted(quiet, 'other comparison' if told else 'comparison')}.",
+                "That is not evidence of none: the table of comparisons shows what each interval "
+                "leaves possible.",
+            )
+        )
+    return [*found, *levels(results.measures, protocol)]
+
+
+def difference(c: Any, protocol: Protocol) -> Finding:
+    first, second = side_names(c, protocol)
+    unit = unit_of(c, protocol)
+    shown = unit._replace(level="%") if c.between == "methods" else unit
+    evidence = (
+        f"{first} {level(c.first_value, shown)} against {second} {level(c.second_value, shown)}, "
+        f"a difference of {tested_size(c, unit.digits, unit.scale, unit.difference)}."
+    )
+    said = [verdict(c, *wordings(c, protocol))]
+    if c.measure == "accuracy":
+        leads = c.first_value - c.first_baseline, c.second_value - c.second_baseline
+        ahead = int(c.difference < 0)
+        baselines = dict.fromkeys(map(percent, (c.first_baseline, c.second_baseline)))
+        evidence += f" The best constant answer scores {' and '.join(baselines)}."
+        if c.between == "questions" or leads[ahead] <= 0 or leads[ahead] < leads[1 - ahead]:
+            at = "on" if c.between == "questions" else "with"
+            said.insert(
+                0,
+                f"people scored {standing(leads[0])} the best constant answer {at} {first}, and "
+                f"{standing(leads[1])} it {at} {second}",
+            )
+    return Finding(" ".join(map(sentence, said)), evidence, c.primary)
+
+
+def wordings(c: Any, protocol: Protocol) -> tuple[str, str]:
+    """The difference as something found, and as something compared."""
+    names = side_names(c, protocol)
+    if c.between == "questions":
+        names = question_name(protocol, c.first), question_name(protocol, c.second)
+    more, less = names if c.difference >= 0 else names[::-1]
+    between = "between {} and {}".format(*names)
+    if c.between == "questions":
+        return f"raw accuracy was higher on {more} than on {less}", f"in raw accuracy {between}"
+    if c.between == "methods":
+        asked = question_name(protocol, c.question, c.phase)
+        asked += f" in {c.condition}" * bool(c.condition and len(protocol.conditions) > 1)
+        found = f"people chose {more} more often than {less} when asked {asked}"
+        return found, f"{between} in how often each was chosen on {asked}"
+    what = phrase(c, protocol)
+    return f"{what} was higher with {more} than with {less}", f"{between} in {what}"
+
+
+def levels(measures: pd.DataFrame, protocol: Protocol) -> Iterator[Finding]:
+    """What was measured, with no claim that conditions differ: the comparisons make those."""
+    kinds = measures["measure"].map(kind_of).rename("kind")
+    for (*_, kind), part in measures.groupby(["phase", "question", kinds], sort=False):
+        rows = list(each(part))
+        if kind == "accuracy":
+            yield accuracy(rows, protocol)
+        elif kind == "share" and protocol.questions[rows[0].question].type != "side":
+            shares = (part["estimate"] * part["n"]).groupby(part["measure"], sort=False).sum()
+            yield described([r for r in rows if r.measure == shares.idxmax()], protocol)
+        elif kind == "overlap":
+            for _, same in part.groupby("measure", sort=False):
+                yield described(list(each(same)), protocol)
+        elif kind not in ("share", "preference"):
+            leading = [r for r in rows if r.measure == LEADING.get(str(kind))]
+            yield described(leading or [r for r in rows if r.measure == rows[0].measure], protocol)
+
+
+def described(rows: Sequence[Any], protocol: Protocol) -> Finding:
+    unit = unit_of(rows[0], protocol)
+    values = spread(rows, [level(row.estimate, unit) for row in rows], protocol)
+    scale = unit.difference if rows[0].measure == "mean" else ""
+    where = f"{scale.strip()}, " if scale else ""
+    return Finding(
+        sentence(f"{where}{phrase(rows[0], protocol)} was {values}"), intervals(rows, protocol)
+    )
+
+
+def accuracy(rows: Sequence[Any], protocol: Protocol) -> Finding:
+    asked = question_name(protocol, rows[0].question, rows[0].phase)
+    baseline = span([row.baseline for row in rows])
+    models = [row.model_accuracy for row in rows if not isnan(row.model_accuracy)]
+    model = f" and the model {span(models)}" if models else ""
+    people = spread(rows, [percent(row.estimate) for row in rows], protocol)
+    return Finding(
+        f"On {asked}, the best constant answer scores {baseline}{model}. People scored {people}.",
+        intervals(rows, protocol),
+    )
+
+
+def span(shares: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(map(percent, (min(shares), max(shares)))))
+
+
+def spread(rows: Sequence[Any], values: Sequence[str], protocol: Protocol) -> str:
+    if len(rows) == 1 and (not rows[0].condition or len(protocol.conditions) == 1):
+        return values[0]
+    named = [
+        f"{value} with {condition_name(protocol, row.condition)}"
+        for row, value in zip(rows, values, strict=True)
+    ]
+    if len(rows) <= MOST_NAMED:
+        return listed(named, MOST_NAMED)
+    order = sorted(range(len(rows)), key=lambda place: rows[place].estimate)
+    return f"from {named[order[0]]} to {named[order[-1]]}"
+
+
+def intervals(rows: Sequence[Any], protocol: Protocol) -> str:
+    unit = unit_of(rows[0], protocol)
+    if len(rows) == 1:
+        return f"{level_with_interval(rows[0], unit)}, from {counted(rows[0].n, 'answer')}."
+    parts = [
+        f"{condition_name(protocol, r.condition)} {level_with_interval(r, unit)}" for r in rows
+    ]
+    return "; ".join(parts) + "."

@@ -1,0 +1,159 @@
+"""What a reader must know before trusting an experiment's findings."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.experiment.attrition import is_uneven
+from analysis.jackknife import FEW_CLUSTERS
+from analysis.report.cautions import CHOSEN_LATE, NONE_DECLARED, confidence_ties, dominance
+from analysis.report.experiment.results import Results
+from analysis.report.experiment.wording import TITLES, condition_name, kind_of, question_name
+from analysis.report.notes import ONE_SIDED_KEY
+from analysis.report.wording import counted, each, listed, percent
+from protocols import shown_facts
+
+
+def notes(results: Results, declared: bool) -> list[str]:
+    everything, rows = results.everything, results.rows
+    found = []
+    if 0 < (simulated := everything["simulated"].sum()) < len(everything):
+        found.append(f"{simulated:,} of the {len(everything):,} answers are simulated.")
+    if rows.empty:
+        return [*found, "Every answer is excluded or unscored, so there are no results."]
+    if excluded := everything["excluded"].sum():
+        found.append(f"Excluded: {excluded:,} of {len(everything):,} answers.")
+    with_text = rows[rows["text_id"].ne("")]
+    return [
+        *found,
+        *plan(results, declared),
+        *losses(results),
+        *sizes(results.measures),
+        *dominance(with_text),
+        *keys(results),
+        *design(results),
+        *gaps(results),
+    ]
+
+
+def plan(results: Results, declared: bool) -> Iterator[str]:
+    primary, comparisons = results.protocol.analysis.primary, results.comparisons
+    if primary is None:
+        yield NONE_DECLARED + " Every comparison is under Holm’s correction." * bool(
+            len(comparisons)
+        )
+    elif not comparisons["primary"].any():
+        sides = f" of {primary.first} with {primary.second}" if primary.first else ""
+        yield f"The primary comparison{sides} cannot be made: a side has no such answers."
+    elif not declared:
+        yield CHOSEN_LATE
+
+
+def losses(results: Results) -> Iterator[str]:
+    protocol, table = results.protocol, results.attrition
+    if not protocol.conditions or protocol.in_blocks:
+        return
+    for column, what in {"dropped_out": "Drop-out", "excluded": "Exclusion"}.items():
+        if is_uneven(table[column], table["started"]):
+            counts = [
+                f"{getattr(r, column):,} of {r.started:,} in {r.condition}" for r in each(table)
+            ]
+            yield (
+                f"{what} differs between conditions: {listed(counts, len(counts))}. The people "
+                "who remain may differ too, which can pass for an effect."
+            )
+
+
+def sizes(measures: pd.DataFrame) -> Iterator[str]:
+    fewest = measures[["participants", "texts"]].astype(float).min(axis="columns")
+
+    def named(part: pd.DataFrame) -> str:
+        if len(part) == len(measures):
+            return "every measure"
+        names = [
+            f"{TITLES.get(r.measure) if kind_of(r.measure) == 'reliance' else kind_of(r.measure)}"
+            f" of “{r.question}”"
+            for r in each(part)
+        ]
+        return listed(list(dict.fromkeys(names)), 8)
+
+    if len(few := measures[fewest.between(2, FEW_CLUSTERS - 1)]):
+        yield (
+            f"Intervals are rough for {named(few)}: in some condition, fewer than {FEW_CLUSTERS} "
+            f"texts or participants (as few as {fewest[few.index].min():.0f}) are behind them."
+        )
+    if len(single := measures[measures["low"].isna()]):
+        yield (
+            f"An interval is missing for {named(single)}: there are too few texts or participants, "
+            "or the answers do not vary."
+        )
+
+
+def keys(results: Results) -> Iterator[str]:
+    protocol, rows, measures = results.protocol, results.rows, results.measures
+    easy = measures[measures["baseline"] >= ONE_SIDED_KEY]
+    for question, baselines in easy.groupby("question", sort=False)["baseline"]:
+        yield (
+            f"A constant answer nearly wins {question_name(protocol, str(question))}: it scores up "
+            f"to {percent(baselines.max())}. High accuracy there is no sign of understanding."
+        )
+    for name, asked in protocol.questions.items():
+        own = rows[rows["question"].eq(name)] if asked.key else rows.head(0)
+        if asked.key == "confidence_rises":
+            items = own.drop_duplicates(["text", "model", "condition"])
+            yield from confidence_ties(items, question_name(protocol, name))
+        if unkeyed := (own["key"].eq("") & own["answer"].ne("")).sum():
+            yield (
+                f"The key is empty for {counted(unkeyed, 'answer')} to "
+                f"{question_name(protocol, name)}, which accuracy leaves out."
+            )
+
+
+def design(results: Results) -> Iterator[str]:
+    protocol, rows = results.protocol, results.rows
+    if reliance := protocol.analysis.reliance:
+        phase = protocol.phase(reliance.phase)
+        unaided = [
+            condition
+            for condition in protocol.conditions_of(phase)
+            if not any("prediction" in shown_facts(protocol, s, condition) for s in phase.screens)
+        ]
+        if unaided and protocol.conditions:
+            yield (
+                f"The model’s answer was not shown in {listed(unaided)}, so reliance there is how "
+                "often people matched it unaided."
+            )
+        if not results.measures["measure"].eq("over_reliance").any():
+            yield "The model is wrong on no text that was answered, so over-reliance is undefined."
+    is_between = protocol.conditions and not protocol.in_blocks
+    if is_between and (several := rows.groupby("person")["condition"].nunique().gt(1).sum()):
+        yield (
+            "The protocol gives each person one condition, but the answers show "
+            f'{counted(several, "participant")} in several. If that is the design, set assign = "within".'
+        )
+    present = set(rows["condition"].unique())
+    if absent := [condition_name(protocol, c) for c in results.conditions if c not in present]:
+        yield f"There are no answers to analyse under {listed(absent)}."
+
+
+def gaps(results: Results) -> Iterator[str]:
+    protocol, rows = results.protocol, results.rows
+    required = [name for name, question in protocol.questions.items() if not question.optional]
+    missing = rows.loc[rows["answer"].eq("") & rows["question"].isin(required), "question"]
+    if len(missing):
+        counts = [f"{n:,} to “{name}”" for name, n in missing.value_counts().items()]
+        yield f"Answers are missing: {listed(counts)}. Each leaves its question’s denominator."
+    answered = set(each(rows.loc[rows["answer"].ne(""), ["phase", "question"]].drop_duplicates()))
+    unanswered = [
+        f"“{name}” in {phase.name}"
+        for phase in protocol.phases
+        for name in phase.asked
+        if phase.is_analysed and (phase.name, name) not in answered
+    ]
+    if unanswered:
+        yield f"There are no answers to {listed(unanswered)}."
+    if untested := results.comparisons["p"].isna().sum():
+        yield (
+            f"There is no interval or test for {counted(untested, 'comparison')}: a side has one "
+            "text or one participant, or the answers do not vary."
+        )

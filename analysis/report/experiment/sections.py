@@ -1,0 +1,116 @@
+"""The comparisons, people's own words, and who took part."""
+
+from typing import Any
+
+import pandas as pd
+
+from analysis.facts import StudyFacts
+from analysis.report.blocks import Block, Grid, Heading, Paragraph, Remarks, Section, Table
+from analysis.report.experiment.results import Results
+from analysis.report.experiment.wording import condition_name, side_names, title, unit_of
+from analysis.report.sections.participants import flow
+from analysis.report.wording import counted, each, p_value, with_interval
+from analysis.tables.counts import exclusions
+
+UNSHOWN = Grid([], [], [])
+MOST_REMARKS = 200
+
+
+def comparisons(results: Results, declared: bool) -> Section:
+    protocol, table = results.protocol, results.comparisons
+    by_phase = table.groupby("question")["phase"].nunique().gt(1).any()
+
+    def line(c: Any) -> list[str]:
+        unit, pair = unit_of(c, protocol), " − ".join(side_names(c, protocol))
+        pair += f" in {c.condition}" * bool(c.condition and len(protocol.conditions) > 1)
+        return [
+            *[c.phase] * bool(by_phase),
+            *(c.question or "both", title(c, protocol), pair),
+            with_interval(c.difference, c.low, c.high, unit.digits, unit.scale, "+"),
+            p_value(c.p),
+            ("primary" if declared else "main") if c.primary else p_value(c.p_holm),
+        ]
+
+    labels = [*["Phase"] * bool(by_phase), "Question", "Measure", "Comparison"]
+    shown = Table(
+        "comparisons",
+        "Differences with their 95% intervals: in percentage points, but a mean or an F1 on its "
+        "own scale. Holm’s correction applies to p, not to the intervals.",
+        table,
+        Grid(labels, ["Difference", "p", "Holm’s p"], list(map(line, each(table)))),
+        terminal="Comparisons [95% interval]",
+    )
+    files = [Table(name, "", getattr(results, name), UNSHOWN) for name in ("measures", "people")]
+    return Section("comparisons", "Comparisons", [shown, *files])
+
+
+def remarks(results: Results) -> Section:
+    protocol, rows = results.protocol, results.rows
+    typed = [name for name, question in protocol.questions.items() if question.type == "text"]
+    written = rows[rows["question"].isin(typed) & rows["answer"].ne("")]
+    blocks: list[Block] = []
+    for name, part in written.groupby("question", sort=False):
+        blocks.append(Heading(protocol.questions[str(name)].prompt))
+        for condition in [*results.conditions, ""]:
+            texts = part.loc[part["condition"].eq(condition), "answer"]
+            times = texts.value_counts(sort=False)
+            shown = [f"{text} (×{n:,})" if n > 1 else str(text) for text, n in times.items()]
+            heading = f"{condition_name(protocol, condition)}: {counted(len(texts), 'answer')}"
+            if len(shown) > MOST_REMARKS:
+                heading += f"; the first {MOST_REMARKS} are here, and all are in free_text.csv"
+            blocks += [Remarks(heading, shown[:MOST_REMARKS])] * bool(shown)
+    if typed:
+        columns = ["participant", "condition", "phase", "question", "text_id", "answer"]
+        blocks.append(Table("free_text", "", written[columns], UNSHOWN))
+    return Section("remarks", "In their words", blocks)
+
+
+def participants(results: Results, study: StudyFacts) -> Section:
+    protocol, everything = results.protocol, results.everything
+    lines = [
+        [condition_name(protocol, r.condition), *(f"{n:,}" for n in r[1:])]
+        for r in each(results.attrition)
+    ]
+    is_between = bool(protocol.conditions) and not protocol.in_blocks
+    reasons = by_reason(everything, results.conditions if is_between else [])
+    reason_lines = [
+        [
+            r.reason.capitalize(),
+            condition_name(protocol, r.condition),
+            f"{r.answers:,}",
+            f"{r.participants:,}",
+        ]
+        for r in each(reasons)
+    ]
+    blocks: list[Block] = [
+        flow(everything, results.rows, study),
+        Table(
+            "attrition",
+            "People by condition. Those who dropped out never finished a sitting; those excluded "
+            "finished one, and are left out for another reason."
+            + " A person counts under every condition that they met."
+            * (not is_between),
+            results.attrition,
+            Grid(["Condition"], ["Started", "Dropped out", "Excluded", "Analysed"], lines),
+            terminal="People by condition",
+        ),
+        Table(
+            "exclusions",
+            "Exclusions by reason. An answer may have more than one.",
+            reasons,
+            Grid(["Reason", "Condition"], ["Answers", "People"], reason_lines),
+        ),
+    ]
+    if not everything["excluded"].any():
+        blocks.insert(0, Paragraph("No answer is excluded."))
+    return Section("participants", "Participants", blocks)
+
+
+def by_reason(rows: pd.DataFrame, conditions: list[str]) -> pd.DataFrame:
+    parts = [
+        exclusions(rows[rows["condition"].eq(name)] if name else rows).assign(condition=name)
+        for name in conditions or [""]
+    ]
+    table = pd.concat(parts).rename(columns={"annotations": "answers"})
+    table = table.loc[table["answers"] > 0, ["reason", "condition", "answers", "participants"]]
+    return table.sort_values("reason", kind="stable", key=lambda r: r.replace("any reason", "~"))

@@ -1,0 +1,133 @@
+"""Measures as the report names and prints them."""
+
+import textwrap
+from typing import Any, NamedTuple
+
+from analysis.experiment.replies import TIE
+from analysis.report.wording import interval, method_name, number, with_interval
+from protocols import Protocol
+from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES
+
+RELIANCE = RELIANCE_MEASURES + MEASURES_WITH_INITIAL
+TITLES = {
+    "accuracy": "Accuracy",
+    "mean": "Mean",
+    "preference": "Preference",
+    "gain": "Gain",
+    "agreement": "Agreement",
+    "over_reliance": "Over-reliance",
+    "under_reliance": "Under-reliance",
+    "switch": "Switch",
+    "rair": "RAIR",
+    "rsr": "RSR",
+    "overlap": "Between people",
+}
+#: Each is the subject of "was higher", and is followed by the question.
+PHRASES = {
+    "accuracy": "accuracy on",
+    "mean": "the mean answer to",
+    "preference": "the preference on",
+    "gain": "the gain in accuracy on",
+    "agreement": "agreement with the model on",
+    "over_reliance": "over-reliance (following the model where it is wrong) on",
+    "under_reliance": "under-reliance (not following the model where it is right) on",
+    "switch": "the rate of switching to the model’s answer on",
+    "rair": "RAIR (ending right where only the model was right at first) on",
+    "rsr": "RSR (ending right where only the person was right at first) on",
+    "overlap": "the overlap between people’s words on",
+}
+LONGEST_PROMPT = 160
+
+
+class Unit(NamedTuple):
+    digits: int
+    scale: float
+    level: str
+    difference: str
+
+
+def kind_of(measure: str) -> str:
+    """Measures of one kind share a table and a figure."""
+    return "reliance" if measure in RELIANCE else measure.partition(":")[0]
+
+
+def unit_of(row: Any, protocol: Protocol) -> Unit:
+    kind = kind_of(row.measure)
+    if kind == "overlap":
+        return Unit(2, 1, "", " in F1")
+    if kind != "mean":
+        return Unit(1, 100, " points" if kind in ("gain", "preference") else "%", " points")
+    question = protocol.questions[row.question]
+    if question.type == "scale":
+        return Unit(2, 1, "", f" on the 1–{question.scale_points} scale")
+    is_small = (
+        question.min is not None and question.max is not None and question.max - question.min <= 1
+    )
+    return Unit(3 if is_small else 2, 1, "", "")
+
+
+def level(value: float, unit: Unit) -> str:
+    return (
+        number(value, unit.digits, unit.scale, "+" if unit.level == " points" else "") + unit.level
+    )
+
+
+def level_with_interval(row: Any, unit: Unit) -> str:
+    return f"{level(row.estimate, unit)} ({interval(row.low, row.high, unit.digits, unit.scale)})"
+
+
+def cell(row: Any, unit: Unit) -> str:
+    sign = "+" if unit.level == " points" else ""
+    return with_interval(row.estimate, row.low, row.high, unit.digits, unit.scale, sign)
+
+
+def quoted(text: str) -> str:
+    text = " ".join(text.split())
+    # `shorten` drops a word that is too long whole, and some scripts have no spaces.
+    cut = textwrap.shorten(text, LONGEST_PROMPT, placeholder="…")
+    return f"“{cut if cut != '…' else text[:LONGEST_PROMPT] + cut}”"
+
+
+def question_name(protocol: Protocol, question: str, phase: str = "") -> str:
+    """The researcher's own wording, with what tells it from another of the same wording."""
+    prompt = protocol.questions[question].prompt
+    asides = [question] * (sum(q.prompt == prompt for q in protocol.questions.values()) > 1)
+    if phase and sum(p.is_analysed and question in p.asked for p in protocol.phases) > 1:
+        asides.append(f"phase {phase}")
+    return quoted(prompt) + (f" ({', '.join(asides)})" if asides else "")
+
+
+def condition_name(protocol: Protocol, condition: str) -> str:
+    if not condition:
+        return "Everyone"
+    return condition if protocol.conditions else method_name(condition)
+
+
+def title(row: Any, protocol: Protocol) -> str:
+    kind, _, value = row.measure.partition(":")
+    if not value:
+        return TITLES[kind]
+    question = protocol.questions[row.question]
+    if kind == "overlap":
+        return f"With {method_name(value)}"
+    if question.type == "side":
+        return "Neither" if value == TIE else method_name(value)
+    return question.options.get(value, value)
+
+
+def phrase(row: Any, protocol: Protocol) -> str:
+    kind, _, value = row.measure.partition(":")
+    asked = question_name(protocol, row.question, "" if kind == "gain" else row.phase)
+    if not value:
+        return f"{PHRASES[kind]} {asked}"
+    if kind == "overlap":
+        return f"the overlap with {method_name(value)}’s top words on {asked}"
+    return f"the share answering {quoted(title(row, protocol))} to {asked}"
+
+
+def side_names(c: Any, protocol: Protocol) -> tuple[str, str]:
+    if c.between == "methods":
+        return method_name(c.first), method_name(c.second)
+    if c.between == "questions":
+        return c.first, c.second
+    return condition_name(protocol, c.first), condition_name(protocol, c.second)

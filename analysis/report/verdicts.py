@@ -1,0 +1,50 @@
+"""What a test allows a finding to say. Sentences, tables and figures all ask here."""
+
+from math import isnan
+from typing import Any
+
+from analysis.jackknife import ALPHA
+from analysis.report.wording import interval, number, p_value
+
+PRIMARY = "Primary comparison"
+UNDECLARED = "Main comparison, not declared in advance"
+
+
+def detected(c: Any) -> bool:
+    return c.p_holm < ALPHA
+
+
+def only_uncorrected(c: Any) -> bool:
+    """Whether its interval excludes 0, although the correction leaves no finding."""
+    return c.p < ALPHA and not detected(c)
+
+
+def verdict(c: Any, found: str, compared: str) -> str:
+    """`found` states the difference, and `compared` names it: "between A and B in accuracy"."""
+    if isnan(c.p):
+        return f"these answers cannot test the difference {compared}"
+    if only_uncorrected(c):
+        return (
+            f"taken alone, {found} (the interval excludes 0), but that does not survive the "
+            "correction for several comparisons"
+        )
+    return found if detected(c) else f"there was no detectable difference {compared}"
+
+
+def tested_size(c: Any, digits: int, scale: float, unit: str) -> str:
+    size = f"{number(c.difference, digits, scale, '+')}{unit}"
+    if isnan(c.p):
+        return f"{size} (no interval)"
+    test = f"{'p' if c.primary else 'Holm’s p'} = {p_value(c.p_holm)}".replace("= <", "<")
+    return f"{size} ({interval(c.low, c.high, digits, scale)}; {test})"
+
+
+def standing(lead: float) -> str:
+    """An accuracy's place against the best constant answer, to be followed by its name."""
+    if round(100 * lead, 1) == 0:
+        return "level with"
+    return f"{number(abs(lead))} points {'above' if lead > 0 else 'below'}"
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
