@@ -15,6 +15,7 @@ from analysis.api import (
     write_report,
 )
 from analysis.diagnostics import Diagnosis
+from analysis.experiment.answers import ANSWER_COLUMNS
 from analysis.experiment.api import (
     check_answers,
     comparisons,
@@ -29,6 +30,7 @@ from analysis.spreadsheet import restore_text, write_csv
 from analysis.tables.contrasts import Contrast
 
 __all__ = [
+    "ANSWER_COLUMNS",
     "Contrast",
     "Diagnosis",
     "Forecast",

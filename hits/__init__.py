@@ -1,7 +1,7 @@
 """Recruit and pay people through one `Platform` protocol: a link, Prolific or MTurk."""
 
 from hits.amounts import amount, cents, money
-from hits.exports.reader import Export, read_export
+from hits.exports.reader import Export, is_export, read_export
 from hits.link.client import Link
 from hits.mturk.answers import read_answers
 from hits.mturk.client import MTurk
@@ -46,6 +46,7 @@ __all__ = [
     "Unavailable",
     "amount",
     "cents",
+    "is_export",
     "money",
     "read_answers",
     "read_export",

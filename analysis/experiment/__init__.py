@@ -1,1 +1,1 @@
-"""The answers to any protocol: their checks, measures and comparisons, and the power to plan for."""
+"""The answers to any protocol: checks, measures, comparisons and planned power."""

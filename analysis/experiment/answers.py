@@ -17,6 +17,7 @@ REQUIRED = ["participant", "condition", "phase", "question", "answer"]
 OPTIONAL = ["text_id", "gold_label", "predicted_label", "key", "dataset", "model", "method"]
 OPTIONAL += ["confidence", "confidence_after", "labels", "sitting", "list", "block", "position"]
 OPTIONAL += ["side_a", "top_words", "seconds", "excluded", "exclusion_reason", "simulated"]
+ANSWER_COLUMNS = (*REQUIRED, *OPTIONAL)
 TRIAL = ["participant", "sitting", "condition", "phase", "dataset", "model", "text_id"]
 KEY_COLUMNS = {"gold": "gold_label", "prediction": "predicted_label"}
 
@@ -43,8 +44,10 @@ def check_answers(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
         rows[name] = parsed(without_blanks(rows[name]), probability).astype(float)
     answers, keys = rows["answer"].to_numpy(object, copy=True), np.full(len(rows), "", object)
     by = ["phase", "question", "condition"]
-    for (phase_name, name, condition), places in rows.groupby(by).indices.items():  # type: ignore[misc, str-unpack]
-        phase, part = protocol.phase(phase_name), rows.iloc[places]
+    for places in rows.groupby(by).indices.values():
+        part = rows.iloc[places]
+        phase_name, name, condition = part[by].iloc[0]
+        phase = protocol.phase(phase_name)
         check_place(part, protocol, phase, name, condition)
         if phase.is_analysed:
             question = protocol.questions[name]
@@ -89,7 +92,7 @@ def settle_names(rows: pd.DataFrame, protocol: Protocol) -> None:
         conditions = conditions.fillna(next(iter(protocol.conditions)))
     elif not protocol.in_blocks:
         own = conditions.groupby(rows["participant"].to_numpy()).transform("first")
-        conditions = conditions.where(conditions.notna(), own.to_numpy())
+        conditions = pd.Series(np.where(conditions.notna(), conditions, own), rows.index, "str")
     elif once := [p.name for p in protocol.phases if not (p.has_text or p.per_block)]:
         conditions = conditions.mask(rows["phase"].isin(once), "")
     rows["condition"] = conditions.fillna("")

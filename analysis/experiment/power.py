@@ -48,7 +48,7 @@ class Cell:
 
 @dataclass(frozen=True, kw_only=True)
 class Forecast:
-    """What a protocol can detect with `texts` distinct texts and `raters` answers a condition each.
+    """What a protocol can detect with `texts` texts, each answered `raters` times a condition.
 
     An effect is a fraction of 1, or for a mean or an overlap a number of standard deviations of one
     answer. `model_accuracy` is the share of the texts on which the model is right.
@@ -96,9 +96,7 @@ class Forecast:
 
     def power(self, effect: float, alpha: float = ALPHA) -> float:
         if not 0 < alpha < 1 or not abs(effect) <= self.largest_effect:
-            raise ValueError(
-                f"give alpha between 0 and 1, and an effect up to {self.largest_effect:.2f}"
-            )
+            raise ValueError(f"give alpha in (0, 1), and an effect up to {self.largest_effect:.2f}")
         cells = list(self.cells(effect))
         smallest = min((min(c.texts or inf, c.people) for c in cells), default=0)
         if smallest < 2:
@@ -125,7 +123,7 @@ class Forecast:
 
     @property
     def scale(self) -> float:
-        """A preference moves by this much when the first method's share of the choices does by 1."""
+        """How far a preference moves when the first method's share of the choices moves by 1."""
         is_preference = self.comparison and self.comparison.measure == "preference"
         return 2 * (1 - TIES) if is_preference else 1
 
@@ -200,9 +198,11 @@ class Forecast:
             else:
                 row += sign * paired * self.shared(a, b, of_text + of_person)
             if same_texts and a.texts:
-                text += sign * (1 / a.texts - paired) * self.shared(a, b, of_text)
+                pairs = (1 / a.texts - paired) * crowding(a, of_text)
+                text += sign * pairs * self.shared(a, b, of_text)
             if same_people:
-                person += sign * (1 / a.people - paired) * self.shared(a, b, of_person)
+                pairs = (1 / a.people - paired) * crowding(a, of_person)
+                person += sign * pairs * self.shared(a, b, of_person)
         return row, text, person
 
     def spread(self, cell: Cell) -> float:
@@ -216,6 +216,11 @@ class Forecast:
         if self.is_standardised:
             return latent / LATENT_VARIANCE
         return covariance(a.level, b.level, latent)
+
+
+def crowding(cell: Cell, latent: float) -> float:
+    """First answers go wrong on the same texts, so the answers that count share more of them."""
+    return 1 + (cell.thinning < 1) * covariance(ACCURACY, ACCURACY, latent) / cell.thinning**2
 
 
 def planned_tests(protocol: Protocol) -> Iterator[Primary]:

@@ -10,7 +10,7 @@ from analysis.report.latex_text import escaped, width, within
 
 # In points. ACL's page is 455 wide, and its column 219.
 PAGE, COLUMN, GAP = 450, 215, 8
-NARROWEST, WIDEST_HEADING = 45, 75
+NARROWEST, WIDEST_HEADING = 36, 75
 PROSE = 0.58
 # A float cannot run over a page.
 EXAMPLES_A_TABLE, PROSE_ROWS_A_TABLE, LINES_A_TABLE = 3, 8, 42
@@ -41,15 +41,19 @@ def column_widths(grid: Grid) -> list[float]:
         widths.append(max(min(width(heading), WIDEST_HEADING), *map(width, cells)))
     if grid.prose:
         widths[leading:] = [PROSE * PAGE / len(grid.columns)] * len(grid.columns)
-    room = PAGE - GAP * len(widths) - sum(widths[leading:])
-    # With too little room the columns go on in another float, and names get half of each.
-    if room < sum(min(w, 1.5 * NARROWEST) for w in widths[:leading]) and not grid.prose:
-        room = PAGE / 2 - GAP * leading
-    most = max(widths[:leading], default=0)
-    while most > NARROWEST / 2 and sum(min(w, most) for w in widths[:leading]) > room:
-        most -= 1
     figures = [min(w, PAGE if grid.prose else PAGE / 2 - GAP) for w in widths[leading:]]
-    return [min(w, most) for w in widths[:leading]] + figures
+    most = ceil(min(max(widths[:leading], default=0), PAGE))
+    choices = [
+        [min(w, cap) for w in widths[:leading]] + figures
+        for cap in range(max(most, NARROWEST), NARROWEST - 1, -1)
+    ]
+
+    def cost(choice: list[float]) -> tuple[float, int]:
+        runs = column_runs(grid, choice)
+        widest = max(sum(choice[leading + place] + GAP for place in run) for run in runs)
+        return max(sum(w + GAP for w in choice[:leading]) + widest - PAGE, 0), len(runs)
+
+    return min(choices, key=cost)
 
 
 def column_runs(grid: Grid, widths: Sequence[float]) -> list[list[int]]:

@@ -25,6 +25,7 @@ WIDTHS = {
     **dict.fromkeys("0123456789aceogz/*–", 5.0),
     **dict.fromkeys("bdhknpquvxy", 5.6),
     **dict.fromkeys("mMW…—", 10.3),
+    "−": 7.8,
 }
 OTHER_WIDTH, CODE_POINT_WIDTH = 8.0, 52.0
 
@@ -43,7 +44,7 @@ def engine_dependent(match: re.Match[str]) -> str:
 
 def width(text: str) -> float:
     return sum(
-        CODE_POINT_WIDTH if BEYOND_PDFLATEX.match(c) else WIDTHS.get(c, OTHER_WIDTH) for c in text
+        WIDTHS.get(c, CODE_POINT_WIDTH if BEYOND_PDFLATEX.match(c) else OTHER_WIDTH) for c in text
     )
 
 

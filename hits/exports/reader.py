@@ -25,7 +25,8 @@ class Export:
     """`submissions` is indexed by line number.
 
     Its columns are `submission_id`, `posting_id`, `worker`, `status` (a `Status`), `started` and
-    `submitted` (UTC), `seconds` and `reward` (cents), then `Input.NAME` and `Answer.NAME` as text.
+    `submitted` (UTC), `seconds` and `reward` (cents), then `Input.NAME` and `Answer.NAME` as text,
+    and `reject` where the file has MTurk's Reject column.
     What the file does not give is empty or missing.
     """
 
@@ -77,6 +78,7 @@ def read_export(table: "pd.DataFrame") -> Export:
         },
         "seconds": column("seconds", _seconds, "float64"),
         "reward": column("reward", cents, "Int64"),
+        **({"reject": column("reject", str, "str").fillna("")} if "reject" in headers else {}),
         **{name: texts(name) for name in headers if name.startswith("Answer.")},
     }
     submissions = pd.DataFrame(columns | read_fields(table))
@@ -84,29 +86,35 @@ def read_export(table: "pd.DataFrame") -> Export:
     return Export(layout.platform, submissions)
 
 
-def _recognise(headers: list[str]) -> tuple[Layout, dict[str, str]]:
+def is_export(headers: list[str]) -> bool:
+    """Whether a table has the columns that every results file of some platform has."""
+    return any(set(REQUIRED) <= _found(layout, headers).keys() for layout in (MTURK, PROLIFIC))
+
+
+def _found(layout: Layout, headers: list[str]) -> dict[str, str]:
     by_plain = {_plain(header): header for header in reversed(headers)}
+    return {
+        name: by_plain[_plain(spelling)]
+        for name, spellings in layout.columns.items()
+        for spelling in reversed(spellings)
+        if _plain(spelling) in by_plain
+    }
 
-    def found(layout: Layout) -> dict[str, str]:
-        return {
-            name: by_plain[_plain(spelling)]
-            for name, spellings in layout.columns.items()
-            for spelling in reversed(spellings)
-            if _plain(spelling) in by_plain
-        }
 
-    layout = max(MTURK, PROLIFIC, key=lambda each: len(found(each)))
-    if len(found(layout)) < 2:
+def _recognise(headers: list[str]) -> tuple[Layout, dict[str, str]]:
+    layout = max(MTURK, PROLIFIC, key=lambda each: len(_found(each, headers)))
+    found = _found(layout, headers)
+    if len(found) < 2:
         raise ValueError(
             "this is neither MTurk's Batch Results (AssignmentId, WorkerId, AssignmentStatus) nor "
             "Prolific's export (Submission id, Participant id, Status): it lacks those columns."
         )
     for name in REQUIRED:
-        if name not in found(layout):
+        if name not in found:
             raise ValueError(f"the column {layout.columns[name][0]} is missing. {AS_DOWNLOADED}")
     if repeated := [header for header, count in Counter(headers).items() if header and count > 1]:
         raise ValueError(f"two columns are named {min(repeated)}. Rename or delete one.")
-    return layout, found(layout)
+    return layout, found
 
 
 def _bad_status(row: dict[Any, str], header: str, layout: Layout) -> str:

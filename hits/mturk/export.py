@@ -14,6 +14,7 @@ LAYOUT = Layout(
         "submitted": ("SubmitTime",),
         "seconds": ("WorkTimeInSeconds",),
         "reward": ("Reward",),
+        "reject": ("Reject",),
     },
     statuses=STATUSES,
     spell_id=str.upper,

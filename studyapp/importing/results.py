@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hits import Export, Status, Submission, read_answers, read_export
+from hits import Export, Status, Submission, is_export, read_answers, read_export
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.tables import read_table
@@ -19,12 +19,20 @@ MOST_XML_BYTES = 1_000_000
 
 
 def read_results(path: Path, encoding: str = "utf-8") -> Export:
-    is_xml = path.suffix.lower() == ".xml"
-    table = None if is_xml else read_table(path, encoding=encoding, expect=HEADERS)
+    if path.suffix.lower() != ".xml":
+        return export_in(read_table(path, encoding=encoding, expect=HEADERS), path)
     try:
-        return read_xml(path) if table is None else read_export(table)
+        return read_xml(path)
     except ValueError as error:
         raise StudyError(f"{path}: {error}") from None
+
+
+def export_in(table: pd.DataFrame, path: Path) -> Export:
+    try:
+        return read_export(table)
+    except ValueError as error:
+        advice = " For any other table, give --map FILE." * (not is_export(list(table.columns)))
+        raise StudyError(f"{path}: {error}{advice}") from None
 
 
 def read_xml(path: Path) -> Export:
@@ -50,6 +58,22 @@ def describe(export: Export) -> str:
         f"{count(len(rows), 'submission')} on {export.platform}, by "
         f"{count(rows['worker'].nunique(), 'worker')}: {statuses or 'none'}.\n"
         f"Fields: {', '.join(map(str, fields)) or 'none'}"
+    )
+
+
+def unsent_rejections(export: Export) -> str:
+    """A requester fills MTurk's Reject column to upload it; until then the work is not rejected."""
+    rows = export.submissions
+    if "reject" not in rows:
+        return ""
+    lines = rows.index[rows["reject"].ne("") & rows["status"].ne(Status.REJECTED)]
+    if lines.empty:
+        return ""
+    places = ", ".join(map(str, lines[:10])) + ", ..." * (len(lines) > 10)
+    return (
+        f"the Reject column is filled for {count(len(lines), 'submission')} that MTurk has not "
+        f"rejected (line{'s' * (len(lines) > 1)} {places}). That excludes nothing here. "
+        'Upload the file to MTurk and download it again, or map exclusion_reason = "Reject".'
     )
 
 

@@ -12,6 +12,8 @@ def test_the_primary_contrast_is_uncorrected_and_the_rest_follow_holm():
     primary, rest = result.iloc[0], result.iloc[1:].sort_values("p")
     assert (primary["first"], primary["primary"], primary["p_holm"]) == ("loo", True, primary["p"])
     assert primary["difference"] < 0
+    # Both methods have Q1's keys, so its net contrast is the primary test again.
+    rest = rest.query("not (question == 'q1' and measure == 'net')")
     holm = np.maximum.accumulate(rest["p"] * np.arange(len(rest), 0, -1)).clip(upper=1)
     assert rest["p_holm"].tolist() == pytest.approx(holm.tolist())
 

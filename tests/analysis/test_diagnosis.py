@@ -64,6 +64,13 @@ def test_calibration_error_is_that_of_torchmetrics(classes):
     assert found["ece_after"] < found["ece_before"]
 
 
+def test_words_that_tie_across_the_cut_are_not_chosen_by_the_alphabet():
+    names = {"model": "m", "dataset": "d", "method": "loo", "kind": "important", "label": "good"}
+    lmi = pd.DataFrame({**names, "word": [*"zyabc"], "lmi": [0.3, 0.3, 0.1, 0.1, 0.1]})
+    assert list(words.top_words(lmi, 4)["word"]) == ["z", "y"]
+    assert len(words.top_words(lmi, 5)) == 5
+
+
 def test_lmi_on_a_worked_example():
     rows = [
         explanation("Great, film ...", "pos", [0, 1, 2]),

@@ -11,13 +11,16 @@ from analysis.holm import distinct_tests
 from analysis.report.blocks import Finding
 from analysis.report.experiment.results import Results
 from analysis.report.experiment.wording import (
-    condition_name,
+    in_prose,
     kind_of,
     level,
     level_with_interval,
     phrase,
+    preposition,
     question_name,
+    short_name,
     side_names,
+    title,
     unit_of,
 )
 from analysis.report.verdicts import (
@@ -41,7 +44,15 @@ def findings(results: Results) -> list[Finding]:
     tests = list(each(table[~distinct_tests(table, SUBJECT).duplicated()]))
     told = [c for c in tests if c.primary] + [c for c in tests if not c.primary and detected(c)]
     told += [c for c in tests if only_uncorrected(c)]
-    found = [difference(c, protocol) for c in told]
+    groups: dict[object, list[Any]] = {}
+    for place, c in enumerate(told):
+        joins = kind_of(c.measure) in ("reliance", "share") and not c.primary
+        subject = (kind_of(c.measure), c.phase, c.question, c.first, c.second, detected(c))
+        groups.setdefault(subject if joins else place, []).append(c)
+    found = [
+        differences(group, protocol) if len(group) > 1 else difference(group[0], protocol)
+        for group in groups.values()
+    ]
     if quiet := sum(
         c.p >= 0 and not (c.primary or detected(c) or only_uncorrected(c)) for c in tests
     ):
@@ -57,7 +68,7 @@ def findings(results: Results) -> list[Finding]:
 
 
 def difference(c: Any, protocol: Protocol) -> Finding:
-    first, second = side_names(c, protocol)
+    first, second = side_names(c, protocol, prose=True)
     unit = unit_of(c, protocol)
     shown = unit._replace(level="%") if c.between == "methods" else unit
     evidence = (
@@ -71,7 +82,7 @@ def difference(c: Any, protocol: Protocol) -> Finding:
         baselines = dict.fromkeys(map(percent, (c.first_baseline, c.second_baseline)))
         evidence += f" The best constant answer scores {' and '.join(baselines)}."
         if c.between == "questions" or leads[ahead] <= 0 or leads[ahead] < leads[1 - ahead]:
-            at = "on" if c.between == "questions" else "with"
+            at = "on" if c.between == "questions" else preposition(protocol)
             said.insert(
                 0,
                 f"people scored {standing(leads[0])} the best constant answer {at} {first}, and "
@@ -80,9 +91,30 @@ def difference(c: Any, protocol: Protocol) -> Finding:
     return Finding(" ".join(map(sentence, said)), evidence, c.primary)
 
 
+def differences(tests: Sequence[Any], protocol: Protocol) -> Finding:
+    """Several measures of one question and pair, all with the same verdict."""
+    c, at = tests[0], preposition(protocol)
+    first, second = side_names(c, protocol, prose=True)
+    sides = [
+        f"{listed(names, len(names))} {'were' if len(names) > 1 else 'was'} {direction}"
+        for direction, sign in (("higher", 1), ("lower", -1))
+        if (names := [short_name(t, protocol) for t in tests if sign * t.difference > 0])
+    ]
+    found = (
+        f"on {question_name(protocol, c.question, c.phase)}, {at} {first} against {second}, "
+        f"{', and '.join(sides)}"
+    )
+    figures = [
+        f"{title(t, protocol)}: {percent(t.first_value)} against {percent(t.second_value)}, "
+        f"{tested_size(t, 1, 100, ' points')}."
+        for t in tests
+    ]
+    return Finding(sentence(verdict(c, found, "")), " ".join(figures))
+
+
 def wordings(c: Any, protocol: Protocol) -> tuple[str, str]:
     """The difference as something found, and as something compared."""
-    names = side_names(c, protocol)
+    names = side_names(c, protocol, prose=True)
     if c.between == "questions":
         names = question_name(protocol, c.first), question_name(protocol, c.second)
     more, less = names if c.difference >= 0 else names[::-1]
@@ -91,11 +123,11 @@ def wordings(c: Any, protocol: Protocol) -> tuple[str, str]:
         return f"raw accuracy was higher on {more} than on {less}", f"in raw accuracy {between}"
     if c.between == "methods":
         asked = question_name(protocol, c.question, c.phase)
-        asked += f" in {c.condition}" * bool(c.condition and len(protocol.conditions) > 1)
+        asked += f" in “{c.condition}”" * bool(c.condition and len(protocol.conditions) > 1)
         found = f"people chose {more} more often than {less} when asked {asked}"
         return found, f"{between} in how often each was chosen on {asked}"
-    what = phrase(c, protocol)
-    return f"{what} was higher with {more} than with {less}", f"{between} in {what}"
+    what, at = phrase(c, protocol), preposition(protocol)
+    return f"{what} was higher {at} {more} than {at} {less}", f"{between} in {what}"
 
 
 def levels(measures: pd.DataFrame, protocol: Protocol) -> Iterator[Finding]:
@@ -146,7 +178,7 @@ def spread(rows: Sequence[Any], values: Sequence[str], protocol: Protocol) -> st
     if len(rows) == 1 and (not rows[0].condition or len(protocol.conditions) == 1):
         return values[0]
     named = [
-        f"{value} with {condition_name(protocol, row.condition)}"
+        f"{value} {preposition(protocol)} {in_prose(protocol, row.condition)}"
         for row, value in zip(rows, values, strict=True)
     ]
     if len(rows) <= MOST_NAMED:
@@ -159,7 +191,5 @@ def intervals(rows: Sequence[Any], protocol: Protocol) -> str:
     unit = unit_of(rows[0], protocol)
     if len(rows) == 1:
         return f"{level_with_interval(rows[0], unit)}, from {counted(rows[0].n, 'answer')}."
-    parts = [
-        f"{condition_name(protocol, r.condition)} {level_with_interval(r, unit)}" for r in rows
-    ]
+    parts = [f"{in_prose(protocol, r.condition)} {level_with_interval(r, unit)}" for r in rows]
     return "; ".join(parts) + "."

@@ -8,7 +8,7 @@ from analysis.experiment.attrition import is_uneven
 from analysis.jackknife import FEW_CLUSTERS
 from analysis.report.cautions import CHOSEN_LATE, NONE_DECLARED, confidence_ties, dominance
 from analysis.report.experiment.results import Results
-from analysis.report.experiment.wording import TITLES, condition_name, kind_of, question_name
+from analysis.report.experiment.wording import TITLES, in_prose, kind_of, question_name
 from analysis.report.notes import ONE_SIDED_KEY
 from analysis.report.wording import counted, each, listed, percent
 from protocols import shown_facts
@@ -56,7 +56,7 @@ def losses(results: Results) -> Iterator[str]:
     for column, what in {"dropped_out": "Drop-out", "excluded": "Exclusion"}.items():
         if is_uneven(table[column], table["started"]):
             counts = [
-                f"{getattr(r, column):,} of {r.started:,} in {r.condition}" for r in each(table)
+                f"{getattr(r, column):,} of {r.started:,} in “{r.condition}”" for r in each(table)
             ]
             yield (
                 f"{what} differs between conditions: {listed(counts, len(counts))}. The people "
@@ -119,8 +119,9 @@ def design(results: Results) -> Iterator[str]:
             if not any("prediction" in shown_facts(protocol, s, condition) for s in phase.screens)
         ]
         if unaided and protocol.conditions:
+            names = listed([in_prose(protocol, name) for name in unaided])
             yield (
-                f"The model’s answer was not shown in {listed(unaided)}, so reliance there is how "
+                f"The model’s answer was not shown in {names}, so reliance there is how "
                 "often people matched it unaided."
             )
         if not results.measures["measure"].eq("over_reliance").any():
@@ -129,10 +130,11 @@ def design(results: Results) -> Iterator[str]:
     if is_between and (several := rows.groupby("person")["condition"].nunique().gt(1).sum()):
         yield (
             "The protocol gives each person one condition, but the answers show "
-            f'{counted(several, "participant")} in several. If that is the design, set assign = "within".'
+            f"{counted(several, 'participant')} in several. If that is the design, set "
+            'assign = "within".'
         )
     present = set(rows["condition"].unique())
-    if absent := [condition_name(protocol, c) for c in results.conditions if c not in present]:
+    if absent := [in_prose(protocol, c) for c in results.conditions if c not in present]:
         yield f"There are no answers to analyse under {listed(absent)}."
 
 

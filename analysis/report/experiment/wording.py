@@ -103,6 +103,15 @@ def condition_name(protocol: Protocol, condition: str) -> str:
     return condition if protocol.conditions else method_name(condition)
 
 
+def in_prose(protocol: Protocol, condition: str) -> str:
+    """A condition's name can be any word or number, which would read as part of the sentence."""
+    return f"“{condition}”" if protocol.conditions else method_name(condition)
+
+
+def preposition(protocol: Protocol) -> str:
+    return "in" if protocol.conditions else "with"
+
+
 def title(row: Any, protocol: Protocol) -> str:
     kind, _, value = row.measure.partition(":")
     if not value:
@@ -115,6 +124,13 @@ def title(row: Any, protocol: Protocol) -> str:
     return question.options.get(value, value)
 
 
+def short_name(row: Any, protocol: Protocol) -> str:
+    name = title(row, protocol)
+    if kind_of(row.measure) == "share":
+        return f"the share of {quoted(name)}"
+    return name if name.isupper() else {"Switch": "switching"}.get(name, name.lower())
+
+
 def phrase(row: Any, protocol: Protocol) -> str:
     kind, _, value = row.measure.partition(":")
     asked = question_name(protocol, row.question, "" if kind == "gain" else row.phase)
@@ -125,9 +141,10 @@ def phrase(row: Any, protocol: Protocol) -> str:
     return f"the share answering {quoted(title(row, protocol))} to {asked}"
 
 
-def side_names(c: Any, protocol: Protocol) -> tuple[str, str]:
+def side_names(c: Any, protocol: Protocol, prose: bool = False) -> tuple[str, str]:
     if c.between == "methods":
         return method_name(c.first), method_name(c.second)
     if c.between == "questions":
-        return c.first, c.second
-    return condition_name(protocol, c.first), condition_name(protocol, c.second)
+        return (f"“{c.first}”", f"“{c.second}”") if prose else (c.first, c.second)
+    name = in_prose if prose else condition_name
+    return name(protocol, c.first), name(protocol, c.second)

@@ -1,9 +1,9 @@
 import re
 
 import pytest
+from studyapp.importing.mapping import load_map
 
 from studyapp.cli import COMMANDS
-from studyapp.importing.mapping import load_map
 from studyapp.results.export import COLUMNS
 from tests.studyapp.manual.command_list import PAGE, page
 

@@ -1,0 +1,123 @@
+"""A map: which of a file's columns hold what, as TOML."""
+
+import tomllib
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, ValidationError
+
+from analysis import ANSWER_COLUMNS
+from studyapp.errors import StudyError
+from studyapp.folder import faults
+from studyapp.folder.section import Section
+
+ITEM = ["dataset", "model", "method", "text_id", "predicted_label", "confidence"]
+ITEM += ["confidence_after"]
+FIVE = ["q1", "q2", "q3", "q4", "q5"]
+ANNOTATION_TARGETS = ["participant", "text", *ITEM, *FIVE, "gold_label", "labels"]
+ANNOTATION_TARGETS += [f"seconds_{question}" for question in FIVE]
+ANSWER_TARGETS = [*ANSWER_COLUMNS, "text"]
+
+
+class Part(Section):
+    """One reading of every row, such as its trials or its questionnaire."""
+
+    #: Where a row holds several items, `{n}` in a column's name runs from 1 to this.
+    items_per_row: int = Field(1, ge=1, le=1000)
+    columns: dict[str, str] = {}
+    constants: dict[str, str] = {}
+    #: From a question to the column that holds its answers.
+    answers: dict[str, str] = {}
+
+    @property
+    def targets(self) -> set[str]:
+        return {*self.columns, *self.constants}
+
+    def lowered(self) -> Self:
+        tables = {name: getattr(self, name) for name in ("columns", "constants")}
+        lower = {name: {k.lower(): v for k, v in table.items()} for name, table in tables.items()}
+        return self.model_copy(update=lower)
+
+
+class ColumnMap(Part):
+    #: For a column or a question, what each of the file's values stands for.
+    values: dict[str, dict[str, str]] = {}
+    parts: list[Part] = Field([], max_length=1000)
+    #: The file that the answers are checked against, relative to the map.
+    protocol: str | None = None
+    #: False keeps ids that are anonymous already.
+    pseudonyms: bool = True
+
+    @property
+    def readings(self) -> list[Part]:
+        """Each part, with what the top of the map gives and the part does not."""
+        return [self.filled(part.lowered()) for part in self.parts] or [self]
+
+    def filled(self, part: Part) -> Part:
+        inherited = {
+            name: {k: v for k, v in getattr(self, name).items() if k not in part.targets}
+            | getattr(part, name)
+            for name in ("columns", "constants")
+        }
+        size = (part if "items_per_row" in part.model_fields_set else self).items_per_row
+        answers = part.answers or self.answers
+        return part.model_copy(update=inherited | {"answers": answers, "items_per_row": size})
+
+    @property
+    def gives_answers(self) -> bool:
+        """Whether it makes answers.csv. One that maps q1 to q5 as columns makes annotations.csv."""
+        names = {"answer", "question", "phase", "condition"}
+        return bool(self.parts or self.answers or self.protocol or names & self.targets)
+
+    @property
+    def sources(self) -> list[str]:
+        """The file's columns that it names, for the first item of a row."""
+        tables = [table for part in self.readings for table in (part.columns, part.answers)]
+        return [source.replace("{n}", "1") for table in tables for source in table.values()]
+
+
+def load_map(path: Path) -> ColumnMap:
+    try:
+        found = ColumnMap.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise StudyError(f"{path}: is not TOML in UTF-8 ({error}).") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise StudyError(f"{path}: {' '.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+    values = {name.lower(): table for name, table in found.values.items()}
+    found = found.lowered().model_copy(update={"values": values})
+    try:
+        check_answer_map(found) if found.gives_answers else check_annotation_map(found)
+    except ValueError as error:
+        raise StudyError(f"{path}: {error}.") from None
+    return found
+
+
+def check_annotation_map(found: ColumnMap) -> None:
+    check_names([*found.targets, *found.values], ANNOTATION_TARGETS)
+    given = found.targets
+    missing = [n for n in ITEM if n not in given and not (n == "text_id" and "text" in given)]
+    if given.isdisjoint(FIVE):
+        raise ValueError("name each question's column under [answers], or q1 to q5 under [columns]")
+    if missing:
+        raise ValueError(f"give {', '.join(missing)} under [columns] or [constants]")
+
+
+def check_answer_map(found: ColumnMap) -> None:
+    questions = [name.lower() for part in found.readings for name in part.answers]
+    for part in found.readings:
+        check_names(sorted(part.targets), ANSWER_TARGETS)
+        is_long = {"question", "answer"} & part.targets
+        if (part.answers and is_long) or not (part.answers or len(is_long) == 2):
+            raise ValueError(
+                "either name each question's column under [answers], or give `question` and "
+                "`answer` under [columns]"
+            )
+    if all(part.answers for part in found.readings):
+        check_names(list(found.values), [*ANSWER_TARGETS, *questions])
+
+
+def check_names(names: list[str], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"unknown column `{name}`; {faults.nearest(name, known)}")
