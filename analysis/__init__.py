@@ -25,7 +25,7 @@ from analysis.experiment.api import (
 )
 from analysis.experiment.power import Forecast
 from analysis.facts import StudyFacts
-from analysis.planning import detectable_effect, power
+from analysis.planning import detectable_effect, family_size, power
 from analysis.spreadsheet import restore_text, write_csv
 from analysis.tables.contrasts import Contrast
 
@@ -44,6 +44,7 @@ __all__ = [
     "contrasts",
     "detectable_effect",
     "exclusions",
+    "family_size",
     "majority",
     "measures",
     "people",

@@ -30,6 +30,8 @@ class Design:
     text: Overlap
     person: Overlap
     clusters: float
+    pooled: int = 0
+    """If not 0, the comparison is of Q3 with Q1, over this many methods."""
 
 
 def power(
@@ -44,16 +46,19 @@ def power(
     participants: int | None = None,
     baseline: float = 0.7,
     alpha: float = ALPHA,
+    questions_over: int = 0,
 ) -> float:
     """The chance of finding that one method's accuracy is `effect` above another's `baseline`.
 
     `texts` counts distinct texts over all datasets; each is explained for `models` models. Give
     `items_per_person` for equal sittings balanced over methods, or `participants` for open work
-    where ten people do half. With one method, the comparison is Q3 against Q1.
+    where ten people do half. With one method, the comparison is Q3 against Q1; so it is with
+    `questions_over`, which says how many of the methods are pooled.
     """
     if not (0 < baseline < 1 and 0 < baseline + effect < 1):
         raise ValueError("baseline, and baseline + effect, must lie between 0 and 1")
-    design = laid_out(texts, methods, raters, crossed, models, items_per_person, participants)
+    workload = items_per_person, participants
+    design = laid_out(texts, methods, raters, crossed, models, *workload, questions_over)
     return chance(design, baseline, effect, alpha)
 
 
@@ -69,6 +74,7 @@ def detectable_effect(
     baseline: float = 0.7,
     power: float = 0.8,
     alpha: float = ALPHA,
+    questions_over: int = 0,
 ) -> float:
     """The smallest gain, as a fraction of 1, found with this power; `math.inf` if none is.
 
@@ -76,7 +82,8 @@ def detectable_effect(
     """
     if not (0 < baseline < 1 and 0 < power < 1):
         raise ValueError("baseline and power must lie between 0 and 1")
-    design = laid_out(texts, methods, raters, crossed, models, items_per_person, participants)
+    workload = items_per_person, participants
+    design = laid_out(texts, methods, raters, crossed, models, *workload, questions_over)
     low, high = 0.0, (1 - baseline) * (1 - 1e-6)
     if chance(design, baseline, high, alpha) < power:
         return inf
@@ -87,6 +94,15 @@ def detectable_effect(
     return high
 
 
+def family_size(methods: int, *, control: bool, crossed: bool) -> int:
+    """How many of the five questions' tests Holm's correction counts; `methods` has the control.
+
+    Each pair has Q1, Q2, Q3 and net Q3; net Q1 is another test only where the texts differ.
+    """
+    pairs = methods * (methods - 1) // 2
+    return pairs * (4 if crossed else 5) + (methods - 1) * control + 1
+
+
 def laid_out(
     texts: int,
     methods: int,
@@ -95,12 +111,15 @@ def laid_out(
     models: int,
     items_per_person: float | None,
     participants: int | None,
+    questions_over: int,
 ) -> Design:
     workload = participants if items_per_person is None else items_per_person
     if workload is None or (items_per_person is not None and participants is not None):
         raise ValueError("give either items_per_person or participants")
     if min(texts, methods, raters, models, workload) < 1:
         raise ValueError("texts, methods, raters, models and the workload must be at least 1")
+    if not 0 <= questions_over <= methods:
+        raise ValueError("questions_over must lie between 0 and methods")
     per_text = models * raters * (methods if crossed else 1)
     total = texts * per_text
     # A split design turns a text to the next method from one model to the next.
@@ -114,10 +133,10 @@ def laid_out(
         # Nobody sees a text twice.
         load = min(workload, texts)
         people, person = total / load, spread(load, methods)
-    if methods == 1:
-        # A text or a person that is good for Q1 is not assumed to be good for Q3.
-        text, person = (Overlap(x.same_method, 0) for x in (text, person))
     turns = methods if crossed else min(models, methods)
+    if pooled := questions_over or int(methods == 1):
+        shown = min(texts, texts * (turns + pooled - 1) / methods)
+        return Design(total * pooled / methods, text, person, min(shown, people), pooled)
     shown, either = (texts * count / methods for count in (turns, turns + 1))
     compared = min(texts, either, people) if shown >= 2 else 0
     return Design(total / methods, text, person, compared)
@@ -147,6 +166,10 @@ def chance(design: Design, baseline: float, effect: float, alpha: float) -> floa
 
     def shared(overlap: Overlap, main: float, by_method: float) -> float:
         within = sum(covariance(p, p, main**2 + by_method**2) for p in (a, b))
+        if design.pooled:
+            # A text or a person that is good for Q1 is not assumed to be good for Q3.
+            across = (design.pooled - 1) * sum(covariance(p, p, main**2) for p in (a, b))
+            return overlap.same_method * within + overlap.other_method * across
         return overlap.same_method * within - 2 * overlap.other_method * covariance(a, b, main**2)
 
     row = a * (1 - a) + b * (1 - b)

@@ -1,4 +1,4 @@
-"""The time that `secondguess analyze FILE` takes, at three sizes.
+"""The time that `secondguess analyze FILE` takes, at three sizes and for an experiment.
 
 Run as `python -m benchmarks.analyze`. Each size runs in a fresh process, imports included. The
 peer is a process that reads the same file and fits one clustered regression with statsmodels.
@@ -8,11 +8,16 @@ import resource
 import subprocess
 import sys
 import time
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from analysis import write_csv
+import numpy as np
+
+from analysis import ANSWER_COLUMNS, write_csv
+from benchmarks.experiments import Experiment, answers
 from benchmarks.simulation import Scenario, annotations
+from protocols import BUILTIN, builtin, builtin_text
 
 OURS = "from studyapp.cli import main; main()"
 PEER = """
@@ -23,7 +28,7 @@ smf.logit("y ~ method + model + dataset", d).fit(
     disp=0, cov_type="cluster", cov_kwds={"groups": groups}
 )
 """
-LIMIT = 10
+LIMIT, EXPERIMENT_LIMIT, ANSWERS = 10, 15, 100_000
 
 
 def timed(code: str, *arguments: str | Path) -> tuple[float, float]:
@@ -39,6 +44,23 @@ def timed(code: str, *arguments: str | Path) -> tuple[float, float]:
     return after[0] - before[0], after[1] - before[1]
 
 
+def experiment(name: str, folder: Path) -> float:
+    """CPU seconds for a built-in protocol's answers, in every column that `export` writes."""
+    protocol, file, rng = builtin(name), folder / "answers.csv", np.random.default_rng(0)
+    a_rater = len(answers(Experiment(protocol, 200, 1), rng))
+    table = answers(Experiment(protocol, 200, ceil(ANSWERS / a_rater)), rng)
+    table = table.assign(
+        **{"dataset": "films", "model": "bert", "labels": '["negative", "positive"]'},
+        **{"confidence": rng.random(len(table)), "seconds": rng.random(len(table)).round(3)},
+        sitting=table["participant"],
+    )
+    write_csv(table.reindex(columns=list(ANSWER_COLUMNS)), file)
+    (folder / "protocol.toml").write_text(builtin_text(name), "utf-8")
+    cpu, wall = timed(OURS, "analyze", file, "--protocol", folder / "protocol.toml")
+    print(f"{len(table):,} answers to {name}: {cpu:.1f} CPU s, {wall:.1f} wall s")
+    return cpu
+
+
 def main() -> None:
     cpu = {}
     print("annotations   CPU s   wall s   peer CPU s   ratio")
@@ -49,8 +71,11 @@ def main() -> None:
             write_csv(annotations(design), file)
             (cpu[size], wall), (peer, _) = timed(OURS, "analyze", file), timed(PEER, file)
             print(f"{size:11,} {cpu[size]:7.1f} {wall:8.1f} {peer:12.1f} {cpu[size] / peer:7.1f}")
+        slowest = max(experiment(name, Path(folder)) for name in BUILTIN[1:])
     if cpu[900] >= LIMIT or cpu[90_000] > 10 * cpu[9_000]:
         raise SystemExit(f"Off target: under {LIMIT} s for 900, and no worse than linear")
+    if slowest >= EXPERIMENT_LIMIT:
+        raise SystemExit(f"Off target: under {EXPERIMENT_LIMIT} s for {ANSWERS:,} answers")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from math import inf, sqrt
 
 from scipy.special import stdtr, stdtrit
 
+from analysis.experiment.marking import control_first
 from analysis.jackknife import ALPHA, FEW_CLUSTERS
 from analysis.planning import (
     LATENT_VARIANCE,
@@ -19,6 +20,7 @@ from analysis.planning import (
     TEXT_BY_METHOD,
     covariance,
 )
+from analysis.vocabulary import CONTROL
 from protocols import Phase, Protocol, measures_of
 from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES, Primary
 
@@ -51,24 +53,30 @@ class Forecast:
     """What a protocol can detect with `texts` texts, each answered `raters` times a condition.
 
     An effect is a fraction of 1, or for a mean or an overlap a number of standard deviations of one
-    answer. `model_accuracy` is the share of the texts on which the model is right.
+    answer. `model_accuracy` is the share of the texts on which the model is right. A protocol
+    without [conditions] needs its `methods`, laid out by `models` and `crossed` as in `power`.
     """
 
     protocol: Protocol
     texts: int
     raters: int
     model_accuracy: float = 0.8
+    methods: tuple[str, ...] = ()
+    models: int = 1
+    crossed: bool = True
 
     def __post_init__(self) -> None:
-        if not self.protocol.conditions:
-            raise ValueError("a protocol without [conditions] is planned by `analysis.power`")
+        if not (self.protocol.conditions or self.methods):
+            raise ValueError("give the methods of a protocol without [conditions]")
         if min(self.texts, self.raters) < 1 or not 0 <= self.model_accuracy <= 1:
             raise ValueError("texts and raters must be at least 1, and model_accuracy a share")
 
     @property
     def comparison(self) -> Primary | None:
         """The primary comparison, or else the first that the report will make."""
-        return self.protocol.analysis.primary or next(planned_tests(self.protocol), None)
+        return self.protocol.analysis.primary or next(
+            planned_tests(self.protocol, self.methods), None
+        )
 
     @property
     def is_standardised(self) -> bool:
@@ -86,13 +94,16 @@ class Forecast:
 
     @property
     def people(self) -> int:
-        return round(self.lists * self.raters * len(self.protocol.conditions))
+        turns = self.models * (len(self.methods) if self.crossed else 1)
+        return round(self.lists * self.raters * (len(self.protocol.conditions) or turns))
 
     @property
     def family(self) -> int:
         """How many tests Holm's correction will count."""
         primary = self.protocol.analysis.primary
-        return sum(not is_same(test, primary) for test in planned_tests(self.protocol))
+        return sum(
+            not is_same(test, primary) for test in planned_tests(self.protocol, self.methods)
+        )
 
     def power(self, effect: float, alpha: float = ALPHA) -> float:
         if not 0 < alpha < 1 or not abs(effect) <= self.largest_effect:
@@ -140,6 +151,7 @@ class Forecast:
         levels = (1, self.baseline + effect / self.scale), (-1, self.baseline)
         met = protocol.conditions_of(phase)
         if c.question is None:
+            met = met if protocol.conditions else tuple(set(self.methods) - {CONTROL} or {CONTROL})
             for sign, level in levels:
                 yield self.cell(phase, met, sign, level)
         elif c.measure == "preference" and c.first not in protocol.conditions:
@@ -157,12 +169,19 @@ class Forecast:
     def cell(self, phase: Phase, conditions: tuple[str, ...], sign: int, level: float) -> Cell:
         protocol = self.protocol
         source = protocol.phase(phase.repeat) if phase.repeat else phase
+        texts = self.lists * (source.items or 0)
+        if not protocol.conditions:
+            part = len(conditions) / len(self.methods)
+            answers = self.people * ((source.items or 0) * part or 1)
+            # A split design shows a text under as many methods as there are models.
+            shown = 1 if self.crossed else min(1, self.models * part)
+            name = source.name + conditions[0] * (shown < 1)
+            return Cell(sign, level, name, "", texts * shown, self.people, answers, conditions[0])
         each = self.lists * self.raters
         people = each * len(protocol.conditions if protocol.in_blocks else conditions)
         loads = [protocol.texts_under(phase, name) or 1 for name in conditions]
         answers = people * (sum(loads) if protocol.in_blocks else loads[0])
         group = "" if protocol.in_blocks else conditions[0]
-        texts = self.lists * (source.items or 0)
         return Cell(sign, level, source.name, group, texts, people, answers, conditions[0])
 
     def eligible(self, cell: Cell, measure: str) -> Cell:
@@ -223,12 +242,19 @@ def crowding(cell: Cell, latent: float) -> float:
     return 1 + (cell.thinning < 1) * covariance(ACCURACY, ACCURACY, latent) / cell.thinning**2
 
 
-def planned_tests(protocol: Protocol) -> Iterator[Primary]:
+def planned_tests(protocol: Protocol, methods: tuple[str, ...]) -> Iterator[Primary]:
     """The report's comparisons against the control, counting two labels and no top words."""
     gain, reliance = protocol.analysis.gain, protocol.analysis.reliance
     for phase in (phase for phase in protocol.phases if phase.is_analysed):
-        control, *others = met = protocol.conditions_of(phase)
-        if protocol.in_blocks and not (phase.has_text or phase.per_block):
+        met = (
+            protocol.conditions_of(phase)
+            if protocol.conditions
+            else control_first(protocol, methods)
+        )
+        control, *others = met
+        if (protocol.in_blocks or not protocol.conditions) and not (
+            phase.has_text or phase.per_block
+        ):
             continue
         for name in phase.asked:
             question = protocol.questions[name]

@@ -3,10 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from analysis import detectable_effect, power
+from analysis import contrasts, detectable_effect, family_size, power
+from analysis.holm import distinct_tests
 from analysis.jackknife import difference
 from benchmarks.coverage import SCENARIOS, measure
-from benchmarks.simulation import Scenario, lay_out, marks
+from benchmarks.simulation import Scenario, annotations, lay_out, marks
 
 CROSSED = {"methods": 2, "raters": 5, "crossed": True}
 
@@ -30,6 +31,27 @@ def test_with_one_method_the_planned_power_is_that_of_q3_against_q1():
         return difference(q3, q1, layout.clusters).p < 0.05
 
     assert np.mean([found() for _ in range(300)]) == pytest.approx(0.8, abs=0.08)
+
+
+def test_q3_against_q1_pools_the_methods_that_are_not_the_control():
+    design = CROSSED | {"texts": 60, "methods": 3, "participants": 40}
+    effect, rng = detectable_effect(**design, questions_over=2), np.random.default_rng(0)
+    s = Scenario(**design)
+
+    def found():
+        layout = lay_out(s, rng)
+        q3, q1 = (marks(s, layout, [accuracy] * 3, rng) for accuracy in (0.7 + effect, 0.7))
+        real = layout.method < 2
+        return difference(q3[real], q1[real], layout.clusters.where(real)).p < 0.05
+
+    assert np.mean([found() for _ in range(400)]) == pytest.approx(0.8, abs=0.06)
+
+
+@pytest.mark.parametrize(("methods", "crossed"), [(1, True), (2, False), (3, True)])
+def test_the_planned_family_is_the_one_that_holm_counts(methods, crossed):
+    table = contrasts(annotations(Scenario(30, crossed, methods=methods, participants=40)))
+    tests = distinct_tests(table, ["question", "first", "second"]).nunique() - 1
+    assert family_size(methods, control=methods == 3, crossed=crossed) == tests
 
 
 def test_the_detectable_effect_is_the_one_with_the_power_asked_for():

@@ -4,12 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis import Forecast, comparisons, measures
+from analysis import Forecast, comparisons, detectable_effect, measures
 from analysis.experiment.comparisons import SUBJECT
 from analysis.holm import distinct_tests
 from benchmarks import experiment_coverage as benchmark
 from benchmarks.experiments import answers
-from protocols import builtin
+from protocols import builtin, five_questions
 from tests.analysis.experiment.samples import simulated
 from tests.analysis.tables import one
 
@@ -53,6 +53,17 @@ def test_on_few_texts_more_texts_buy_more_than_more_people():
     more_texts, more_people = replace(few, texts=40), replace(few, raters=80)
     assert more_texts.people == more_people.people == 240
     assert more_texts.detectable() < 0.8 * more_people.detectable() < 0.8 * few.detectable()
+
+
+@pytest.mark.parametrize("crossed", [True, False])
+@pytest.mark.parametrize("primary", [{}, {"question": "q1", "first": "ss", "second": "loo"}])
+def test_without_conditions_it_agrees_with_the_five_questions_power(primary, crossed):
+    protocol = five_questions({}, items=10, practice=False, primary=primary)
+    design = {"texts": 120, "raters": 5, "crossed": crossed}
+    found = Forecast(protocol=protocol, methods=("loo", "ss"), **design).detectable()
+    pooled = 0 if primary else 2
+    expected = detectable_effect(**design, methods=2, items_per_person=10, questions_over=pooled)
+    assert found == pytest.approx(expected, rel=0.07)
 
 
 def test_with_nothing_to_compare_nothing_is_detectable():
