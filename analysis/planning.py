@@ -111,7 +111,7 @@ def laid_out(
     models: int,
     items_per_person: float | None,
     participants: int | None,
-    questions_over: int,
+    questions_over: int = 0,
 ) -> Design:
     workload = participants if items_per_person is None else items_per_person
     if workload is None or (items_per_person is not None and participants is not None):
