@@ -58,6 +58,8 @@ def check_answers(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
             keys[places] = read_keys(part, question, given.columns)
     rows["answer"], rows["key"] = (pd.array(x, "str").fillna("") for x in (answers, keys))
     check_duplicates(rows[~rows["excluded"]])
+    by_gold = [name for name, question in protocol.questions.items() if question.key == "gold"]
+    check_gold(rows[rows["question"].isin(by_gold) & rows["key"].ne("")])
     return rows
 
 
@@ -189,6 +191,19 @@ def read_keys(part: pd.DataFrame, question: Question, header: pd.Index) -> np.nd
     if question.type == "label":
         return keys.to_numpy(object)
     return parsed(keys, replies.reader(question, ())).to_numpy()
+
+
+def check_gold(rows: pd.DataFrame) -> None:
+    """Two gold labels for one id mean that it numbers places in a sitting, and not texts."""
+    text = ["phase", "dataset", "text_id"]
+    labelled = rows[text].assign(gold=parsed(rows["key"], cells.folded).to_numpy())
+    clash = labelled.duplicated(text) & ~labelled.duplicated()
+    if clash.any():
+        first = first_lines(rows, text)[clash.to_numpy()]
+        raise ValueError(
+            f"line {first.index[0]}: is the same text as line {first.iloc[0]} with another "
+            "gold_label; make them agree, or give each text its own text_id"
+        )
 
 
 def check_duplicates(rows: pd.DataFrame) -> None:

@@ -43,6 +43,7 @@ def test_an_answer_is_read_as_people_and_tools_spell_it(question, typed, meant):
         (LABEL, {"condition": ""}, "line 3: condition is empty"),
         (LABEL, {"phase": "mian"}, "line 3: phase is 'mian'"),
         (LABEL, {"participant": "p0", "text_id": "t0"}, "line 3: duplicates line 2"),
+        (LABEL, {"text_id": "t0", "gold_label": "bad"}, "line 3: is the same text as line 2"),
         (SCALE, {"answer": "4"}, "line 3: .* is '4'; give '1', '2' or '3'"),
         ({"type": "number", "max": 9}, {"answer": "10"}, "line 3: .* a number of at most 9"),
         ({"type": "number"}, {"answer": "1,234"}, "without thousands separators"),
