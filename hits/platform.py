@@ -1,6 +1,6 @@
 """What a study needs from a recruiting platform. Every amount is in integer cents."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
@@ -22,8 +22,16 @@ class OutcomeUnknown(PlatformError):
     """The call may or may not have taken effect: look before repeating it."""
 
 
+class Pending(OutcomeUnknown):
+    """The platform accepted the call, and is still carrying it out."""
+
+
 class BadArrival(ValueError):
     """An entry URL is incomplete, forged or for another study. Fit to show to the participant."""
+
+
+class NoSubmission(BadArrival):
+    """The platform has no submission for an entry URL, as when a researcher previews a study."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,14 @@ class Offer:
     sittings_per_person: int | None = 1
 
 
+class PostingState(StrEnum):
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    #: Full, stopped or expired. The platforms use one status for these: count the submissions.
+    ENDED = "ended"
+
+
 @dataclass(frozen=True)
 class Posting:
     """One HIT or one Prolific study. `key` is ours, and stable; `id` is the platform's."""
@@ -52,6 +68,9 @@ class Posting:
     id: str
     places: int
     is_open: bool
+    state: PostingState = field(default=PostingState.OPEN, compare=False)
+    #: People at work whom `submissions` does not list.
+    unlisted: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -93,6 +112,8 @@ class HandBack:
 class Status(StrEnum):
     ACTIVE = "active"
     SUBMITTED = "submitted"
+    #: Being approved, or in a state that the platform does not document.
+    PENDING = "pending"
     APPROVED = "approved"
     REJECTED = "rejected"
     RETURNED = "returned"
@@ -126,6 +147,14 @@ class Bonus:
 
 class Platform(Protocol):
     name: str
+    #: What participants and researchers call it.
+    title: str
+    #: What the platform calls a posting, and several.
+    posting_names: tuple[str, str]
+    #: Tells someone who will not do the work how to free their place.
+    give_back_advice: str
+    #: The keys of study.toml's [recruit] that only this platform reads.
+    own_keys: tuple[str, ...]
     #: False where the researcher pays people outside secondguess.
     pays: bool
     #: True where someone who stops can be paid less than the whole reward.
@@ -134,6 +163,10 @@ class Platform(Protocol):
     posts_each_list: bool
     #: True where sending the same `Bonus.key` again cannot pay twice.
     bonus_is_repeatable: bool
+    #: True where a posting that ended early was stopped by hand, and restarts only by growing.
+    stop_is_final: bool
+    #: A submission in one of these holds no place.
+    place_given_up: tuple[Status, ...]
     #: Origins that may frame the pages, and that the last page may post to.
     frame_ancestors: tuple[str, ...]
     form_actions: tuple[str, ...]
@@ -141,11 +174,17 @@ class Platform(Protocol):
     # These make no network call and need no credentials.
 
     def cost(self, reward: int, places: int) -> Cost:
-        """What one posting costs when all its places are paid."""
+        """What one posting costs when all its places are paid. See also `quoted_fee`."""
 
     def bonus_cost(self, amount: int) -> Cost: ...
 
     def hourly_floor(self, currency: str) -> int | None: ...
+
+    def minutes_allowed(self, offer: Offer) -> int | None:
+        """How long after accepting the work someone can still hand it in."""
+
+    def most_places(self, places: int) -> int | None:
+        """How far a posting with this many places can grow."""
 
     def check(self, offer: Offer) -> None:
         """Raise `Refused`, naming the fix, if this offer cannot be published here."""
@@ -161,7 +200,13 @@ class Platform(Protocol):
     def confirm(self, arrival: Arrival) -> None:
         """Raise `BadArrival` if the platform does not know this arrival as claimed."""
 
+    def check_access(self) -> None:
+        """Raise a `PlatformError`, without delay, unless this process's credentials work."""
+
     def balance(self) -> Balance | None: ...
+
+    def quoted_fee(self, amount: int) -> int | None:
+        """The account's own fee and tax on one payment; None where `cost` is already exact."""
 
     def postings(self, offer: Offer) -> list[Posting]:
         """Every posting that the platform holds for this study, drafts included."""
@@ -173,7 +218,7 @@ class Platform(Protocol):
         """Publish a draft or resume a paused posting; do nothing if it is open or full."""
 
     def refill(self, posting: Posting) -> None:
-        """Offer places that were given back. Never resumes what was paused or closed."""
+        """Offer places that were given back. Never resumes what was closed or paused early."""
 
     def add_places(self, posting: Posting, total: int) -> None:
         """Raise the number of places to `total`. Repeating it adds nothing."""
@@ -190,8 +235,11 @@ class Platform(Protocol):
 
     def request_return(self, submission_id: str, reason: str) -> None: ...
 
-    def send_bonus(self, bonus: Bonus) -> None:
-        """Send it once. Only `OutcomeUnknown` leaves open whether money moved."""
+    def send_bonus(self, bonus: Bonus, before_paying: Callable[[Cost], None] | None = None) -> None:
+        """Send it once. Only `OutcomeUnknown` leaves open whether money moved.
+
+        `before_paying` is told what the platform will charge, and may raise to call it off.
+        """
 
     def bonuses_paid(self, posting_id: str, submission_id: str) -> list[int]:
         """The bonuses that the platform shows for one submission."""

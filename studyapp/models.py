@@ -45,6 +45,16 @@ class FrozenDesign(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.PUBLISHING)
     simulated = models.BooleanField(default=False)
     frozen_at = models.DateTimeField(default=timezone.now)
+    #: What the platform quoted for this account. See `terms.Quote`.
+    quote = models.JSONField(null=True)
+    #: The folder that this database belongs to, and the key that it holds as proof.
+    home_folder = models.TextField(default="")
+    home_key = models.CharField(max_length=24, default="")
+    #: Why the server could not check the latest arrival with the platform.
+    arrival_fault = models.TextField(default="")
+    arrival_fault_at = models.DateTimeField(null=True)
+    #: How often consent was declined. Nothing else is kept of it.
+    declined = models.PositiveIntegerField(default=0)
 
 
 class Item(models.Model):
@@ -86,6 +96,7 @@ class Attempt(models.Model):
     class Outcome(models.TextChoices):
         FINISHED = "finished"
         STOPPED = "stopped"
+        OUT_OF_TIME = "out of time"
 
     #: Random, since after a `restore` a row number could come to name someone else's attempt.
     key = models.CharField(max_length=24, unique=True, default=new_key)
@@ -111,7 +122,9 @@ class Attempt(models.Model):
     step_shown_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
-    outcome = models.CharField(max_length=16, choices=Outcome, default="")
+    outcome = models.CharField(max_length=16, choices=Outcome, default="", db_index=True)
+    #: The highest [pay] bonus that this person was shown or paid, in cents. It cannot fall.
+    promised_bonus = models.PositiveIntegerField(default=0, db_index=True)
     #: Cents earned without filling a place, by stopping or by finishing after someone else.
     unplanned_pay = models.PositiveIntegerField(default=0)
 
@@ -130,6 +143,10 @@ class Attempt(models.Model):
     @property
     def finished(self) -> bool:
         return self.outcome == self.Outcome.FINISHED
+
+    @property
+    def awaits_consent(self) -> bool:
+        return not self.ended_at and self.intro.startswith("consent")
 
 
 class Annotation(models.Model):
@@ -151,17 +168,49 @@ class Annotation(models.Model):
 
 
 class Posting(models.Model):
+    """A HIT or a Prolific study, as the platform showed it at `seen_at`."""
+
+    class State(models.TextChoices):
+        DRAFT = "a draft"
+        OPEN = "open"
+        FULL = "full"
+        PAUSED = "paused"
+        #: By the platform itself, when a place was given back after the study was full.
+        PAUSED_BY_RETURN = "paused after a return"
+        STOPPED = "stopped"
+        EXPIRED = "expired"
+
     key = models.TextField(unique=True)
     platform_id = models.TextField(unique=True)
     #: Null where one posting offers every list.
     list_number = models.PositiveIntegerField(null=True)
     places = models.PositiveIntegerField()
+    state = models.CharField(max_length=24, choices=State, default=State.OPEN)
+    seen_at = models.DateTimeField(null=True)
+    #: Places that someone holds or has used.
+    taken = models.PositiveIntegerField(default=0)
+    #: Of those, the ones handed in by someone who has no attempt here.
+    taken_by_strays = models.PositiveIntegerField(default=0)
+
+    @property
+    def most_rewards(self) -> int:
+        """How many rewards it can come to pay unless it is opened or given more places."""
+        return self.places if self.state == self.State.OPEN else self.taken
 
 
 class Stray(models.Model):
-    """A submission that awaits review on the platform, but matches no attempt here."""
+    """A submission that the platform may yet approve, but that matches no attempt here."""
 
     submission_id = models.TextField(unique=True)
+    is_handed_in = models.BooleanField(default=True)
+    has_completion_code = models.BooleanField(default=False)
+
+
+class AccountedWork(models.Model):
+    """A finished submission that is known to lack its answers: erased, or lost for good."""
+
+    #: As a reward's key, which is a hash and so names nobody.
+    key = models.CharField(max_length=64, primary_key=True)
 
 
 class Payment(models.Model):
@@ -192,3 +241,5 @@ class Probe(models.Model):
     """Written by `publish` and looked for through `url`, to prove that both use one database."""
 
     key = models.CharField(max_length=24, primary_key=True, default=new_key)
+    #: The [recruit] table with which the server should try its own credentials.
+    recruit = models.JSONField(null=True)

@@ -11,17 +11,17 @@ from urllib.parse import urlsplit
 import environ
 
 from studyapp.errors import StudyError
-from studyapp.folder.people_keys import Recruit
-from studyapp.folder.study import load_study
+from studyapp.folder.study import StudyFile, load_study
 
 PACKAGE = Path(__file__).parent
 STUDY_FOLDER = Path(os.environ.get("SECONDGUESS_STUDY", ".")).resolve()
 
 try:
-    PUBLIC_URL = load_study(STUDY_FOLDER).file.recruit.url
+    STUDY_FILE = load_study(STUDY_FOLDER).file
 except (ValueError, OSError):
     # Some commands need no study, and the others report what is wrong with it.
-    PUBLIC_URL = Recruit().url
+    STUDY_FILE = StudyFile()
+PUBLIC_URL = STUDY_FILE.recruit.url
 BEHIND_TLS = PUBLIC_URL.startswith("https://")
 
 DEBUG = False
@@ -38,6 +38,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "studyapp.serving.middleware.private_and_strict",
+    "studyapp.serving.middleware.database_in_place",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -64,7 +65,8 @@ def sqlite(path: Path | str) -> dict[str, Any]:
         "NAME": str(path),
         "OPTIONS": {
             # FULL, since an answer must survive a power cut once the next page is sent.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+            "PRAGMA secure_delete=ON",
             # A deferred transaction that later writes fails at once instead of waiting its turn.
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,

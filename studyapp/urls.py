@@ -2,6 +2,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from studyapp.serving import views as serving
+from studyapp.worker import errors
 from studyapp.worker import views as worker
 
 urlpatterns = [
@@ -10,10 +11,13 @@ urlpatterns = [
     path("task/<str:token>/", worker.task, name="task"),
     path("task/<str:token>/stop/", worker.stop),
     path("task/<str:token>/another/", worker.another),
+    path("declined/", worker.declined, name="declined"),
+    path("consent/", worker.information),
+    path("consent/<slug:version>/", worker.information),
     path("dashboard/", include("studyapp.dashboard.urls")),
     path("health/", serving.health),
 ]
 
-handler400 = serving.bad_request
-handler404 = serving.not_found
-handler500 = serving.server_error
+handler400 = errors.bad_request
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -15,6 +15,8 @@ def some(names: Sequence[str], most: int = 5) -> str:
 def duration(seconds: float) -> str:
     if seconds < 100:
         return count(round(seconds), "second")
+    if seconds >= 3 * 86_400:
+        return f"{seconds / 86_400:.0f} days"
     return f"{seconds / 60:.0f} minutes" if seconds < 6000 else f"{seconds / 3600:.1f} hours"
 
 

@@ -1,7 +1,8 @@
 """Recruiting by a link that the researcher hands out, with payment made elsewhere."""
 
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Callable, Mapping
 from typing import NoReturn
 from urllib.parse import quote
 
@@ -16,10 +17,13 @@ from hits.platform import (
     Offer,
     Posting,
     Refused,
+    Status,
     Submission,
 )
 
-PARTICIPANT = re.compile(r"[\w.@+=:-]{0,64}")
+LONGEST_ID = 64
+#: Besides letters, marks and digits. The joiners are part of Persian and Indic spelling.
+ID_SIGNS = "_.@+=:- '’·・\u200c\u200d"
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
@@ -27,10 +31,16 @@ class Link:
     """`return_url` is where finishers go; `{participant}` and `{code}` in it are filled in."""
 
     name = "link"
+    title = "a link"
+    posting_names = ("link", "links")
+    give_back_advice = ""
+    own_keys: tuple[str, ...] = ("open", "return_url")
     pays = False
     pays_part = True
     posts_each_list = False
     bonus_is_repeatable = False
+    stop_is_final = False
+    place_given_up: tuple[Status, ...] = ()
     frame_ancestors: tuple[str, ...] = ()
     form_actions: tuple[str, ...] = ()
 
@@ -54,15 +64,23 @@ class Link:
     def hourly_floor(self, currency: str) -> int | None:
         return None
 
+    def minutes_allowed(self, offer: Offer) -> int | None:
+        return None
+
+    def most_places(self, places: int) -> int | None:
+        return None
+
     def check(self, offer: Offer) -> None:
         """Any offer will do."""
 
     def arrival(self, query: Mapping[str, str]) -> Arrival:
-        worker = query.get("participant", "").strip()
-        if not PARTICIPANT.fullmatch(worker):
+        given = query.get("participant") or query.get("PROLIFIC_PID", "")
+        worker = re.sub("[ \u00a0\u3000]+", " ", unicodedata.normalize("NFC", given).strip())
+        if len(worker) > LONGEST_ID or not all(map(_fits_an_id, worker)):
             raise BadArrival(
-                "The participant ID in this link is not valid: it can have up to 64 letters, "
-                "digits and the signs _ . @ + = : -. Please open the link that you were sent."
+                f"This participant ID is not valid: it can have up to {LONGEST_ID} letters, "
+                "digits, spaces and the signs _ . @ + = : - '. Please check it, or open the link "
+                "that you were sent."
             )
         return Arrival(worker)
 
@@ -75,6 +93,12 @@ class Link:
 
     def confirm(self, arrival: Arrival) -> None:
         """There is nobody to ask."""
+
+    def check_access(self) -> None:
+        """There are no credentials."""
+
+    def quoted_fee(self, amount: int) -> int | None:
+        return None
 
     def balance(self) -> Balance | None:
         return None
@@ -112,8 +136,12 @@ class Link:
     def request_return(self, submission_id: str, reason: str) -> None:
         _refuse()
 
-    def send_bonus(self, bonus: Bonus) -> None:
+    def send_bonus(self, bonus: Bonus, before_paying: Callable[[Cost], None] | None = None) -> None:
         _refuse()
+
+
+def _fits_an_id(character: str) -> bool:
+    return character in ID_SIGNS or unicodedata.category(character)[0] in "LMN"
 
 
 def _refuse() -> NoReturn:

@@ -92,7 +92,7 @@ def _client(endpoint_url: str) -> Any:
         # botocore's own retries would hide that an earlier try may have taken effect.
         retries={"mode": "standard", "total_max_attempts": 1},
         connect_timeout=5,
-        read_timeout=30,
+        read_timeout=retry.TIMEOUT,
         proxies={} if is_loopback(endpoint_url) else None,
     )
     try:

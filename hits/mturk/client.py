@@ -24,6 +24,7 @@ from hits.platform import (
     Offer,
     OutcomeUnknown,
     Posting,
+    PostingState,
     Refused,
     Status,
     Submission,
@@ -36,10 +37,18 @@ class MTurk:
     """`worker_site` is the only origin that may frame the pages and receive the work."""
 
     name = "mturk"
+    title = "Mechanical Turk"
+    posting_names = ("HIT", "HITs")
+    give_back_advice = "Please return this HIT. Returning it does not lower your approval rate."
+    own_keys: tuple[str, ...] = (
+        *("endpoint_url", "countries", "min_approval_rate", "min_approved", "lifetime_days"),
+    )
     pays = True
     pays_part = False
     posts_each_list = True
     bonus_is_repeatable = True
+    stop_is_final = False
+    place_given_up: tuple[Status, ...] = (Status.RETURNED, Status.TIMED_OUT)
 
     def __init__(
         self,
@@ -71,6 +80,13 @@ class MTurk:
     def hourly_floor(self, currency: str) -> int | None:
         return None
 
+    def minutes_allowed(self, offer: Offer) -> int | None:
+        return offer.lease_minutes
+
+    def most_places(self, places: int) -> int | None:
+        """A HIT cannot grow into the higher fee."""
+        return 9 if places < 10 else None
+
     def check(self, offer: Offer) -> None:
         if not self._endpoint_origin:
             raise Refused(CLOSED)
@@ -97,6 +113,12 @@ class MTurk:
             owner = found["Assignment"]["HITId"], found["Assignment"]["WorkerId"]
             if owner != (arrival.posting_id, arrival.worker):
                 raise BadArrival("This assignment has been submitted by someone else.")
+
+    def check_access(self) -> None:
+        self._api.read("get_account_balance", hurried=True)
+
+    def quoted_fee(self, amount: int) -> int | None:
+        return None
 
     def balance(self) -> Balance | None:
         return Balance(cents(self._api.read("get_account_balance")["AvailableBalance"]), "USD")
@@ -188,7 +210,7 @@ class MTurk:
         reply = "On MTurk a submitted assignment cannot be returned: approve it instead."
         raise Refused(reply if self._endpoint_origin else CLOSED)
 
-    def send_bonus(self, bonus: Bonus) -> None:
+    def send_bonus(self, bonus: Bonus, before_paying: Callable[[Cost], None] | None = None) -> None:
         token = _token("bonus", bonus.submission_id, bonus.worker, bonus.key)
         # MTurk does not say how long it remembers a token, but it keeps the reason for good.
         mark = f"(ref {token[:12]})"
@@ -196,6 +218,8 @@ class MTurk:
         def is_paid() -> bool:
             return any(mark in row.get("Reason", "") for row in self._bonuses(bonus.submission_id))
 
+        if before_paying:
+            before_paying(self.bonus_cost(bonus.amount))
         if not is_paid():
             self._ensure(
                 is_paid,
@@ -252,7 +276,10 @@ def _annotation(offer: Offer, key: str) -> str:
 
 
 def _posting(key: str, row: dict[str, Any]) -> Posting:
-    return Posting(key, row["HITId"], row["MaxAssignments"], row["HITStatus"] == "Assignable")
+    is_open = row["HITStatus"] == "Assignable"
+    state = PostingState.OPEN if is_open else PostingState.ENDED
+    at_work = row.get("NumberOfAssignmentsPending", 0)
+    return Posting(key, row["HITId"], row["MaxAssignments"], is_open, state, at_work)
 
 
 def _submission(row: dict[str, Any]) -> Submission:

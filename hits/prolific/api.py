@@ -32,7 +32,7 @@ class Api:
         self._base = url.rstrip("/").removesuffix("/api/v1") + "/api/v1/"
 
     def call(
-        self, method: str, path: str, body: Any = None, *, timeout: float = 30, **query: Any
+        self, method: str, path: str, body: Any = None, *, timeout: float = 0, **query: Any
     ) -> Any:
         import requests
         from urllib3.exceptions import ConnectTimeoutError
@@ -48,7 +48,7 @@ class Api:
                     params=query,
                     json=body,
                     auth=self._sign,
-                    timeout=(5, timeout),
+                    timeout=(5, timeout or retry.TIMEOUT),
                     allow_redirects=False,
                 )
             except requests.RequestException as error:
@@ -56,11 +56,16 @@ class Api:
                 cause = getattr(error.args[0], "reason", None) if error.args else None
                 if isinstance(cause, ConnectTimeoutError):
                     raise Unavailable(f"Nothing answers at {self.origin}.") from error
-                raise OutcomeUnknown(f"Prolific's reply to {what} was lost: {error}") from error
+                fate = "took too long" if isinstance(error, requests.Timeout) else "was lost"
+                raise OutcomeUnknown(f"Prolific's reply to {what} {fate}.") from error
         return _content(what, response)
 
     def get(self, path: str, **query: Any) -> Any:
         return retry.read(lambda: self.call("GET", path, **query))
+
+    def get_at_once(self, path: str) -> Any:
+        """As `get`, for when a participant is waiting."""
+        return retry.read(lambda: self.call("GET", path, timeout=retry.TIMEOUT / 2), hurried=True)
 
     def rows(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
         page = self.get(path, **query)

@@ -1,7 +1,8 @@
 """Prolific, through its REST API."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
@@ -16,9 +17,12 @@ from hits.platform import (
     Bonus,
     Cost,
     HandBack,
+    NoSubmission,
     Offer,
     OutcomeUnknown,
+    Pending,
     Posting,
+    PostingState,
     Refused,
     Status,
     Submission,
@@ -38,18 +42,34 @@ STATUSES = {
     "REJECTED": Status.REJECTED,
     "RETURNED": Status.RETURNED,
     "TIMED-OUT": Status.TIMED_OUT,
+    "PARTIALLY APPROVED": Status.OTHER,
+    "SCREENED OUT": Status.OTHER,
+}
+STUDY_STATES = {
+    "UNPUBLISHED": PostingState.DRAFT,
+    "SCHEDULED": PostingState.DRAFT,
+    "PAUSED": PostingState.PAUSED,
+    "AWAITING REVIEW": PostingState.ENDED,
+    "COMPLETED": PostingState.ENDED,
 }
 PLACE_GIVEN_UP = (Status.RETURNED, Status.TIMED_OUT, Status.REJECTED)
+UNKNOWN_LINK = "Prolific does not know this link. Please open the study from there."
 
 
 class Prolific:
     """The token comes from PROLIFIC_API_TOKEN. A stand-in on loopback is never sent it."""
 
     name = "prolific"
+    title = "Prolific"
+    posting_names = ("study", "studies")
+    give_back_advice = "Please go back to Prolific and return this study. That is not a rejection."
+    own_keys: tuple[str, ...] = ("endpoint_url", "project", "filters", "devices", "fee_percent")
     pays = True
     pays_part = True
     posts_each_list = False
     bonus_is_repeatable = False
+    stop_is_final = True
+    place_given_up: tuple[Status, ...] = PLACE_GIVEN_UP
     frame_ancestors: tuple[str, ...] = ()
     form_actions: tuple[str, ...] = ()
 
@@ -72,7 +92,7 @@ class Prolific:
         self._devices = list(devices)
 
     def cost(self, reward: int, places: int) -> Cost:
-        """Without VAT. The fee is the larger of its two roundings, so that a budget holds."""
+        """An estimate from `fee_percent`, with the larger of the fee's two roundings."""
         fees = percent_of(reward, self._fee_percent) * places
         return Cost(reward * places, max(fees, percent_of(reward * places, self._fee_percent)))
 
@@ -82,6 +102,12 @@ class Prolific:
     def hourly_floor(self, currency: str) -> int | None:
         return draft.HOURLY_FLOORS.get(currency)
 
+    def minutes_allowed(self, offer: Offer) -> int | None:
+        return draft.minutes_allowed(offer)
+
+    def most_places(self, places: int) -> int | None:
+        return None
+
     def check(self, offer: Offer) -> None:
         draft.check(offer, is_live=self._is_live)
         if unknown := set(self._devices) - {"desktop", "tablet", "mobile"}:
@@ -90,7 +116,7 @@ class Prolific:
     def arrival(self, query: Mapping[str, str]) -> Arrival:
         ids = [query.get(name, "") for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")]
         if not all(map(ID.fullmatch, ids)):
-            raise BadArrival("This link is incomplete. Please open the study from Prolific.")
+            raise NoSubmission("This link is incomplete. Please open the study from Prolific.")
         return Arrival(worker=ids[0], posting_id=ids[1], submission_id=ids[2])
 
     def hand_back(self, offer: Offer, arrival: Arrival, *, finished: bool) -> HandBack:
@@ -98,18 +124,27 @@ class Prolific:
         return HandBack(code, f"{self._site}/submissions/complete?cc={quote(code, safe='')}")
 
     def confirm(self, arrival: Arrival) -> None:
-        path = _path("submissions", arrival.submission_id)
         try:
-            row = retry.read(lambda: self._api.call("GET", path, timeout=5), hurried=True)
-        except ClientError:
-            # The specification gives 400 for any error here, an unknown id included.
-            row = {}
+            row = self._api.get_at_once(_path("submissions", arrival.submission_id))
+        except ClientError as error:
+            # The specification gives 400 for an unknown id. A 403 is about our token.
+            if error.status not in (400, 404):
+                raise
+            raise NoSubmission(UNKNOWN_LINK) from error
         studies = row.get("study_id"), row.get("parent_study_id")
         is_theirs = row.get("participant", arrival.worker) == arrival.worker
         if arrival.posting_id not in studies or not is_theirs:
-            raise BadArrival("Prolific does not know this link. Please open the study from there.")
-        if (status := STATUSES.get(row["status"])) in PLACE_GIVEN_UP:
+            raise BadArrival(UNKNOWN_LINK)
+        if (status := _status(row)) in PLACE_GIVEN_UP:
             raise BadArrival(f"Prolific shows this submission as {status}, so it cannot be paid.")
+
+    def check_access(self) -> None:
+        self._api.get_at_once(_path("projects", self._project) if self._project else "users/me/")
+
+    def quoted_fee(self, amount: int) -> int:
+        body = {"reward": amount, "total_available_places": 1}
+        reply = retry.read(lambda: self._api.call("POST", "study-cost-calculator/", body))
+        return _whole_cents(reply["total_cost"]) - amount
 
     def balance(self) -> Balance | None:
         """None if there are several workspaces and no `project` to say which one pays."""
@@ -145,15 +180,20 @@ class Prolific:
         return _posting(key, row)
 
     def open(self, posting: Posting) -> None:
-        if self._has_room(posting, "COMPLETED"):
-            raise Refused("Prolific reopens a stopped study only when places are added to it.")
+        study = self._api.get(_path("studies", posting.id))
+        if STUDY_STATES.get(study["status"]) == PostingState.ENDED:
+            taken = sum(s.status not in PLACE_GIVEN_UP for s in self.submissions(posting.id))
+            if taken < study["total_available_places"]:
+                raise Refused("Prolific reopens a stopped study only when places are added to it.")
         self._move(posting, {"UNPUBLISHED": "PUBLISH", "PAUSED": "START"})
-        self.refill(posting)
 
     def refill(self, posting: Posting) -> None:
-        """An active study refills itself; one that awaits review has to be started again."""
-        if self._has_room(posting, "AWAITING REVIEW"):
-            self._move(posting, {"AWAITING REVIEW": "START"})
+        """An active study refills itself. A full one is paused by a return or a rejection."""
+        study = self._api.get(_path("studies", posting.id))
+        if study["status"] == "PAUSED":
+            handed_in = sum(bool(row.get("completed_at")) for row in self._rows(posting.id))
+            if handed_in >= study["total_available_places"]:
+                self._move(posting, {"PAUSED": "START"})
 
     def add_places(self, posting: Posting, total: int) -> None:
         path = _path("studies", posting.id)
@@ -172,27 +212,24 @@ class Prolific:
         self._move(posting, {**actions, "PUBLISHING": None})
 
     def submissions(self, posting_id: str) -> list[Submission]:
-        rows = self._api.rows(
-            "submissions/", study=posting_id, page=1, page_size=100, ordering="started_at"
-        )
-        return list({row["id"]: _submission(posting_id, row) for row in rows}.values())
+        return [_submission(posting_id, row) for row in self._rows(posting_id)]
 
     def approve(self, submission_id: str) -> None:
         path = _path("submissions", submission_id)
 
-        def attempt() -> None:
-            status = self._api.call("GET", path)["status"]
-            if status == "AWAITING REVIEW":
-                reply = self._api.call("POST", f"{path}transition/", {"action": "APPROVE"})
-                if reply.get("status") != "APPROVED":
-                    raise OutcomeUnknown(f"Prolific does not show {submission_id} as approved yet.")
-            elif status != "APPROVED":
+        def attempt() -> dict[str, Any]:
+            row = self._api.call("GET", path)
+            if row["status"] == "AWAITING REVIEW":
+                return self._api.call("POST", f"{path}transition/", {"action": "APPROVE"})
+            if _status(row) not in (Status.APPROVED, Status.PENDING):
                 raise Refused(
-                    f"Prolific shows submission {submission_id} as {status}, not awaiting review. "
-                    "Settle it on Prolific's site, or pay it as a bonus."
+                    f"Prolific shows submission {submission_id} as {row['status']}, not awaiting "
+                    "review."
                 )
+            return row
 
-        retry.write(attempt, repeatable=True)
+        if _status(retry.write(attempt, repeatable=True)) != Status.APPROVED:
+            raise Pending(f"Prolific is still approving {submission_id}.")
 
     def request_return(self, submission_id: str, reason: str) -> None:
         path = _path("submissions", submission_id)
@@ -205,7 +242,7 @@ class Prolific:
 
         retry.write(attempt, repeatable=True)
 
-    def send_bonus(self, bonus: Bonus) -> None:
+    def send_bonus(self, bonus: Bonus, before_paying: Callable[[Cost], None] | None = None) -> None:
         if not ID.fullmatch(bonus.submission_id):
             raise Refused(f"{bonus.submission_id!r} is not the id of a Prolific submission.")
         line = f"{bonus.submission_id},{amount(bonus.amount)}"
@@ -214,6 +251,8 @@ class Prolific:
         bulk = retry.read(lambda: self._api.call("POST", "submissions/bonus-payments/", body))
         if bulk.get("amount", bonus.amount) != bonus.amount:
             raise Refused(f"Prolific read {line!r} as {bulk['amount']} cents, so it was not paid.")
+        if before_paying:
+            before_paying(Cost(bonus.amount, _whole_cents(bulk["total_amount"]) - bonus.amount))
         path = _path("bulk-bonus-payments", bulk["id"]) + "pay/"
         retry.write(lambda: self._api.call("POST", path), repeatable=False)
 
@@ -222,13 +261,11 @@ class Prolific:
         row = self._api.get(_path("submissions", submission_id))
         return [round(paid) for paid in row.get("bonus_payments") or []]
 
-    def _has_room(self, posting: Posting, status: str) -> bool:
-        """Whether the study has this status, and a place that nobody holds."""
-        study = self._api.get(_path("studies", posting.id))
-        if study["status"] != status:
-            return False
-        taken = sum(s.status not in PLACE_GIVEN_UP for s in self.submissions(posting.id))
-        return taken < study["total_available_places"]
+    def _rows(self, posting_id: str) -> list[dict[str, Any]]:
+        rows = self._api.rows(
+            "submissions/", study=posting_id, page=1, page_size=100, ordering="started_at"
+        )
+        return list({row["id"]: row for row in rows}.values())
 
     def _workspace(self) -> str | None:
         if self._project:
@@ -276,9 +313,21 @@ def _path(kind: str, id_: str) -> str:
     return f"{kind}/{quote(id_, safe='')}/"
 
 
+def _whole_cents(cents: float) -> int:
+    """Prolific's totals are floats. Rounding up keeps a budget."""
+    return math.ceil(round(cents, 6))
+
+
 def _posting(key: str, row: dict[str, Any]) -> Posting:
-    is_open = row.get("status") in ("ACTIVE", "PUBLISHING")
-    return Posting(key, row["id"], int(row.get("total_available_places", 0)), is_open)
+    # Any other status may be taking people, and so spending money.
+    state = STUDY_STATES.get(row.get("status", ""), PostingState.OPEN)
+    places = int(row.get("total_available_places", 0))
+    return Posting(key, row["id"], places, state == PostingState.OPEN, state)
+
+
+def _status(row: dict[str, Any]) -> Status:
+    """PROCESSING, which follows an approval, is missing from the specification."""
+    return STATUSES.get(row.get("status", ""), Status.PENDING)
 
 
 def _submission(posting_id: str, row: dict[str, Any]) -> Submission:
@@ -286,7 +335,7 @@ def _submission(posting_id: str, row: dict[str, Any]) -> Submission:
         id=row["id"],
         posting_id=posting_id,
         worker=row.get("participant_id") or "",
-        status=STATUSES.get(row.get("status", ""), Status.OTHER),
+        status=_status(row),
         answers={"code": row["study_code"]} if row.get("study_code") else {},
         return_requested=bool(row.get("return_requested")),
     )

@@ -14,7 +14,7 @@ HOURLY_FLOORS = {"GBP": 600, "USD": 800}
 PLACEHOLDERS = "&".join(
     f"{name}={{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 )
-RETURN_REASON = "You stopped before the end. What you answered is paid as a bonus."
+RETURN_REASON = "You did not complete the study. Any text that you finished is paid as a bonus."
 
 
 def check(offer: Offer, *, is_live: bool) -> None:
@@ -35,6 +35,11 @@ def check(offer: Offer, *, is_live: bool) -> None:
         )
 
 
+def minutes_allowed(offer: Offer) -> int:
+    least = math.ceil(2 + 2 * offer.minutes + 2 * math.sqrt(offer.minutes))
+    return max(offer.lease_minutes, least)
+
+
 def internal_name(offer: Offer, key: str) -> str:
     return f"secondguess {json.dumps(offer.study_key)} {key}"
 
@@ -43,7 +48,6 @@ def study(offer: Offer, key: str, places: int) -> dict[str, Any]:
     url = urlsplit(offer.entry_url)
     query = "&".join(filter(None, [url.query, PLACEHOLDERS]))
     paragraphs = offer.description.split("\n\n")
-    least_time = math.ceil(2 + 2 * offer.minutes + 2 * math.sqrt(offer.minutes))
     body: dict[str, Any] = {
         "name": offer.title,
         "internal_name": internal_name(offer, key),
@@ -53,7 +57,7 @@ def study(offer: Offer, key: str, places: int) -> dict[str, Any]:
         "reward": offer.reward,
         "total_available_places": places,
         "estimated_completion_time": offer.minutes,
-        "maximum_allowed_time": max(offer.lease_minutes, least_time),
+        "maximum_allowed_time": minutes_allowed(offer),
         "completion_codes": [
             {
                 "code": offer.completion_code,

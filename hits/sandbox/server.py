@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
@@ -96,6 +97,20 @@ class Sandbox:
     @bonus_delay.setter
     def bonus_delay(self, seconds: float) -> None:
         self._world.bonus_delay = seconds
+
+    @property
+    def approval_delay(self) -> float:
+        """Seconds for which Prolific shows an approved submission as PROCESSING."""
+        return self._world.approval_delay
+
+    @approval_delay.setter
+    def approval_delay(self, seconds: float) -> None:
+        self._world.approval_delay = seconds
+
+    def set_fees(self, percent: float, vat_percent: float = 0) -> None:
+        """Prolific's fee on each payment, and the VAT on that fee."""
+        self._world.fee_percent = Decimal(str(percent))
+        self._world.vat_percent = Decimal(str(vat_percent))
 
     def advance(self, seconds: float) -> None:
         """Move the clock: work times out, HITs and tokens expire, old work approves itself."""

@@ -30,7 +30,7 @@ class Request:
 
     @property
     def is_write(self) -> bool:
-        return not self.operation.startswith(("GET ", "Get", "List"))
+        return not self.operation.startswith(("GET ", "Get", "List", "POST study-cost"))
 
     def cookie(self, name: str) -> str:
         found = SimpleCookie(self.headers.get("cookie", "")).get(name)

@@ -5,6 +5,7 @@ import itertools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class World:
         self.balance = 1_000_000
         self.currency = "USD"
         self.bonus_delay = 0.0
+        self.approval_delay = 0.0
+        self.fee_percent = Decimal("33.3")
+        self.vat_percent = Decimal(0)
         self.payments: list[Payment] = []
         self.seconds_ahead = 0.0
         self._timers: list[tuple[float, int, Callable[[], object]]] = []

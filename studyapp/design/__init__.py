@@ -1,0 +1,1 @@
+"""Items, lists, freezing and `plan`."""

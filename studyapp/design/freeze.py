@@ -26,6 +26,7 @@ def stored_consent(text: str) -> Consent:
 @transaction.atomic
 def freeze(draft: Draft, consent: str, *, simulated: bool = False) -> None:
     """Lay out every sitting, in place of any design that never opened."""
+    earlier = FrozenDesign.objects.first() or FrozenDesign()
     for table in (FrozenDesign, Posting, Invitation, Sitting, Item):
         table.objects.all().delete()
     rules = draft.terms.rules
@@ -38,6 +39,9 @@ def freeze(draft: Draft, consent: str, *, simulated: bool = False) -> None:
         completion_code=new_code(),
         stop_code=new_code(),
         simulated=simulated,
+        quote=draft.terms.quote,
+        home_folder=earlier.home_folder,
+        home_key=earlier.home_key,
     )
     items = [
         [

@@ -1,24 +1,31 @@
 """The study as it was published: what the server and every later command work from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+
+from django.conf import settings
 
 from hits import Offer, Platform, money
 from studyapp.design.rules import Rules
-from studyapp.design.terms import Terms
+from studyapp.design.terms import Quote, Terms
 from studyapp.errors import StudyError
-from studyapp.folder.study import Study
+from studyapp.folder.study import load_study
 from studyapp.models import FrozenDesign
-from studyapp.storage.database import database_exists, open_database
+from studyapp.storage.database import alone, database_exists, open_database
+from studyapp.storage.ownership import check_engine, refuse_a_copy
 
 
 @dataclass(frozen=True)
 class Published:
     design: FrozenDesign
-    terms: Terms
+    rules: Rules
 
     @property
-    def rules(self) -> Rules:
-        return self.terms.rules
+    def terms(self) -> Terms:
+        design = self.design
+        quote = Quote(*design.quote) if design.quote else None
+        return Terms(self.rules, design.lists, design.sitting_size, quote)
 
     @property
     def platform(self) -> Platform:
@@ -41,35 +48,35 @@ class Published:
         self.design.state = state
         self.design.save(update_fields=["state"])
 
-    def save_adjustments(self) -> None:
-        """Let the server see the budget and the other keys that may change after `publish`."""
-        self.design.rules = self.rules.model_dump(mode="json")
-        self.design.save(update_fields=["rules"])
 
-
-def load_published(study: Study | None = None, *, keep_bonus: bool = False) -> Published | None:
-    """Read the frozen design; given the study, with the adjustable keys of its study.toml."""
+def load_published() -> Published | None:
     design = FrozenDesign.objects.first()
-    if design is None:
-        return None
-    rules = Rules.model_validate(design.rules)
-    if study:
-        rules = rules.adjusted(Rules.of(study.file), keep_bonus=keep_bonus)
-    return Published(design, Terms(rules, design.lists, design.sitting_size))
+    return Published(design, Rules.model_validate(design.rules)) if design else None
 
 
-def find_published(study: Study) -> Published | None:
+def find_published() -> Published | None:
     """As `load_published`, for a command: it migrates a database, but creates none."""
+    check_engine()
     if not database_exists():
         return None
     open_database()
-    return load_published(study)
+    return load_published()
 
 
-def require_published(study: Study) -> Published:
-    if published := find_published(study):
+def require_published() -> Published:
+    if published := find_published():
         return published
+    # The wrong folder is the likelier mistake, and has a message of its own.
+    load_study(settings.STUDY_FOLDER)
     raise StudyError(
         "This study has not been published. Start `secondguess serve`, then run "
         "`secondguess publish`. If it runs on PostgreSQL, set DATABASE_URL here too."
     )
+
+
+@contextmanager
+def changing_published() -> Iterator[Published]:
+    """The study, for a command that may change its postings or its money."""
+    refuse_a_copy(require_published().design)
+    with alone():
+        yield require_published()

@@ -30,14 +30,11 @@ class Rules(Section):
             keys |= {("recruit", "url"), ("recruit", "return_url")}
         return keys
 
-    def adjusted(self, newer: "Rules", *, keep_bonus: bool = False) -> Self:
+    def adjusted(self, newer: "Rules", *, except_bonus: bool = False) -> Self:
         """These rules, with the adjustable keys as `newer` has them."""
         values, new_values = self.model_dump(mode="json"), newer.model_dump(mode="json")
-        for table, key in self.adjustable():
+        for table, key in self.adjustable() - ({("pay", "bonus")} if except_bonus else set()):
             values[table][key] = new_values[table][key]
-        # People were promised the bonus, so it can rise but not fall.
-        if keep_bonus or newer.pay.bonus < self.pay.bonus:
-            values["pay"]["bonus"] = self.pay.model_dump(mode="json")["bonus"]
         return self.model_validate(values)
 
     def frozen_values(self) -> dict[str, Any]:

@@ -22,11 +22,13 @@ def money_rows(terms: Terms) -> list[tuple[str, str]]:
 
     floor = terms.platform.hourly_floor(pay.currency)
     against = f" (the platform's floor is {shown(floor)})" if floor else ""
+    is_estimate = "fee_percent" in terms.platform.own_keys and not terms.quote
+    basis = ", estimated from [recruit] fee_percent" if is_estimate else ""
     return [
         (
             "Pay",
             f"{shown(terms.sitting_pay)} a sitting, {shown(terms.hourly_pay)} an hour{against}",
         ),
-        ("Cost", f"{shown(cost.pay)} plus {shown(cost.fees)} in fees: {shown(cost.total)}"),
+        ("Cost", f"{shown(cost.pay)} plus {shown(cost.fees)} in fees: {shown(cost.total)}{basis}"),
         ("Budget", shown(pay.budget)),
     ]

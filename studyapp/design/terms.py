@@ -1,16 +1,27 @@
 """What follows from the rules: the pay, time and cost of a sitting, and the offer made."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 from hits import Cost, Offer, Platform
+from hits.amounts import percent_of
+from studyapp.design.platforms import platform_for
 from studyapp.design.rules import Rules
-from studyapp.recruiting.platforms import platform_for
 
 SECONDS_TO_READ_INTRO = 60
 SECONDS_PER_CHECK = 10
+
+
+class Quote(NamedTuple):
+    """The platform's own word on this account's fees, tax included."""
+
+    reward_fee: int
+    #: From this the server, which never asks the platform, reckons the fee on a bonus.
+    fee_on_10_000: int
 
 
 @dataclass(frozen=True)
@@ -19,6 +30,14 @@ class Terms:
     lists: int
     #: Items in the longest list. A platform takes one reward, so every sitting pays for this many.
     sitting_size: int
+    #: None where the platform's fees are a fixed formula, or it has not been asked yet.
+    quote: Quote | None = None
+
+    def with_quote(self) -> "Terms":
+        """Ask the platform what it charges."""
+        if (fee := self.platform.quoted_fee(self.reward)) is None:
+            return self
+        return replace(self, quote=Quote(fee, self.platform.quoted_fee(10_000) or 0))
 
     @cached_property
     def platform(self) -> Platform:
@@ -34,9 +53,13 @@ class Terms:
 
     @property
     def sittings_per_person(self) -> int | None:
-        recruit = self.rules.recruit
-        once = recruit.platform == "prolific" or (recruit.platform == "link" and not recruit.open)
+        platform = self.platform
+        once = self.by_invitation or (platform.pays and not platform.posts_each_list)
         return self.rules.design.sittings_per_person or (1 if once else None)
+
+    @property
+    def by_invitation(self) -> bool:
+        return not self.platform.pays and not self.rules.recruit.open
 
     @property
     def practice(self) -> bool:
@@ -71,10 +94,22 @@ class Terms:
 
     @property
     def reward_fee(self) -> int:
+        if self.quote:
+            return self.quote.reward_fee
         places = self.places_per_posting
         return math.ceil(self.platform.cost(self.reward, places).fees / places)
 
+    @property
+    def reward_cost(self) -> int:
+        return self.reward + self.reward_fee
+
+    def bonus_cost(self, amount: int) -> int:
+        return amount + self.bonus_fee(amount)
+
     def bonus_fee(self, amount: int) -> int:
+        """For planning. The ledger takes the platform's own figure."""
+        if self.quote:
+            return percent_of(amount, Decimal(self.quote.fee_on_10_000) / 100)
         return self.platform.bonus_cost(amount).fees if amount else 0
 
     @property

@@ -16,9 +16,9 @@ from studyapp.folder.section import Section
 from studyapp.folder.spelling import column_key, label_key
 from studyapp.folder.tables import read_table
 from studyapp.results.export import COLUMNS, KEY, people_in
+from studyapp.sittings.steps import QUESTIONS, SECONDS
 from studyapp.storage.database import folder_secret
 from studyapp.storage.files import replacing
-from studyapp.worker.steps import QUESTIONS, SECONDS
 
 TARGETS = ["participant", "text", *KEY, *QUESTIONS, "gold_label", "labels", *SECONDS]
 SAME_ANNOTATION = ["participant", "dataset", "model", "method", "text_id"]

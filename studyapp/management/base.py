@@ -7,7 +7,13 @@ from django.db import DatabaseError
 
 from hits import PlatformError
 from studyapp.cli import COMMANDS
+from studyapp.design.consent import consent_text, consent_version
+from studyapp.design.freeze import changed_rules
+from studyapp.design.platforms import unused_keys
+from studyapp.design.published import Published
+from studyapp.design.rules import Rules
 from studyapp.folder.study import Study, load_study
+from studyapp.money.adjustment import Adjustment
 
 
 class StudyCommand(BaseCommand):
@@ -29,6 +35,21 @@ class StudyCommand(BaseCommand):
 
     def warn(self, message: str) -> None:
         self.stderr.write(f"Warning: {message}")
+
+    def warn_of_unused_keys(self, published: Published | None = None) -> None:
+        """Name whatever study.toml says that the study does not follow."""
+        for warning in unused_keys(self.study.file.recruit):
+            self.warn(warning)
+        for change in (
+            changed_rules(published.rules, Rules.of(self.study.file)) if published else []
+        ):
+            self.warn(f"{change}, but the study keeps to the frozen design.")
+
+    def warn_of_waiting_changes(self, published: Published) -> None:
+        for change in Adjustment.of(published, self.study.file).changes():
+            self.warn(f"{change} only at the next `pay --yes` or `publish --yes`.")
+        if consent_version(consent_text(self.study)) != published.design.consent_id:
+            self.warn("consent.md has changed, but is shown only after the next `publish --yes`.")
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         self.help = self.help or COMMANDS[subcommand]

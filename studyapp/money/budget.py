@@ -1,4 +1,8 @@
-"""How much of the budget is spent or promised."""
+"""How much of the budget is spent or promised.
+
+Two rules keep the cap. Nobody is given a place unless `projected_cost` leaves room to pay them.
+No command moves money or opens a place unless `spent` and `reserved` still fit afterwards.
+"""
 
 import math
 
@@ -8,7 +12,10 @@ from django.utils import timezone
 
 from hits import Status
 from studyapp.design.terms import Terms
-from studyapp.models import Attempt, FrozenDesign, Payment, Sitting, Stray
+from studyapp.models import Attempt, FrozenDesign, Payment, Posting, Sitting, Stray
+from studyapp.money.owed import UNDECIDED, earned
+
+UNFINISHED = ("", Attempt.Outcome.STOPPED, Attempt.Outcome.OUT_OF_TIME)
 
 
 def total(payments: QuerySet[Payment]) -> int:
@@ -20,43 +27,78 @@ def spent() -> int:
     return total(Payment.objects.all())
 
 
-def unplanned_cost(terms: Terms) -> int:
-    """What is owed or paid for work that filled no place."""
-    # Approval pays the whole reward, however little was done.
-    approved = Payment.objects.filter(
-        kind=Payment.Kind.REWARD, attempt__outcome__in=["", Attempt.Outcome.STOPPED]
+def reserved(terms: Terms, more_rewards: int = 0) -> int:
+    """What the platform can still pay by itself: it approves whatever nobody reviews."""
+    most = sum(posting.most_rewards for posting in Posting.objects.all()) + more_rewards
+    paid = Payment.objects.filter(kind=Payment.Kind.REWARD).count()
+    return max(most - paid, 0) * terms.reward_cost
+
+
+def projected_cost(terms: Terms, besides: Attempt | None = None) -> int:
+    """The most that the study will have cost once every sitting is filled."""
+    attempts = Attempt.objects.exclude(pk=besides.pk) if besides else Attempt.objects.all()
+    at_work = Q(outcome="", expires_at__gt=timezone.now())
+    left_early = attempts.filter(outcome__in=UNFINISHED).exclude(at_work)
+    # Asked of the ids alone, which the index of unplanned pay answers without reading the rest.
+    unplanned = Attempt.objects.filter(unplanned_pay__gt=0).values("pk")
+    finished_late = attempts.filter(pk__in=unplanned).exclude(outcome__in=UNFINISHED)
+    higher_bonus = attempts.filter(promised_bonus__gt=terms.rules.pay.bonus, unplanned_pay=0)
+    return (
+        terms.cost.total
+        + total(Payment.objects.filter(attempt=None))
+        + Stray.objects.count() * terms.reward_cost
+        + cost_without_a_place(terms, left_early)
+        + cost_without_a_place(terms, finished_late)
+        + bonus_above_the_rule(terms, higher_bonus.exclude(pk__in=left_early.values("pk")))
     )
-    owed = Attempt.objects.filter(unplanned_pay__gt=0).exclude(pk__in=approved.values("attempt"))
-    cost = total(Payment.objects.filter(attempt=None)) + total(approved)
-    for amount, count in owed.values_list("unplanned_pay").annotate(Count("pk")):
-        whole = amount >= terms.reward
-        cost += count * (terms.sitting_cost.total if whole else amount + terms.bonus_fee(amount))
+
+
+def cost_without_a_place(terms: Terms, attempts: QuerySet[Attempt]) -> int:
+    cost = 0
+    for attempt in attempts.defer("feedback").annotate(
+        paid=Sum("payments__amount", default=0),
+        fees=Sum("payments__fee", default=0),
+        rewards=Count("payments", filter=Q(payments__kind=Payment.Kind.REWARD)),
+    ):
+        owed = max(earned(attempt, terms) - attempt.paid, 0)
+        if not attempt.rewards and may_be_approved(attempt, terms, owed):
+            # Approval pays the whole reward, however little was done.
+            cost += terms.reward_cost
+            owed = max(owed - terms.reward, 0)
+        cost += attempt.paid + attempt.fees + terms.bonus_cost(owed)
     return cost
 
 
-def rewards_to_come(terms: Terms) -> int:
-    """With fees, what the platform may yet pay by itself: it approves what nobody reviews."""
-    if not terms.platform.pays:
-        return 0
-    at_work = Q(outcome="", expires_at__gt=timezone.now())
-    has_earned = Q(outcome=Attempt.Outcome.FINISHED) | Q(unplanned_pay__gte=terms.reward)
-    may_submit = Q(platform_status__in=["", Status.ACTIVE]) & (at_work | has_earned)
-    attempts = Attempt.objects.filter(may_submit | Q(platform_status=Status.SUBMITTED))
-    return (attempts.count() + Stray.objects.count()) * (terms.reward + terms.reward_fee)
+def may_be_approved(attempt: Attempt, terms: Terms, owed: int) -> bool:
+    if attempt.platform_status in UNDECIDED:
+        # Anyone can hand in on Prolific. MTurk needs our last page's form.
+        return terms.platform.pays and (terms.platform.pays_part or owed > 0)
+    return attempt.platform_status in (Status.SUBMITTED, Status.PENDING)
 
 
-def projected_cost(terms: Terms) -> int:
-    """What the study will have cost once every place is filled."""
-    return terms.cost.total + unplanned_cost(terms)
+def bonus_above_the_rule(terms: Terms, attempts: QuerySet[Attempt]) -> int:
+    planned = terms.bonus_cost(terms.rules.pay.bonus)
+    bonuses = attempts.values_list("promised_bonus").annotate(Count("pk"))
+    return sum(people * (terms.bonus_cost(bonus) - planned) for bonus, people in bonuses)
 
 
-def affords_another(terms: Terms, free: QuerySet[Sitting]) -> bool:
-    """Whether one more of the free sittings can be promised within the budget."""
-    over = projected_cost(terms) - terms.rules.pay.budget
+def promised_cost(terms: Terms) -> int:
+    """The most that the study will cost if nobody else is given a place."""
+    free = Sitting.objects.filter(is_filled=False, held_until__lte=timezone.now())
+    projected = projected_cost(terms) - free.count() * terms.sitting_cost.total
+    return max(projected, spent() + reserved(terms))
+
+
+def affords_another(
+    terms: Terms, free: QuerySet[Sitting], besides: Attempt | None = None, *, extra: bool = False
+) -> bool:
+    """Whether one of the free sittings, or an `extra` one, can be promised within the budget."""
+    each = terms.sitting_cost.total
+    over = projected_cost(terms, besides) + extra * each - terms.rules.pay.budget
     if over <= 0:
         return True
-    unaffordable = math.ceil(over / terms.sitting_cost.total)
+    must_stay_free = math.ceil(over / each) - extra
     with transaction.atomic():
         # Held until the caller has taken its sitting, or two arrivals could count the same money.
         FrozenDesign.objects.select_for_update(no_key=True).first()
-        return free[unaffordable : unaffordable + 1].exists()
+        return free[must_stay_free : must_stay_free + 1].exists()

@@ -1,9 +1,10 @@
 """The ledger, and bringing it into line with what the platform shows."""
 
-from django.db.models import Max, QuerySet
+from django.db.models import F, Max, Q, QuerySet, Sum
 
 from studyapp.design.draft import digest
 from studyapp.design.published import Published
+from studyapp.design.terms import Quote
 from studyapp.models import Attempt, Payment
 
 
@@ -33,6 +34,33 @@ def record_approval(study: Published, key: str, attempt: Attempt | None) -> None
     )
 
 
+def charged_on_bonus(study: Published, amount: int) -> int:
+    quoted = study.platform.quoted_fee(amount)
+    return study.terms.bonus_fee(amount) if quoted is None else quoted
+
+
+def store_quote(study: Published, quote: Quote | None) -> None:
+    """The first quote also corrects the lines of format 1, whose fees were estimates."""
+    if quote and not study.design.quote:
+        bonuses = Payment.objects.filter(kind=Payment.Kind.BONUS)
+        for amount in set(bonuses.values_list("amount", flat=True)):
+            bonuses.filter(amount=amount).update(fee=charged_on_bonus(study, amount))
+        Payment.objects.filter(kind=Payment.Kind.REWARD).update(fee=quote.reward_fee)
+    study.design.quote = quote
+    study.design.save(update_fields=["quote"])
+
+
+def keep_paid_bonuses(study: Published) -> None:
+    """Whatever a finisher was paid above the reward is theirs, however [pay] bonus changes."""
+    finished = Attempt.objects.filter(outcome=Attempt.Outcome.FINISHED)
+    paid = Sum("payments__amount", filter=Q(payments__state=Payment.State.PAID))
+    raised = finished.annotate(bonus=paid - study.terms.reward).filter(
+        bonus__gt=F("promised_bonus")
+    )
+    rows = [Attempt(pk=pk, promised_bonus=bonus) for pk, bonus in raised.values_list("pk", "bonus")]
+    Attempt.objects.bulk_update(rows, ["promised_bonus"], batch_size=500)
+
+
 def reconcile_bonuses(study: Published, attempt: Attempt) -> None:
     """Settle a bonus in doubt, and note any sent from the site or lost with a restored backup."""
     bonuses = attempt.payments.filter(kind=Payment.Kind.BONUS)
@@ -49,6 +77,6 @@ def reconcile_bonuses(study: Published, attempt: Attempt) -> None:
             attempt=attempt,
             kind=Payment.Kind.BONUS,
             amount=unexplained,
-            fee=study.terms.bonus_fee(unexplained),
+            fee=charged_on_bonus(study, unexplained),
             state=Payment.State.PAID,
         )

@@ -1,21 +1,29 @@
 """Who is owed what, and by which route it can reach them now."""
 
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from django.db.models import Q, Sum
+from django.utils import timezone
 
 from hits import Status
+from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt, Payment
 
+GAVE_UP = (Status.RETURNED, Status.TIMED_OUT)
 #: The platform will pay no reward, or no second one, so a bonus cannot double it.
-SETTLED = (Status.APPROVED, Status.RETURNED, Status.TIMED_OUT)
+SETTLED = (Status.APPROVED, *GAVE_UP)
+#: As far as we know, the person has neither handed the work in nor given it up.
+UNDECIDED = ("", Status.ACTIVE)
 WAITING = {
     Status.SUBMITTED: "stopped early, and paid as a bonus once they return the submission",
+    Status.PENDING: "pending on the platform; run `secondguess pay --yes` again in a few minutes",
     Status.REJECTED: "rejected on the platform's site",
     Status.OTHER: "in a state to be settled on the platform's site",
 }
 NOT_HANDED_IN = "not yet handed in on the platform"
+OUT_OF_REACH = "not handed in before the platform's time ran out, so it cannot pay them"
 UNKNOWN_BONUS = "sent a bonus that the platform does not show yet"
 
 
@@ -43,19 +51,49 @@ class Debts:
 
 
 def earned(attempt: Attempt, terms: Terms) -> int:
-    return terms.sitting_pay if attempt.finished else attempt.unplanned_pay
+    """Someone who is still at work has earned nothing until they finish or their lease ends."""
+    if attempt.finished:
+        return terms.reward + max(attempt.promised_bonus, terms.rules.pay.bonus)
+    if attempt.outcome:
+        return attempt.unplanned_pay
+    has_left = attempt.expires_at <= timezone.now() and terms.platform.pays_part
+    return pay_for_part(attempt, terms) if has_left else 0
 
 
-def debts(terms: Terms) -> Debts:
+def pay_for_part(attempt: Attempt, terms: Terms) -> int:
+    cents = attempt.items_done * terms.rules.pay.per_item
+    # MTurk can pay nothing until the HIT is submitted, and then no less than its reward.
+    return cents if terms.platform.pays_part or not cents else terms.reward
+
+
+def platform_deadline(study: Published, attempt: Attempt) -> datetime | None:
+    """At the latest, since its clock started before the person reached us."""
+    minutes = study.platform.minutes_allowed(study.offer)
+    return attempt.started_at + timedelta(minutes=minutes) if minutes else None
+
+
+def is_too_late(study: Published, attempt: Attempt) -> bool:
+    """Whether the platform is sure to refuse this work."""
+    if attempt.platform_status not in UNDECIDED:
+        return attempt.platform_status in GAVE_UP
+    deadline = platform_deadline(study, attempt)
+    return deadline is not None and (attempt.ended_at or timezone.now()) > deadline
+
+
+def debts(study: Published) -> Debts:
     def paid(state: Payment.State, **more: str) -> Sum:
         return Sum("payments__amount", filter=Q(payments__state=state, **more), default=0)
 
-    attempts = Attempt.objects.exclude(outcome="").select_related("participant").order_by("pk")
-    found = Debts()
-    for attempt in attempts.annotate(
-        paid=paid(Payment.State.PAID),
-        in_doubt=paid(Payment.State.UNKNOWN, payments__kind=Payment.Kind.BONUS),
-    ).iterator():
+    found, terms = Debts(), study.terms
+    attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
+    for attempt in (
+        attempts.order_by("pk")
+        .annotate(
+            paid=paid(Payment.State.PAID),
+            in_doubt=paid(Payment.State.UNKNOWN, payments__kind=Payment.Kind.BONUS),
+        )
+        .iterator()
+    ):
         owed = earned(attempt, terms) - attempt.paid
         if owed <= 0:
             continue
@@ -64,10 +102,15 @@ def debts(terms: Terms) -> Debts:
         elif dues := routes(attempt, terms, attempt.paid, owed):
             found.due += dues
         else:
-            found.waiting.append((attempt, why_waiting(attempt), owed))
+            found.waiting.append((attempt, why_waiting(study, attempt), owed))
     # If money runs short, everyone's reward comes before anyone's bonus.
     found.due.sort(key=lambda due: due.kind == Payment.Kind.BONUS)
     return found
+
+
+def takes_a_bonus(attempt: Attempt, terms: Terms) -> bool:
+    # MTurk knows only the assignments that were submitted.
+    return attempt.platform_status in (SETTLED if terms.platform.pays_part else [Status.APPROVED])
 
 
 def routes(attempt: Attempt, terms: Terms, paid: int, owed: int) -> list[Due]:
@@ -76,7 +119,7 @@ def routes(attempt: Attempt, terms: Terms, paid: int, owed: int) -> list[Due]:
 
     if not terms.platform.pays:
         return [Due(attempt, Payment.Kind.SHEET, owed, 0, paid)]
-    if attempt.platform_status in SETTLED:
+    if takes_a_bonus(attempt, terms):
         return bonus(owed, paid)
     if attempt.platform_status == Status.SUBMITTED and owed >= terms.reward:
         reward = Due(attempt, Payment.Kind.REWARD, terms.reward, terms.reward_fee, paid)
@@ -85,7 +128,9 @@ def routes(attempt: Attempt, terms: Terms, paid: int, owed: int) -> list[Due]:
     return []
 
 
-def why_waiting(attempt: Attempt) -> str:
+def why_waiting(study: Published, attempt: Attempt) -> str:
+    if not study.platform.pays_part and is_too_late(study, attempt):
+        return OUT_OF_REACH
     status = Status(attempt.platform_status or Status.ACTIVE)
     if status == Status.SUBMITTED and attempt.finished:
         status = Status.OTHER

@@ -6,133 +6,129 @@ from datetime import timedelta
 from django.utils import timezone
 from tqdm import tqdm
 
-from hits import Bonus, OutcomeUnknown, Refused, Status, Unavailable
+from hits import Bonus, Cost, OutcomeUnknown, Pending, Refused, Status, Unavailable
 from studyapp.design.published import Published
-from studyapp.models import Attempt, Payment, Stray
+from studyapp.models import Payment
 from studyapp.money import budget, ledger
-from studyapp.money.owed import SETTLED, Debts, Due, debts
-from studyapp.recruiting.sync import fetch
+from studyapp.money.owed import Debts, Due, debts, takes_a_bonus
 
 #: Prolific pays a bonus "within minutes", so one that has not shown by now was never sent.
 BONUS_SHOWS_WITHIN = timedelta(hours=1)
-STOPPED_EARLY = "You stopped early. Once you return this, we pay what you earned as a bonus."
-NO_WORK = "We have no finished work for this submission. Please return it, or message us."
 
 
 @dataclass
 class Outcome:
-    paid: list[Due] = field(default_factory=list)
+    #: With the fees that the platform charged.
+    paid: list[Payment] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-def current_debts(study: Published, *, resend_unknown: bool = False) -> Debts:
-    """What is owed, by the platform's word on every submission and every bonus about to be sent."""
-    fetch(study)
+def checked_debts(study: Published, *, resend_unknown: bool = False) -> Debts:
+    """What is owed, by the platform's word on every bonus about to be sent. Fetch first."""
     if resend_unknown:
         long_ago = timezone.now() - BONUS_SHOWS_WITHIN
         old = ledger.unknown_bonuses().filter(recorded_at__lt=long_ago)
         old.exclude(attempt=None).delete()
-    unchecked = {}
-    for due in debts(study.terms).due:
-        if due.kind == Payment.Kind.BONUS and due.attempt.platform_status in SETTLED:
-            try:
-                ledger.reconcile_bonuses(study, due.attempt)
-            except Refused as error:
-                unchecked[due.attempt.pk] = f"Submission {due.attempt.submission_id}: {error}"
-    owed = debts(study.terms)
+    unchecked, terms = {}, study.terms
+    bonuses = [due for due in debts(study).due if takes_a_bonus(due.attempt, terms)]
+    for due in tqdm(bonuses, desc="Checking", unit="bonus", disable=None, leave=False):
+        try:
+            ledger.reconcile_bonuses(study, due.attempt)
+        except Refused as error:
+            unchecked[due.attempt.pk] = f"Submission {due.attempt.submission_id}: {error}"
+    ledger.keep_paid_bonuses(study)
+    owed = debts(study)
     checked = [due for due in owed.due if due.attempt.pk not in unchecked]
     return Debts(checked, owed.waiting, list(unchecked.values()))
 
 
 def within_budget(study: Published, dues: list[Due]) -> list[Due]:
-    left = study.rules.pay.budget - budget.spent()
-    to_come = budget.rewards_to_come(study.terms)
+    left, reserved = study.rules.pay.budget - budget.spent(), budget.reserved(study.terms)
     for place, due in enumerate(dues):
         left -= due.amount + due.fee
         if due.kind == Payment.Kind.REWARD:
-            to_come -= due.amount + due.fee
-        if left < (to_come if due.kind == Payment.Kind.BONUS else 0):
+            reserved -= due.amount + due.fee
+        if left < (reserved if due.kind == Payment.Kind.BONUS else 0):
             return dues[:place]
     return dues
 
 
 def pay_on_platform(study: Published, dues: list[Due]) -> Outcome:
-    outcome = Outcome()
+    outcome, terms, last_was_unanswered = Outcome(), study.terms, False
+    room = study.rules.pay.budget - budget.spent() - budget.reserved(terms)
     for due in tqdm(dues, desc="Paying", unit="payment", disable=None, leave=False):
+        is_bonus = due.kind == Payment.Kind.BONUS
         # Its reward was not approved a moment ago.
-        if due.kind == Payment.Kind.BONUS and due.attempt.platform_status not in SETTLED:
+        if is_bonus and not takes_a_bonus(due.attempt, terms):
             continue
+        line = new_line(due)
         try:
-            send(study, due)
-            outcome.paid.append(due)
-        except (Refused, OutcomeUnknown) as error:
+            if is_bonus:
+                send_bonus(study, due, line, room)
+            else:
+                approve(study, due, line)
+        except (Refused, Unavailable, OutcomeUnknown) as error:
+            is_unanswered = isinstance(error, OutcomeUnknown)
+            if line.pk and not is_unanswered:
+                line.delete()
             outcome.problems.append(f"Submission {due.attempt.submission_id}: {error}")
-        except Unavailable as error:
-            outcome.problems.append(str(error))
-            break
+            if isinstance(error, Unavailable) or (is_unanswered and last_was_unanswered):
+                outcome.problems.append(
+                    "The platform is not answering, so the rest were not tried."
+                )
+                break
+            last_was_unanswered = is_unanswered
+        else:
+            last_was_unanswered = False
+        if line.state == Payment.State.PAID:
+            outcome.paid.append(line)
+        if is_bonus and line.pk:
+            room -= line.amount + line.fee
+    ledger.keep_paid_bonuses(study)
     return outcome
 
 
-def send(study: Published, due: Due) -> None:
-    attempt, is_reward = due.attempt, due.kind == Payment.Kind.REWARD
-    submission, worker = attempt.submission_id, attempt.participant.worker
-    line = Payment.objects.create(
-        key=ledger.reward_key(submission, worker)
-        if is_reward
-        else ledger.bonus_key(attempt, due.after),
+def new_line(due: Due) -> Payment:
+    attempt = due.attempt
+    key = (
+        ledger.reward_key(attempt.submission_id, attempt.participant.worker)
+        if due.kind == Payment.Kind.REWARD
+        else ledger.bonus_key(attempt, due.after)
+    )
+    return Payment(
+        key=key,
         attempt=attempt,
         kind=due.kind,
         amount=due.amount,
         fee=due.fee,
         state=Payment.State.UNKNOWN,
     )
+
+
+def approve(study: Published, due: Due, line: Payment) -> None:
+    line.save()
     try:
-        if is_reward:
-            study.platform.approve(submission)
-            attempt.platform_status = Status.APPROVED
-            attempt.save(update_fields=["platform_status"])
-        else:
-            reason = f"Thank you for your work on “{study.rules.study.title}”."
-            bonus = Bonus(line.key, attempt.posting_id, submission, worker, due.amount, reason)
-            study.platform.send_bonus(bonus)
-    except (Refused, Unavailable):
-        line.delete()
-        raise
+        study.platform.approve(due.attempt.submission_id)
+    except Pending:
+        due.attempt.platform_status = Status.PENDING
+    else:
+        due.attempt.platform_status, line.state = Status.APPROVED, Payment.State.PAID
+        line.save(update_fields=["state"])
+    due.attempt.save(update_fields=["platform_status"])
+
+
+def send_bonus(study: Published, due: Due, line: Payment, room: int) -> None:
+    def write_line(cost: Cost) -> None:
+        if cost.total > room:
+            raise Refused(
+                f"its bonus costs {study.money(cost.total)} with fees, which would pass [pay] "
+                "budget. Raise that to pay it."
+            )
+        line.fee = cost.fees
+        line.save()
+
+    attempt, reason = due.attempt, f"Thank you for your work on “{study.rules.study.title}”."
+    ids = attempt.posting_id, attempt.submission_id, attempt.participant.worker
+    study.platform.send_bonus(Bonus(line.key, *ids, due.amount, reason), write_line)
     line.state = Payment.State.PAID
     line.save(update_fields=["state"])
-
-
-def submitted_without_work() -> list[str]:
-    unfinished = Attempt.objects.filter(platform_status=Status.SUBMITTED, outcome="")
-    quit_at_once = Attempt.objects.filter(
-        platform_status=Status.SUBMITTED, outcome=Attempt.Outcome.STOPPED, unplanned_pay=0
-    )
-    return [
-        *(unfinished | quit_at_once).values_list("submission_id", flat=True),
-        *Stray.objects.values_list("submission_id", flat=True),
-    ]
-
-
-def paid_before_review() -> list[str]:
-    """Submissions that were paid as a bonus once timed out or returned, and then handed in."""
-    paid = Attempt.objects.filter(
-        platform_status=Status.SUBMITTED, payments__kind=Payment.Kind.BONUS
-    )
-    return list(paid.values_list("submission_id", flat=True).distinct())
-
-
-def ask_for_returns(study: Published, *, without_work: bool) -> list[str]:
-    """Of those who stopped but used no stop code, and optionally of those who did no work."""
-    stopped = Attempt.objects.filter(
-        platform_status=Status.SUBMITTED, outcome=Attempt.Outcome.STOPPED
-    ).values_list("submission_id", flat=True)
-    asks = dict.fromkeys(submitted_without_work() if without_work else [], NO_WORK)
-    if study.platform.pays_part:
-        asks |= dict.fromkeys(stopped, STOPPED_EARLY)
-    problems = []
-    for submission, reason in asks.items():
-        try:
-            study.platform.request_return(submission, reason)
-        except (Refused, OutcomeUnknown, Unavailable) as error:
-            problems.append(f"Submission {submission}: {error}")
-    return problems

@@ -1,21 +1,25 @@
 """Debts and payments in words."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from django.utils import timezone
 
 from studyapp.design.published import Published
-from studyapp.models import Payment
+from studyapp.models import Attempt, Payment, Stray
+from studyapp.money import budget
 from studyapp.money.owed import UNKNOWN_BONUS, Debts, Due
-from studyapp.money.paying import paid_before_review, submitted_without_work
+from studyapp.money.returns import paid_before_review, submitted_without_work
 from studyapp.words import aligned, count, some
 
-NAMES = {
+NAMES: dict[str, tuple[str, str]] = {
     Payment.Kind.REWARD: ("reward", "rewards"),
     Payment.Kind.BONUS: ("bonus", "bonuses"),
     Payment.Kind.SHEET: ("sitting", "sittings"),
 }
 
 
-def summed(study: Published, dues: list[Due]) -> str:
+def summed(study: Published, dues: Sequence[Due | Payment]) -> str:
     kinds = Counter(due.kind for due in dues)
     pay, fees = sum(due.amount for due in dues), sum(due.fee for due in dues)
     what = " and ".join(count(number, *NAMES[kind]) for kind, number in kinds.items())
@@ -26,8 +30,11 @@ def summed(study: Published, dues: list[Due]) -> str:
 def over_budget(study: Published, dues: list[Due]) -> list[str]:
     if not dues:
         return []
-    budget = study.money(study.rules.pay.budget)
-    return [f"[pay] budget of {budget} leaves unpaid {summed(study, dues)}. Raise it to pay them."]
+    cap = study.money(study.rules.pay.budget)
+    text = f"[pay] budget of {cap} leaves unpaid {summed(study, dues)}."
+    if reserved := budget.reserved(study.terms):
+        text += f" {study.money(reserved)} is kept for what the platform can still approve."
+    return [f"{text} Raise the budget to pay them."]
 
 
 def by_person(study: Published, dues: list[Due]) -> str:
@@ -51,6 +58,20 @@ def loose_ends(study: Published, debts: Debts) -> list[str]:
         notes.append(
             "A bonus in doubt is never resent by itself. If the platform's site does not show it "
             "after an hour, run `secondguess pay --yes --resend-unknown`."
+        )
+    at_work = Attempt.objects.filter(outcome="", expires_at__gt=timezone.now(), items_done__gt=0)
+    if not study.is_recruiting and study.platform.pays_part and (people := at_work.count()):
+        notes.append(
+            f"{count(people, 'person', 'people')} may still be at work. Their finished items come "
+            "due when they finish or their lease ends."
+        )
+    lost = list(
+        Stray.objects.filter(has_completion_code=True).values_list("submission_id", flat=True)
+    )
+    if lost:
+        notes.append(
+            f"{count(len(lost), 'finished submission')} whose answers are erased or lost "
+            f"({some(lost)}): review on the platform's site, or it approves them by itself."
         )
     if paid := paid_before_review():
         notes.append(

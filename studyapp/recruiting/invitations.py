@@ -4,8 +4,10 @@ import math
 from pathlib import Path
 
 from studyapp.design.published import Published
-from studyapp.models import Invitation
+from studyapp.models import Attempt, Invitation
+from studyapp.sittings import leases
 from studyapp.storage.files import replacing
+from studyapp.words import count
 
 INVITATIONS = "invitations.csv"
 MOST_INVITATIONS = 100_000
@@ -25,3 +27,19 @@ def write_invitations(study: Published, folder: Path) -> Path:
     with replacing(folder / INVITATIONS) as draft:
         draft.write_text("participant,url\n" + "".join(rows), encoding="utf-8")
     return folder / INVITATIONS
+
+
+def invitations_advice(study: Published) -> list[str]:
+    terms = study.terms
+    if not terms.by_invitation:
+        return []
+    each, have = terms.sittings_per_person or 1, Invitation.objects.count()
+    used = Attempt.objects.exclude(consent=None).values("participant").distinct().count()
+    unused, free = max(have - used, 0), leases.free().count()
+    if (short := math.ceil(free / each) - unused) <= 0:
+        return []
+    return [
+        f"{count(unused, 'invitation is', 'invitations are')} unused, for "
+        f"{count(free, 'open place')}. `secondguess publish --yes --invitations {have + short}` "
+        "makes enough."
+    ]

@@ -1,6 +1,6 @@
 """What `publish` would do, and what stands in its way. Nothing here changes the platform."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import hits
 from studyapp.design.consent import consent_fault, consent_text, consent_version
@@ -13,10 +13,12 @@ from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
 from studyapp.models import Attempt, FrozenDesign
-from studyapp.money.budget import projected_cost
-from studyapp.recruiting.places import planned_places, wanted_places
+from studyapp.money import ledger
+from studyapp.money.adjustment import Adjustment
+from studyapp.recruiting.places import Opening, cost_with, first_openings, needed_openings
 from studyapp.recruiting.reach import is_local, reach_fault
 from studyapp.recruiting.sync import fetch
+from studyapp.storage.ownership import refuse_a_copy
 from studyapp.words import aligned, count
 
 State = FrozenDesign.State
@@ -27,11 +29,14 @@ class Launch:
     draft: Draft
     consent: str
     #: None where the design is still to be frozen.
-    published: Published | None
+    adjustment: Adjustment | None
     postings: dict[str, hits.Posting]
-    wanted: dict[str, int]
+    openings: list[Opening]
     balance: hits.Balance | None
-    reopen: bool
+
+    @property
+    def published(self) -> Published | None:
+        return self.adjustment.after if self.adjustment else None
 
     @property
     def terms(self) -> Terms:
@@ -42,21 +47,19 @@ class Launch:
         return self.published.design.state if self.published else State.PUBLISHING
 
     @property
-    def new_places(self) -> int:
-        """Those that the platform has yet to set money aside for."""
-        # A draft holds no money. One that people have come through is full, not a draft.
-        drafts_only = self.state == State.PUBLISHING and not self.terms.platform.posts_each_list
-        is_draft = bool(self.postings) and drafts_only and not Attempt.objects.exists()
-        held = [p.places for p in self.postings.values() if p.is_open or not is_draft]
-        return sum(self.wanted.values()) - sum(held)
+    def cost(self) -> int:
+        return cost_with(self.published, self.openings) if self.published else self.terms.cost.total
 
 
 def prepare(study: Study, *, reopen: bool = False) -> Launch:
+    published = find_published()
+    if published:
+        refuse_a_copy(published.design)
     rules = Rules.of(study.file)
     if rules.recruit.platform == "mturk" and not rules.recruit.endpoint_url:
         # Say that MTurk has closed before asking for anything else to be put right.
         check_offer(Terms(rules, 1, 1))
-    draft, published = draft_design(study), find_published(study)
+    draft, consent = draft_design(study), consent_text(study)
     if published and (changed := changes(published.rules, draft)):
         if has_opened(published):
             raise StudyError(
@@ -64,20 +67,18 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
                 "Put that back, or start a new study folder."
             )
         published = None
-    if published and published.design.state == State.CLOSED and not reopen:
+    check_offer(draft.terms)
+    draft = replace(draft, terms=draft.terms.with_quote())
+    balance = draft.terms.platform.balance()
+    if published is None:
+        return Launch(draft, consent, None, {}, first_openings(draft.terms), balance)
+
+    ledger.store_quote(published, draft.terms.quote)
+    postings = fetch(published).postings
+    if published.design.state == State.CLOSED and not reopen:
         raise StudyError("This study is closed. To recruit again, add --reopen.")
-    terms = published.terms if published else draft.terms
-    check_offer(terms)
-    postings, submissions = fetch(published) if published else ([], [])
-    return Launch(
-        draft,
-        consent_text(study),
-        published,
-        {posting.key: posting for posting in postings},
-        wanted_places(terms, submissions) if published else planned_places(terms),
-        terms.platform.balance(),
-        reopen,
-    )
+    adjustment = Adjustment.of(published, study.file)
+    return Launch(draft, consent, adjustment, postings, needed_openings(published), balance)
 
 
 def check_offer(terms: Terms) -> None:
@@ -87,7 +88,8 @@ def check_offer(terms: Terms) -> None:
 def has_opened(published: Published) -> bool:
     if published.design.state != State.PUBLISHING or Attempt.objects.exists():
         return True
-    return any(posting.is_open for posting in published.platform.postings(published.offer))
+    postings = published.platform.postings(published.offer)
+    return any(posting.state != hits.PostingState.DRAFT for posting in postings)
 
 
 def describe(launch: Launch) -> str:
@@ -95,39 +97,49 @@ def describe(launch: Launch) -> str:
     where = f", through {recruit.endpoint_url}" if recruit.endpoint_url else ""
     rows = [("Platform", recruit.platform + where), *design_rows(terms, len(launch.draft.items))]
     rows += money_rows(terms)
+    if (cost := launch.cost) != terms.cost.total:
+        shown = hits.money(cost, terms.rules.pay.currency)
+        rows.append(("At most", f"{shown}, with work and places that fill no sitting"))
     if terms.platform.pays:
         balance = launch.balance
         shown = hits.money(balance.amount, balance.currency) if balance else "not known"
-        new = count(len(launch.wanted.keys() - launch.postings), *posting_names(terms))
-        rows += [("Balance", shown), ("To open", f"{count(launch.new_places, 'place')}, in {new}")]
+        rows += [("Balance", shown), ("To open", places_to_open(launch))]
     if launch.published and launch.published.design.consent_id != consent_version(launch.consent):
         rows.append(("Consent", "consent.md has changed; people who start later will see this one"))
-    return aligned(rows)
+    return "\n".join([aligned(rows), *(launch.adjustment.describe() if launch.adjustment else [])])
 
 
-def posting_names(terms: Terms) -> tuple[str, str]:
-    return (
-        ("new HIT", "new HITs") if terms.platform.posts_each_list else ("new study", "new studies")
-    )
+def places_to_open(launch: Launch) -> str:
+    terms, added = launch.terms, sum(opening.added for opening in launch.openings)
+    text = count(added, "place")
+    if new := sum(opening.posting is None for opening in launch.openings):
+        text += f", in {count(new, *(f'new {name}' for name in terms.platform.posting_names))}"
+    if added:
+        text += f", for {hits.money(added * terms.reward_cost, terms.rules.pay.currency)} with fees"
+    if again := sum(opening.offered for opening in launch.openings) - added:
+        text += f"; and {count(again, 'free place')} on offer again"
+    return text
 
 
 def check_money(launch: Launch) -> None:
-    terms, pay = launch.terms, launch.terms.rules.pay
-    cost = projected_cost(terms) if launch.published else terms.cost.total
-    # The platform can come to pay for every place, whether or not it fills a sitting.
-    spare = sum(launch.wanted.values()) - terms.sittings
-    cost = max(cost, terms.cost.total + spare * (terms.reward + terms.reward_fee))
-    if cost > pay.budget and (launch.state == State.PUBLISHING or launch.new_places):
-        raise StudyError(
-            f"The study costs {hits.money(cost, pay.currency)} with fees, which is over [pay] "
-            f"budget of {hits.money(pay.budget, pay.currency)}. Raise that, or shrink the study."
-        )
-    needed, balance = launch.new_places * terms.sitting_cost.total, launch.balance
+    terms, pay, balance = launch.terms, launch.terms.rules.pay, launch.balance
     if balance and balance.currency != pay.currency:
         raise StudyError(
             f"Your account pays in {balance.currency}, but [pay] currency is {pay.currency}. "
             "Change the currency and the amounts."
         )
+    if launch.adjustment:
+        launch.adjustment.check()
+    offers_more = launch.state == State.PUBLISHING or any(o.offered for o in launch.openings)
+    if offers_more and (cost := launch.cost) > pay.budget:
+        fix = (
+            "Raise that" if launch.state != State.PUBLISHING else "Raise that, or shrink the study"
+        )
+        raise StudyError(
+            f"The study costs {hits.money(cost, pay.currency)} with fees, which is over [pay] "
+            f"budget of {hits.money(pay.budget, pay.currency)}. {fix}."
+        )
+    needed = sum(opening.unfunded for opening in launch.openings) * terms.sitting_cost.total
     if balance and needed > max(balance.amount, 0):
         raise StudyError(
             f"Opening these places needs {hits.money(needed, pay.currency)} with fees, but your "
@@ -136,6 +148,9 @@ def check_money(launch: Launch) -> None:
 
 
 def still_to_do(launch: Launch) -> list[str]:
-    url = launch.terms.rules.recruit.url
-    faults = [reach_fault(url), None if is_local(url) else consent_fault(launch.consent)]
+    recruit = launch.terms.rules.recruit
+    faults = [
+        reach_fault(recruit),
+        None if is_local(recruit.url) else consent_fault(launch.consent),
+    ]
     return [fault for fault in faults if fault]

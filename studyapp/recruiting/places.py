@@ -1,43 +1,116 @@
-"""How many places each posting needs for every sitting to be filled."""
+"""What has to be opened on the platform for every sitting to be filled, and what that costs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, Q
+from django.utils import timezone
 
-from hits import Status, Submission
+from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt, Posting
-from studyapp.recruiting.sync import WHOLE_STUDY
-from studyapp.worker import leases
+from studyapp.money import budget
+from studyapp.money.owed import UNDECIDED
+from studyapp.recruiting.postings import FURTHER, WHOLE_STUDY
+from studyapp.sittings import leases
+
+State = Posting.State
 
 
-def planned_places(terms: Terms) -> dict[str, int]:
+@dataclass(frozen=True)
+class Opening:
+    """One posting to be created, given more places or resumed."""
+
+    key: str
+    #: In all, afterwards.
+    places: int
+    posting: Posting | None = None
+
+    @property
+    def added(self) -> int:
+        is_new = self.posting is None or self.posting.state == State.DRAFT
+        return self.places - (self.posting.places if self.posting and not is_new else 0)
+
+    @property
+    def offered(self) -> int:
+        """The places that people cannot take now, but could afterwards."""
+        return self.places - (self.posting.most_rewards if self.posting else 0)
+
+    @property
+    def unfunded(self) -> int:
+        """A platform sets money aside for the free places of an open or paused posting only."""
+        is_paused = self.posting and self.posting.state in (State.PAUSED, State.PAUSED_BY_RETURN)
+        return self.added if is_paused else self.offered
+
+
+def first_openings(terms: Terms) -> list[Opening]:
     if not terms.platform.pays:
-        return {}
+        return []
     keys = map(str, range(terms.lists)) if terms.platform.posts_each_list else [WHOLE_STUDY]
-    return dict.fromkeys(keys, terms.places_per_posting)
+    return [Opening(key, terms.places_per_posting) for key in keys]
 
 
-def wanted_places(terms: Terms, submissions: Sequence[Submission]) -> dict[str, int]:
-    """More than planned where a submission used up a place and filled no sitting."""
-    used = Counter(
-        s.posting_id
-        for s in submissions
-        if s.status == Status.APPROVED or (s.status == Status.SUBMITTED and not s.return_requested)
+def unfilled_by_list() -> Counter[int | None]:
+    """Under None, those of all lists together."""
+    counts = dict(leases.unfilled().order_by().values_list("list_number").annotate(Count("pk")))
+    return Counter(counts | {None: sum(counts.values())})
+
+
+def used_places(study: Published) -> Counter[str]:
+    """By posting, the places that can bring no further finisher.
+
+    Asking someone to return a submission frees nothing until they do.
+    """
+    allowed = timedelta(minutes=study.platform.minutes_allowed(study.offer) or 0)
+    about_to_hand_in = Q(outcome=Attempt.Outcome.FINISHED, started_at__gt=timezone.now() - allowed)
+    used = Attempt.objects.filter(~Q(platform_status__in=UNDECIDED) | about_to_hand_in)
+    used = used.exclude(platform_status__in=study.platform.place_given_up)
+    strays = Counter(dict(Posting.objects.values_list("platform_id", "taken_by_strays")))
+    return strays + Counter(used.values_list("posting_id", flat=True))
+
+
+def needed_openings(study: Published) -> list[Opening]:
+    """By the postings as they were last read."""
+    unfilled, used, openings = unfilled_by_list(), used_places(study), []
+    by_list = defaultdict(list)
+    for posting in Posting.objects.order_by("pk"):
+        by_list[posting.key.partition(FURTHER)[0]].append(posting)
+    for first in first_openings(study.terms):
+        if not (postings := by_list[first.key]):
+            openings.append(first)
+        elif left := unfilled[postings[0].list_number]:
+            openings += openings_for_list(study, postings, used, left)
+    return openings
+
+
+def openings_for_list(
+    study: Published, postings: list[Posting], used: Counter[str], left: int
+) -> list[Opening]:
+    last = postings[-1]
+    short = max(left - sum(max(p.places - used[p.platform_id], 0) for p in postings), 0)
+    # Only a further place restarts a stopped study.
+    short = max(short, last.state == State.STOPPED)
+    most = study.platform.most_places(last.places)
+    can_grow = most is None or last.places + short <= most
+    openings = []
+    for posting in postings:
+        places = posting.places + (short if posting is last and can_grow else 0)
+        has_room = places > used[posting.platform_id]
+        if places > posting.places or (posting.state != State.OPEN and has_room):
+            openings.append(Opening(posting.key, places, posting))
+    if not can_grow:
+        openings.append(Opening(f"{postings[0].key}{FURTHER}{len(postings)}", short))
+    return openings
+
+
+def cost_with(study: Published, openings: Sequence[Opening]) -> int:
+    """The most that the study costs after these. A place to spare can come to be paid too."""
+    terms, offered = study.terms, sum(opening.offered for opening in openings)
+    places = sum(posting.most_rewards for posting in Posting.objects.all()) + offered
+    spare = max(places - used_places(study).total() - leases.unfilled().count(), 0)
+    return max(
+        budget.projected_cost(terms) + spare * terms.reward_cost,
+        budget.spent() + budget.reserved(terms, offered),
     )
-    about_to_submit = Attempt.objects.filter(
-        Q(platform_status__in=["", Status.ACTIVE]),
-        outcome=Attempt.Outcome.FINISHED,
-        expires_at__gt=F("ended_at"),
-    )
-    used.update(about_to_submit.values_list("posting_id", flat=True))
-    unfilled = Counter(
-        dict(leases.unfilled().order_by().values_list("list_number").annotate(Count("pk")))
-    )
-    wanted = planned_places(terms)
-    for posting in Posting.objects.all():
-        left = unfilled.total() if posting.list_number is None else unfilled[posting.list_number]
-        needed = used[posting.platform_id] + left if left else 0
-        wanted[posting.key] = max(posting.places, needed)
-    return wanted

@@ -1,59 +1,108 @@
 """Opening, pausing and closing recruitment. Each can be killed and run again."""
 
+from collections import Counter
+from contextlib import suppress
+
 from tqdm import tqdm
 
-from hits import Posting, Refused
+from hits import PlatformError, PostingState
 from studyapp.design.freeze import freeze, stored_consent
 from studyapp.design.published import Published, require_published
-from studyapp.folder.study import Study
-from studyapp.models import FrozenDesign
+from studyapp.errors import StudyError
+from studyapp.models import FrozenDesign, Posting
+from studyapp.money.budget import affords_another
+from studyapp.recruiting import postings
 from studyapp.recruiting.launch import Launch
-from studyapp.recruiting.sync import find_postings, store
-from studyapp.worker import leases
+from studyapp.recruiting.places import Opening, cost_with, unfilled_by_list
+from studyapp.recruiting.sync import PlatformRecord, StaleCopy, fetch
+from studyapp.sittings import leases
+from studyapp.words import count
 
 State = FrozenDesign.State
 
 
-def publish(study: Study, launch: Launch, *, simulated: bool = False) -> Published:
+def publish(launch: Launch, *, simulated: bool = False) -> Published:
     if launch.published is None:
         freeze(launch.draft, launch.consent, simulated=simulated)
-    published = require_published(study)
-    published.save_adjustments()
-    published.design.consent = stored_consent(launch.consent)
-    published.design.save(update_fields=["consent"])
-    if launch.state != State.PUBLISHING:
+    published = launch.published or require_published()
+    state_before = State(published.design.state)
+    if state_before != State.PUBLISHING:
         # First, so that nobody whom the platform sends is told that the study is closed.
         published.set_state(State.OPEN)
-
-    platform, offer = published.platform, published.offer
-    unfilled = set(map(str, leases.unfilled().values_list("list_number", flat=True)))
-    for key in tqdm(launch.wanted, desc="Publishing", unit="posting", disable=None, leave=False):
-        places = launch.wanted[key]
-        posting = launch.postings.get(key) or platform.create(offer, key, places)
-        store(posting)
-        if places > posting.places:
-            platform.add_places(posting, places)
-        if not posting.is_open and (key in unfilled if platform.posts_each_list else unfilled):
-            reopen(published, posting, places, was_closed=launch.reopen)
-    find_postings(published)
+    try:
+        for opening in tqdm(
+            launch.openings, desc="Publishing", unit="posting", disable=None, leave=False
+        ):
+            carry_out(published, launch, opening)
+    except PlatformError:
+        published.set_state(state_before)
+        raise
+    if launch.adjustment:
+        launch.adjustment.store()
+    published.design.consent = stored_consent(launch.consent)
+    published.design.save(update_fields=["consent"])
     published.set_state(State.OPEN)
+    if launch.openings:
+        read_again(published)
     return published
 
 
-def reopen(study: Published, posting: Posting, places: int, *, was_closed: bool) -> None:
-    try:
+def carry_out(study: Published, launch: Launch, opening: Opening) -> None:
+    posting = launch.postings.get(opening.key)
+    if posting is None:
+        posting = study.platform.create(study.offer, opening.key, opening.places)
+        # At once, since its first arrival may come before the last posting is made.
+        postings.store(posting)
+    if opening.places > posting.places:
+        study.platform.add_places(posting, opening.places)
+    if not posting.is_open:
         study.platform.open(posting)
-    except Refused:
-        if not was_closed or study.platform.posts_each_list:
-            raise
-        # Only a further place restarts a stopped Prolific study. No sitting means no pay for it.
-        study.platform.add_places(posting, places + 1)
-        study.platform.open(posting)
+
+
+def read_again(study: Published) -> None:
+    """For `status`, which otherwise goes on giving the older news with its age."""
+    with suppress(PlatformError, StaleCopy):
+        fetch(study)
 
 
 def close(study: Published, *, pause: bool) -> None:
     """Our own door shuts first, so that it holds even if the platform does not answer."""
     pause = pause and study.design.state != State.CLOSED
     study.set_state(State.PAUSED if pause else State.CLOSED)
-    for posting in find_postings(study):
-        (study.platform.pause if pause else study.platform.close)(posting)
+    try:
+        found = study.platform.postings(study.offer)
+        for posting in tqdm(found, desc="Closing", unit="posting", disable=None, leave=False):
+            (study.platform.pause if pause else study.platform.close)(posting)
+    except PlatformError as error:
+        raise StudyError(
+            f"The study is {study.design.state} here, but {study.platform.title} may still be "
+            f"sending people. {error} Run this again, or `secondguess sync`."
+        ) from error
+    read_again(study)
+
+
+def repair(study: Published, record: PlatformRecord) -> list[str]:
+    """Make the platform recruit only while we do. Return what was done, in words."""
+    platform, free, unfilled = study.platform, leases.free(), unfilled_by_list()
+    is_out_of_money = free.exists() and not affords_another(study.terms, free)
+    done: Counter[str] = Counter()
+    for stored in Posting.objects.filter(key__in=record.postings):
+        posting, is_open = record.postings[stored.key], stored.state == Posting.State.OPEN
+        is_wanted = study.is_recruiting and unfilled[stored.list_number] and not is_out_of_money
+        if study.design.state == State.CLOSED and (is_open or posting.state == PostingState.PAUSED):
+            platform.close(posting)
+            done["Stopped {}, since the study is closed."] += 1
+        elif is_open and not is_wanted:
+            platform.pause(posting)
+            done["Paused {}, since whoever came would be turned away."] += 1
+        elif stored.state == Posting.State.PAUSED_BY_RETURN and is_wanted:
+            resumed = Opening(stored.key, stored.places, stored)
+            if cost_with(study, [resumed]) <= study.rules.pay.budget:
+                platform.refill(posting)
+                done["Resumed {}, to refill a place that was given back."] += 1
+    if done:
+        read_again(study)
+    return [
+        sentence.format(f"{count(number, *platform.posting_names)} on {platform.title}")
+        for sentence, number in done.items()
+    ]

@@ -1,9 +1,10 @@
-"""Whether the study's `url` reaches a server on this very database."""
+"""Whether the study's `url` reaches a server on this very database, with working credentials."""
 
 from urllib.parse import urlsplit
 
 import requests
 
+from studyapp.folder.people_keys import Recruit
 from studyapp.models import Probe
 from studyapp.storage.database import database_exists, open_database
 
@@ -14,22 +15,31 @@ def is_local(url: str) -> bool:
     return urlsplit(url).hostname in LOOPBACK
 
 
-def reach_fault(url: str) -> str | None:
+def reach_fault(recruit: Recruit) -> str | None:
+    url = recruit.url
     fix = "Start `secondguess serve` in this study's folder, or correct [recruit] url."
     if not database_exists():
         return f"{url} does not reach this study, which has never been served. {fix}"
     open_database()
-    probe = Probe.objects.create()
+    probe = Probe.objects.create(recruit=recruit.model_dump(mode="json"))
     try:
         reply = requests.get(
             f"{url}/health/",
             params={"probe": probe.key},
-            timeout=10,
+            timeout=30,
             allow_redirects=False,
             proxies={"no_proxy": ",".join(LOOPBACK)},
         )
-        if reply.json() == {"status": "ok", "probe": True}:
-            return None
+        match reply.json():
+            case {"probe": True, "platform": str(fault)}:
+                return (
+                    f"The server could not check arrivals: {fault} It reads its credentials from "
+                    "its own environment: correct them there, and restart it."
+                )
+            case {"probe": True}:
+                return None
+            case {"status": str(fault)} if reply.status_code == 503:
+                return f"The server at {url} is failing: {fault}."
         return f"{url} reaches another study, or this one with another DATABASE_URL. {fix}"
     except requests.JSONDecodeError:
         return (

@@ -1,57 +1,81 @@
-"""Bringing our record into line with the platform's."""
+"""Bringing our record into line with the platform's. Nothing here changes the platform."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
-from django.db import transaction
 from tqdm import tqdm
 
 import hits
 from hits import Refused, Status, Submission
 from studyapp.design.published import Published
-from studyapp.models import Attempt, FrozenDesign, Payment, Posting, Stray
+from studyapp.errors import StudyError
+from studyapp.models import AccountedWork, Attempt, FrozenDesign, Payment, Posting, Stray
 from studyapp.money import ledger
-from studyapp.worker import leases
-
-WHOLE_STUDY = "all"
-
-
-def store(posting: hits.Posting) -> None:
-    number = None if posting.key == WHOLE_STUDY else int(posting.key)
-    values = {"platform_id": posting.id, "list_number": number, "places": posting.places}
-    Posting.objects.update_or_create(key=posting.key, defaults=values)
+from studyapp.money.returns import has_completion_code
+from studyapp.recruiting import postings
+from studyapp.sittings.leases import note_status
+from studyapp.words import count, some
 
 
-def find_postings(study: Published) -> list[hits.Posting]:
-    """Ask the platform, since a killed `publish` may have made one that we never heard of."""
-    known = set(Posting.objects.values_list("platform_id", "places"))
-    postings = study.platform.postings(study.offer)
-    for posting in postings:
-        if (posting.id, posting.places) not in known:
-            store(posting)
-    return postings
+class StaleCopy(StudyError):
+    pass
 
 
-def fetch(study: Published) -> tuple[list[hits.Posting], list[Submission]]:
-    """Read the platform's whole record and reconcile with it. This changes nothing there."""
-    postings = find_postings(study)
-    reading = tqdm(postings, desc="Reading", unit="posting", disable=None, leave=False)
+@dataclass(frozen=True)
+class PlatformRecord:
+    #: By our key.
+    postings: dict[str, hits.Posting]
+    submissions: list[Submission]
+
+
+def fetch(study: Published, *, accept_unknown_work: bool = False) -> PlatformRecord:
+    """Read the platform's whole record, and reconcile with it."""
+    # Asked of the platform, since a killed `publish` may have made one that we never heard of.
+    found = study.platform.postings(study.offer)
+    reading = tqdm(found, desc="Reading", unit="posting", disable=None, leave=False)
     submissions = [s for posting in reading for s in study.platform.submissions(posting.id)]
+    check_work_is_known(study, submissions, accept=accept_unknown_work)
+    if found and not study.design.quote:
+        ledger.store_quote(study, study.terms.with_quote().quote)
     reconcile(study, submissions)
+    postings.note_states(study, found, submissions)
+    if Posting.objects.filter(state=Posting.State.STOPPED).exists():
+        study.set_state(FrozenDesign.State.CLOSED)
     for bonus in ledger.unknown_bonuses().select_related("attempt"):
         if bonus.attempt:
             # One that cannot be looked up stays in doubt, and is listed as such.
             with suppress(Refused):
                 ledger.reconcile_bonuses(study, bonus.attempt)
-    return postings, submissions
+    return PlatformRecord({posting.key: posting for posting in found}, submissions)
 
 
-def sync(study: Published) -> list[Submission]:
-    postings, submissions = fetch(study)
-    if study.design.state == FrozenDesign.State.OPEN and leases.free().exists():
-        for posting in postings:
-            study.platform.refill(posting)
-    return submissions
+def check_work_is_known(
+    study: Published, submissions: Sequence[Submission], *, accept: bool
+) -> None:
+    """Only a finisher is shown the completion code, so another database must have seen them."""
+    finished = Attempt.objects.filter(outcome=Attempt.Outcome.FINISHED)
+    known = {
+        ledger.reward_key(*ids)
+        for ids in finished.values_list("submission_id", "participant__worker")
+    }
+    known |= {*AccountedWork.objects.values_list("key", flat=True)}
+    known |= {*Payment.objects.values_list("key", flat=True)}
+    claimed = {
+        ledger.reward_key(s.id, s.worker): s.id
+        for s in submissions
+        if has_completion_code(study, s)
+    }
+    unknown = {key: submission for key, submission in claimed.items() if key not in known}
+    if unknown and not accept:
+        raise StaleCopy(
+            f"{study.platform.title} shows {count(len(unknown), 'finished submission')} that this "
+            f"database does not know ({some(list(unknown.values()))}). It is probably a stale "
+            "copy or an older backup, so nothing was paid or changed. Use the folder that the "
+            "server runs from. If no newer database exists, or someone passed the completion code "
+            "on, run `secondguess sync --accept-unknown-work`."
+        )
+    AccountedWork.objects.bulk_create([AccountedWork(key=key) for key in unknown], batch_size=500)
 
 
 def reconcile(study: Published, submissions: Sequence[Submission]) -> int:
@@ -69,26 +93,20 @@ def reconcile(study: Published, submissions: Sequence[Submission]) -> int:
         if rewards.get(key) != Payment.State.PAID:
             if submission.status == Status.APPROVED:
                 ledger.record_approval(study, key, attempt)
-            elif key in rewards:
+            elif key in rewards and submission.status != Status.PENDING:
                 # The approval in doubt never arrived, and approving twice cannot pay twice.
                 Payment.objects.filter(key=key).delete()
+                del rewards[key]
         if attempt:
             if key in unclaimed:
                 Payment.objects.filter(key=key).update(attempt=attempt)
             note_status(attempt, submission.status)
-        is_unpaid = submission.status == Status.SUBMITTED and rewards.get(key) != Payment.State.PAID
-        if is_unpaid and not attempt:
-            Stray.objects.get_or_create(submission_id=submission.id)
-        elif submission.id in strays:
+        is_unmatched = not attempt and key not in rewards
+        if is_unmatched and submission.status in (Status.SUBMITTED, Status.PENDING):
+            facts = {"is_handed_in": True}
+            if has_completion_code(study, submission):
+                facts["has_completion_code"] = True
+            Stray.objects.update_or_create(submission_id=submission.id, defaults=facts)
+        elif submission.id in strays and not (is_unmatched and submission.status == Status.ACTIVE):
             Stray.objects.filter(submission_id=submission.id).delete()
     return sum((s.id, s.worker) in attempts for s in submissions)
-
-
-def note_status(attempt: Attempt, status: Status) -> None:
-    # An approval is final, so an older results file cannot undo it.
-    if attempt.platform_status not in (status, Status.APPROVED):
-        with transaction.atomic():
-            same = Attempt.objects.filter(pk=attempt.pk)
-            same.update(platform_status=status)
-            if status != Status.ACTIVE:
-                leases.release(same)

@@ -1,4 +1,4 @@
-"""The process that `stage.perform` starts."""
+"""The process that `throwaway.perform` starts."""
 
 import json
 import sys
@@ -9,7 +9,7 @@ from hits import PlatformError
 
 django.setup()
 
-from studyapp.rehearsal.performance import play  # noqa: E402
+from studyapp.rehearsal.whole_study import play  # noqa: E402
 
 try:
     print(play(**json.loads(sys.argv[1])))

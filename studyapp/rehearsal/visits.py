@@ -9,8 +9,8 @@ from studyapp.errors import StudyError
 from studyapp.models import Attempt, Invitation, Item
 from studyapp.rehearsal.browser import Browser, Page
 from studyapp.rehearsal.person import Person
-from studyapp.worker.attempts import median_item_seconds
-from studyapp.worker.steps import SECONDS, sitting_steps
+from studyapp.sittings.attempts import median_item_seconds
+from studyapp.sittings.steps import SECONDS, sitting_steps
 
 #: How many postings with texts already seen a worker tries before leaving.
 PATIENCE = 5

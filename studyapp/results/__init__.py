@@ -1,0 +1,1 @@
+"""Export, progress and the report."""

@@ -11,9 +11,9 @@ from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.models import Annotation, Attempt, Item, Participant
 from studyapp.results.exclusions import reasons
+from studyapp.sittings.steps import QUESTIONS, SECONDS
 from studyapp.storage.files import replacing
 from studyapp.words import count
-from studyapp.worker.steps import QUESTIONS, SECONDS
 
 KEY = ["dataset", "model", "method", "text_id", "predicted_label", "confidence", "confidence_after"]
 COLUMNS = [

@@ -13,7 +13,7 @@ from studyapp.folder.people_keys import Range, Recruit
 from studyapp.models import Attempt, Consent
 from studyapp.results.exclusions import reasons, rule_sentences
 from studyapp.results.progress import measured_hourly_pay
-from studyapp.worker.steps import QUESTIONS
+from studyapp.sittings.steps import QUESTIONS
 
 PLATFORMS = {"link": "a link", "prolific": "Prolific", "mturk": "Amazon Mechanical Turk"}
 
@@ -62,7 +62,9 @@ def flow(study: Published) -> dict[str, int]:
         "Finished a sitting": [a for a in attempts if a.finished],
         "Are in the analysis": [a for a in attempts if not reasons(a, study.rules)],
     }
-    return {stage: len({a.participant_id for a in found}) for stage, found in stages.items()}
+    people = {stage: len({a.participant_id for a in found}) for stage, found in stages.items()}
+    people["Were given a place"] += study.design.declined
+    return people
 
 
 def filters(recruit: Recruit) -> list[str]:

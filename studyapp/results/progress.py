@@ -12,8 +12,10 @@ from studyapp.models import Annotation, Attempt, FrozenDesign, Item, Sitting
 from studyapp.money import budget
 from studyapp.money.owed import debts
 from studyapp.money.statement import loose_ends
+from studyapp.recruiting.advice import recruiting_advice
+from studyapp.recruiting.postings import last_seen
+from studyapp.sittings import leases
 from studyapp.words import count, duration
-from studyapp.worker import leases
 
 FINISHED = Q(outcome=Attempt.Outcome.FINISHED)
 
@@ -29,27 +31,31 @@ def is_over(study: Published) -> bool:
 
 
 def measured_hourly_pay(study: Published) -> int | None:
-    """At the median time from arrival to the last answer, which is how Prolific checks it."""
+    """At the median time, from arrival as Prolific counts it, or on a link from consent."""
     times = Attempt.objects.filter(FINISHED).values_list("started_at", "ended_at")
-    seconds = [(end - start).total_seconds() for start, end in times if end]
+    seconds = [(end - start).total_seconds() for start, end in times if end and end >= start]
     return int(study.terms.sitting_pay * 3600 / max(median(seconds), 1)) if seconds else None
 
 
 def progress(study: Published) -> Progress:
     terms, now = study.terms, timezone.now()
-    attempts = Attempt.objects.aggregate(
+    # A link that was only opened, perhaps by a mail scanner, is nobody's attempt yet.
+    begun = Attempt.objects.exclude(consent=None, submission_id="", expires_at__lte=now)
+    attempts = begun.aggregate(
         people=Count("participant", distinct=True),
         finished=Count("pk", filter=FINISHED),
         stopped=Count("pk", filter=Q(outcome=Attempt.Outcome.STOPPED)),
         working=Count("pk", filter=Q(outcome="", expires_at__gt=now)),
-        lapsed=Count("pk", filter=Q(outcome="", expires_at__lte=now)),
+        lapsed=Count(
+            "pk", filter=Q(outcome="", expires_at__lte=now) | Q(outcome=Attempt.Outcome.OUT_OF_TIME)
+        ),
     )
     filled = terms.sittings - leases.unfilled().count()
-    owed = debts(terms)
+    owed = debts(study)
     unpaid = {due.attempt.participant_id for due in owed.due}
     unpaid |= {attempt.participant_id for attempt, *_ in owed.waiting}
     rows = [
-        ("State", f"{study.design.state} on {study.rules.recruit.platform}"),
+        ("State", study.design.state + (" on this server" if study.platform.pays else " on link")),
         (
             "Sittings",
             f"{filled:,} of {terms.sittings:,} filled, {attempts['working']:,} in progress",
@@ -63,26 +69,22 @@ def progress(study: Published) -> Progress:
         ("Spent", f"{study.money(budget.spent())} of {study.money(study.rules.pay.budget)}"),
         ("Unpaid", f"{study.money(owed.total)}, to {count(len(unpaid), 'person', 'people')}"),
     ]
-    notes = loose_ends(study, owed)
-    if (hourly := measured_hourly_pay(study)) is not None:
-        seconds = Attempt.objects.filter(FINISHED).values_list("seconds_per_item", flat=True)
+    if study.platform.pays:
+        rows.insert(1, (study.platform.title, last_seen(study)))
+    notes = recruiting_advice(study) + loose_ends(study, owed)
+    timed = Attempt.objects.filter(FINISHED).exclude(seconds_per_item=None)
+    if seconds := list(timed.values_list("seconds_per_item", flat=True)):
         rows.append(("Time per item", f"{duration(median(s or 0 for s in seconds))} at the median"))
+    if (hourly := measured_hourly_pay(study)) is not None:
         rows.append(("Hourly pay", f"{study.money(hourly)} at the median time"))
         floor = study.platform.hourly_floor(study.rules.pay.currency)
-        if floor and hourly < floor:
+        # The floor is on the reward: a bonus is not known to count towards it.
+        if floor and hourly * terms.reward < floor * terms.sitting_pay:
             notes.append(
-                f"People earn less than the platform's floor of {study.money(floor)} an hour. "
-                "Raise [pay] bonus, and `secondguess pay` tops everyone up."
+                f"The reward comes to less than the platform's floor of {study.money(floor)} an "
+                f"hour. {study.platform.title} asks for an adjustment payment, made on its site "
+                "and outside [pay] budget. A higher [pay] bonus reaches people, but may not count."
             )
-    if filled < terms.sittings and (cost := budget.projected_cost(terms)) > study.rules.pay.budget:
-        notes.append(
-            f"Filling every place would cost {study.money(cost)}, so the budget ends recruiting "
-            "early. To go on, raise [pay] budget and run `secondguess publish --yes`."
-        )
-    if filled == terms.sittings and study.is_recruiting and study.platform.pays:
-        notes.append(
-            "Every sitting is filled. `secondguess close` stops the platform sending more."
-        )
     return Progress(rows, notes)
 
 

@@ -18,6 +18,7 @@ from studyapp.folder.tables import read_table
 from studyapp.models import Annotation, Item, Participant
 from studyapp.results.export import COLUMNS
 from studyapp.results.facts import planned_facts, published_facts
+from studyapp.storage.ownership import WrongDatabase
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ def analyze_study(study: Study, out: Path, encoding: str = "utf-8") -> tuple[str
             "`secondguess rehearse` first, or name a file to analyze."
         )
     annotations = read_annotations(study.annotations, encoding)
-    published, warnings = find_published(study), []
+    try:
+        published, warnings = find_published(), []
+    except WrongDatabase as error:
+        published, warnings = None, [f"the report lacks what only the database knows. {error}"]
     ours = set(Participant.objects.values_list("pseudonym", flat=True)) if published else set()
     is_export = not ours.isdisjoint(annotations["participant"])
     stored = Annotation.objects.count() if published else 0

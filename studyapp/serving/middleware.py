@@ -1,5 +1,11 @@
-from collections.abc import Callable, Sequence
+"""What holds for every response."""
 
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -25,6 +31,28 @@ def private_and_strict(respond: Handler) -> Handler:
         # Back must ask the server, which knows the page that a person is really on.
         response["Cache-Control"] = "no-store"
         response["X-Robots-Tag"] = "noindex"
+        return response
+
+    return middleware
+
+
+def database_in_place(respond: Handler) -> Handler:
+    """SQLite goes on writing to a file that has been deleted or replaced, and reports success."""
+    if connection.vendor != "sqlite":
+        return respond
+    path = Path(connection.settings_dict["NAME"])
+    at_start = path.stat() if path.exists() else None
+
+    def check() -> None:
+        with suppress(OSError):
+            if at_start and os.path.samestat(at_start, path.stat()):
+                return
+        raise DatabaseError(f"{path} was deleted, moved or replaced. Put it back, and restart.")
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        check()
+        response = respond(request)
+        check()
         return response
 
     return middleware

@@ -12,9 +12,10 @@ from waitress.server import create_server
 from whitenoise import WhiteNoise
 
 from studyapp.errors import StudyError
+from studyapp.sittings.platform_gate import CALLS_AT_ONCE
 
-#: Checking an arrival waits on the platform, and must not hold up people who are answering.
-THREADS = 8
+#: Checking arrivals waits on the platform, which leaves half for people who are answering.
+THREADS = 2 * CALLS_AT_ONCE
 #: Chosen with `THREADS` to stay well within PostgreSQL's default of 100 connections.
 DEFAULT_WORKERS = 3
 #: Longer than Caddy keeps an idle connection, or it may send an answer down one that is closing.

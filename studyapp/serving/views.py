@@ -1,33 +1,39 @@
-"""The routes that belong to no one: health, and the error pages."""
+"""The health route, for a monitor and for `publish`."""
 
-from django.db import DatabaseError
+import shutil
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_safe
 
+from hits import PlatformError
+from studyapp.design.platforms import platform_for
+from studyapp.folder.people_keys import Recruit
 from studyapp.models import Probe
-from studyapp.worker.refusals import Refusal
-from studyapp.worker.views import refuse
+
+#: Less than this, and SQLite may be unable to grow its log by the next answers.
+LEAST_FREE_BYTES = 5_000_000
 
 
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
     key = request.GET.get("probe", "")
     try:
-        found = Probe.objects.filter(key=key if key.isalnum() else "").exists()
+        with transaction.atomic():
+            Probe.objects.create().delete()
+        probe = Probe.objects.filter(key=key if key.isalnum() else "").first()
     except DatabaseError:
-        return JsonResponse({"status": "the database does not answer"}, status=503)
-    return JsonResponse({"status": "ok"} | ({"probe": found} if key else {}))
-
-
-def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    message = "It was too large, or was sent to the wrong address. Nothing was changed."
-    return refuse(request, Refusal("We could not read that request", message, 400))
-
-
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return refuse(request, Refusal("There is no such page", "Please check the link.", 404))
-
-
-def server_error(request: HttpRequest) -> HttpResponse:
-    message = "Your earlier answers are saved. Please reload this page in a minute."
-    return refuse(request, Refusal("Something went wrong", message, 500))
+        return JsonResponse({"status": "the database cannot be written to"}, status=503)
+    if (
+        connection.vendor == "sqlite"
+        and shutil.disk_usage(settings.STUDY_FOLDER).free < LEAST_FREE_BYTES
+    ):
+        return JsonResponse({"status": "the disk is full"}, status=503)
+    reply: dict[str, object] = {"status": "ok"} | ({"probe": probe is not None} if key else {})
+    if probe and probe.recruit:
+        try:
+            platform_for(Recruit.model_validate(probe.recruit)).check_access()
+        except PlatformError as error:
+            reply["platform"] = str(error)
+    return JsonResponse(reply)

@@ -1,0 +1,1 @@
+"""The database, and files that are written whole or not at all."""

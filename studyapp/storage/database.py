@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
 from studyapp.errors import StudyError
+from studyapp.storage.ownership import check_engine, check_owner
 
 SECRET = ".secret"
 
@@ -21,7 +22,14 @@ def database_exists() -> bool:
 
 
 def open_database() -> None:
-    """Create or migrate the database, and load the secret that signs participants' links."""
+    """Make this folder's own database ready, or refuse another."""
+    check_engine()
+    create_or_migrate()
+    check_owner()
+
+
+def create_or_migrate() -> None:
+    """Also load the secret that signs participants' links."""
     settings.SECRET_KEY = folder_secret(settings.STUDY_FOLDER)
     with FileLock(settings.STUDY_FOLDER / ".lock-database"):
         if not database_exists():
@@ -72,3 +80,23 @@ def alone() -> Iterator[None]:
         raise busy from None
     with lock:
         yield
+
+
+@contextmanager
+def being_served(port: int) -> Iterator[None]:
+    """Let other commands see that a server is running, for as long as it does."""
+    try:
+        lock = FileLock(settings.STUDY_FOLDER / f".lock-serve-{port}").acquire(timeout=2)
+    except Timeout:
+        raise StudyError(f"This study is already being served on port {port}.") from None
+    with lock:
+        yield
+
+
+def is_being_served() -> bool:
+    try:
+        for path in settings.STUDY_FOLDER.glob(".lock-serve-*"):
+            FileLock(path).acquire(blocking=False).lock.release()
+    except Timeout:
+        return True
+    return False

@@ -1,16 +1,40 @@
+"""Files that are written whole or not at all."""
+
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+DRAFT, IN_USE = ".draft-", ".in-use"
+
+
+@contextmanager
+def draft_folder(parent: Path) -> Iterator[Path]:
+    """A private, temporary folder. Its lock tells it from one that a killed command left."""
+    with (
+        tempfile.TemporaryDirectory(dir=parent, prefix=DRAFT) as name,
+        FileLock(Path(name) / IN_USE),
+    ):
+        yield Path(name)
+
+
+def remove_abandoned_drafts(parent: Path) -> None:
+    for folder in parent.glob(f"{DRAFT}*/"):
+        with suppress(Timeout):
+            FileLock(folder / IN_USE).acquire(blocking=False).lock.release()
+            shutil.rmtree(folder)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft that takes the place of `path` only once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
-        draft = Path(folder) / path.name
+    with draft_folder(path.parent) as folder:
+        draft = folder / path.name
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())

@@ -1,5 +1,6 @@
 """Choosing and filling the template for where an attempt stands."""
 
+import math
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -9,12 +10,14 @@ from hits import Arrival, HandBack, money
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt
-from studyapp.money.owed import earned
-from studyapp.worker.answers import FEEDBACK_LIMIT, question_at
-from studyapp.worker.arrivals import may_do_another
-from studyapp.worker.examples import WORKED_EXAMPLE
-from studyapp.worker.questions import ask
-from studyapp.worker.steps import QUESTIONS, current_step, items_in, sitting_steps
+from studyapp.money.owed import earned, is_too_late, pay_for_part
+from studyapp.sittings.answers import FEEDBACK_LIMIT, question_at
+from studyapp.sittings.arrivals import may_do_another
+from studyapp.sittings.attempts import promise_bonus
+from studyapp.sittings.examples import WORKED_EXAMPLE
+from studyapp.sittings.questions import ask
+from studyapp.sittings.steps import QUESTIONS, current_step, items_in, sitting_steps
+from studyapp.words import count
 
 
 def study_facts(terms: Terms) -> dict[str, Any]:
@@ -22,7 +25,8 @@ def study_facts(terms: Terms) -> dict[str, Any]:
     rules = terms.rules
     return {
         "title": rules.study.title,
-        "platform": rules.recruit.platform,
+        "platform": terms.platform,
+        "time_limit": count(math.ceil(terms.lease.total_seconds() / 60), "minute"),
         "instructions": rules.wording.instructions,
         "example": ask("q5", WORKED_EXAMPLE, rules.wording),
         "pay": money(terms.sitting_pay, rules.pay.currency),
@@ -41,7 +45,9 @@ def step_page(
 ) -> HttpResponse:
     step = current_step(attempt)
     facts: dict[str, Any] = {"step": step.key, "error": error, "size": items_in(attempt.sitting)}
+    facts["too_late"] = is_too_late(study, attempt)
     if step.kind == "consent":
+        promise_bonus(study, attempt)
         facts["consent"] = study.design.consent
     elif step.kind == "warning":
         facts["warning"] = study.rules.content_warnings[attempt.sitting.dataset]
@@ -57,27 +63,64 @@ def step_page(
     return page(request, study, step.kind, **facts)
 
 
+def earlier_earnings(study: Published, attempt: Attempt) -> str:
+    """From the person's other sittings. A platform shows those itself."""
+    others = [] if study.platform.pays else attempt.participant.attempts.exclude(pk=attempt.pk)
+    cents = sum(earned(other, study.terms) for other in others)
+    return study.money(cents) if cents else ""
+
+
+def stop_page(request: HttpRequest, study: Published, attempt: Attempt) -> HttpResponse:
+    cents = pay_for_part(attempt, study.terms)
+    return page(
+        request,
+        study,
+        "decline" if attempt.awaits_consent else "stop",
+        earned=study.money(cents) if cents else "",
+        earlier=earlier_earnings(study, attempt),
+        items_done=attempt.items_done,
+        too_late=is_too_late(study, attempt),
+    )
+
+
 def last_page(
     request: HttpRequest, study: Published, attempt: Attempt, error: str = ""
 ) -> HttpResponse:
-    cents = earned(attempt, study.terms)
-    arrival = Arrival(
-        attempt.participant.worker, attempt.posting_id, attempt.submission_id, attempt.return_to
-    )
-    # Where part of a reward cannot be paid, handing in no work would claim all of it.
-    hands_in = cents or study.platform.pays_part
-    back = study.platform.hand_back(study.offer, arrival, finished=attempt.finished)
+    if attempt.finished:
+        promise_bonus(study, attempt)
+    cents, too_late = earned(attempt, study.terms), is_too_late(study, attempt)
     return page(
         request,
         study,
         "last",
         error=error,
-        finished=attempt.finished,
+        outcome=attempt.outcome,
         earned=study.money(cents) if cents else "",
-        back=back if hands_in else HandBack(),
-        worker=arrival.worker,
+        earlier=earlier_earnings(study, attempt),
+        too_late=too_late,
+        has_code_for_finishing=has_code_for_finishing(study, attempt),
+        # Where part of a reward cannot be paid, handing in no work would claim all of it.
+        back=way_back(study, attempt)
+        if (cents or study.platform.pays_part) and not too_late
+        else HandBack(),
+        worker=attempt.participant.worker,
+        consent_version=attempt.consent_id,
         another=may_do_another(study, attempt.participant),
         feedback=attempt.feedback,
         draft=request.POST.get("feedback", ""),
         feedback_limit=FEEDBACK_LIMIT,
     )
+
+
+def has_code_for_finishing(study: Published, attempt: Attempt) -> bool:
+    """On a link the code is the person's, and on a platform the submission's."""
+    finished = attempt.participant.attempts.filter(outcome=Attempt.Outcome.FINISHED)
+    return attempt.finished or (not study.platform.pays and finished.exists())
+
+
+def way_back(study: Published, attempt: Attempt) -> HandBack:
+    arrival = Arrival(
+        attempt.participant.worker, attempt.posting_id, attempt.submission_id, attempt.return_to
+    )
+    finished = has_code_for_finishing(study, attempt)
+    return study.platform.hand_back(study.offer, arrival, finished=finished)

@@ -7,10 +7,10 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from studyapp.design.terms import Terms
-from studyapp.worker.examples import PRACTICE_ITEM
+from studyapp.sittings.examples import PRACTICE_ITEM
+from studyapp.sittings.questions import ask, attention_check
+from studyapp.sittings.steps import QUESTIONS
 from studyapp.worker.pages import study_facts
-from studyapp.worker.questions import ask, attention_check
-from studyapp.worker.steps import QUESTIONS
 
 
 def screens(record: Mapping[str, Any], terms: Terms) -> dict[str, Any]:

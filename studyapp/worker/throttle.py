@@ -7,8 +7,8 @@ from functools import lru_cache
 from django.conf import settings
 from django.http import HttpRequest
 
-from studyapp.worker import refusals
-from studyapp.worker.refusals import TurnedAway
+from studyapp.sittings import refusals
+from studyapp.sittings.refusals import TurnedAway
 
 
 @lru_cache(maxsize=1)

@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 from django.core import signing
+from django.urls import reverse
 
 from studyapp.models import Attempt
-from studyapp.worker import refusals
-from studyapp.worker.refusals import TurnedAway
+from studyapp.sittings import refusals
+from studyapp.sittings.refusals import TurnedAway
 
 #: Longer than the longest lease. The entry link always gives a new token.
 LIFETIME = timedelta(days=14)
@@ -16,8 +17,8 @@ def signer() -> signing.TimestampSigner:
     return signing.TimestampSigner(salt="attempt", sep=".")
 
 
-def token_for(attempt: Attempt) -> str:
-    return signer().sign(attempt.key)
+def task_url(attempt: Attempt) -> str:
+    return reverse("task", args=[signer().sign(attempt.key)])
 
 
 def attempt_named(token: str) -> Attempt:
@@ -26,5 +27,7 @@ def attempt_named(token: str) -> Attempt:
         return Attempt.objects.select_related("sitting", "participant").get(key=key)
     except signing.SignatureExpired:
         raise TurnedAway(refusals.EXPIRED) from None
-    except (signing.BadSignature, Attempt.DoesNotExist):
+    except signing.BadSignature:
         raise TurnedAway(refusals.FORGED) from None
+    except Attempt.DoesNotExist:
+        raise TurnedAway(refusals.GONE) from None

@@ -1,31 +1,32 @@
 """The routes that participants reach."""
 
-import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_http_methods
 
-from hits import Arrival, BadArrival, PlatformError
+from hits import Arrival, BadArrival, HandBack, NoSubmission
 from studyapp.design.published import Published, load_published
-from studyapp.models import new_key
+from studyapp.models import Attempt, Consent
 from studyapp.serving.middleware import content_policy
-from studyapp.worker import attempts, refusals
-from studyapp.worker.answers import BadAnswer, save_answer, save_feedback
-from studyapp.worker.arrivals import admit
-from studyapp.worker.pages import last_page, page, step_page
-from studyapp.worker.refusals import Refusal, TurnedAway
+from studyapp.sittings import attempts, refusals
+from studyapp.sittings.answers import BadAnswer, save_answer, save_feedback
+from studyapp.sittings.arrivals import admit, why_nobody_can_start
+from studyapp.sittings.refusals import TurnedAway
+from studyapp.worker.errors import refuse
+from studyapp.worker.landing import landing
+from studyapp.worker.pages import last_page, page, step_page, stop_page
 from studyapp.worker.throttle import count_arrival
-from studyapp.worker.tokens import attempt_named, token_for
+from studyapp.worker.tokens import attempt_named, task_url
 
-logger = logging.getLogger(__name__)
 View = Callable[..., HttpResponse]
 
 
@@ -39,16 +40,17 @@ def for_participants(view: View) -> View:
     def wrapper(request: HttpRequest, **route: str) -> HttpResponse:
         study = load_published()
         if study is None:
-            return refuse(request, refusals.NOT_OPEN)
+            return refuse(request, None, refusals.NOT_OPEN)
         try:
             response = view(request, study, **route)
         except TurnedAway as turned:
-            response = refuse(request, turned.refusal, study.rules.recruit.platform)
+            response = refuse(request, study, turned.refusal, earlier_work(study, route))
+        except NoSubmission as error:
+            message = f"{error}\n{refusals.NO_SUBMISSION.message}"
+            response = refuse(request, study, replace(refusals.NO_SUBMISSION, message=message))
         except BadArrival as error:
-            response = refuse(request, replace(refusals.FORGED, message=str(error), status=400))
-        except PlatformError as error:
-            logger.error("An arrival could not be checked: %s", error)
-            response = refuse(request, refusals.UNCONFIRMED)
+            refusal = replace(refusals.FORGED, message=str(error), status=400)
+            response = refuse(request, study, refusal)
         response["Content-Security-Policy"] = content_policy(
             study.platform.frame_ancestors, study.platform.form_actions
         )
@@ -57,16 +59,22 @@ def for_participants(view: View) -> View:
     return wrapper
 
 
-def refuse(request: HttpRequest, refusal: Refusal, platform: str = "") -> HttpResponse:
-    facts = {"refusal": refusal, "platform": platform}
-    response = render(request, "worker/refusal.html", facts, status=refusal.status)
-    if refusal.status in (429, 503):
-        response["Retry-After"] = "60"
-    return response
+def earlier_work(study: Published, route: dict[str, str]) -> str:
+    with suppress(TurnedAway):
+        if "token" in route and not study.platform.pays:
+            return last_ended(attempt_named(route["token"]))
+    return ""
 
 
-def to_task(token: str) -> HttpResponse:
-    return HttpResponseRedirect(reverse("task", args=[token]), status=303)
+def last_ended(attempt: Attempt) -> str:
+    """The address of this person's latest last page, if they have one."""
+    theirs = Attempt.objects.filter(participant_id=attempt.participant_id)
+    ended = theirs.exclude(ended_at=None).order_by("pk").last()
+    return task_url(ended) if ended else ""
+
+
+def go_to(url: str) -> HttpResponse:
+    return HttpResponseRedirect(url, status=303)
 
 
 @require_GET
@@ -77,43 +85,69 @@ def start(request: HttpRequest, study: Published) -> HttpResponse:
         raise BadArrival("The link gives one of its parts twice, with different values.")
     arrival = study.platform.arrival({name: str(value) for name, value in request.GET.items()})
     if arrival.is_preview:
-        return page(request, study, "offer", warning=study.offer.content_warning)
+        facts = {"warning": study.offer.content_warning, "refusal": why_nobody_can_start(study)}
+        return page(request, study, "offer", **facts)
     if not arrival.worker and study.rules.recruit.open:
-        # Nothing is leased yet: chat programs and crawlers fetch any link that they see.
-        return page(request, study, "offer", warning=study.offer.content_warning, new_id=new_key())
-    return to_task(token_for(admit(study, arrival)))
+        return landing(request, study)
+    attempt = admit(study, arrival)
+    if study.terms.by_invitation and attempt.ended_at:
+        return refuse(request, study, refusals.used_invitation(attempt.ended_at), task_url(attempt))
+    return go_to(task_url(attempt))
 
 
 @require_http_methods(["GET", "POST"])
 @for_participants
 def task(request: HttpRequest, study: Published, token: str) -> HttpResponse:
-    attempt = attempts.keep_place(study, attempt_named(token))
-    show = last_page if attempt.ended_at else step_page
-    if request.method == "GET":
-        return show(request, study, attempt)
+    attempt, error = attempt_named(token), ""
+    if request.method == "GET" and study.terms.by_invitation and attempt.awaits_consent:
+        # An invitation holds no place until its consent is given.
+        if refusal := why_nobody_can_start(study):
+            raise TurnedAway(refusal)
+    else:
+        attempt = attempts.keep_place(study, attempt)
     try:
         if attempt.ended_at and "feedback" in request.POST:
             save_feedback(attempt, str(request.POST["feedback"]))
-        else:
-            save_answer(study, attempt, request.POST)
-    except BadAnswer as error:
-        return show(request, study, attempt, str(error))
-    return to_task(token)
+        elif request.method == "POST":
+            attempt = save_answer(study, attempt, request.POST)
+    except BadAnswer as fault:
+        error = str(fault)
+    # Only now, so that an answer that comes too late is still saved.
+    attempt = attempts.end_if_out_of_time(study, attempt)
+    if request.method == "POST" and not error:
+        return go_to(request.path)
+    return (last_page if attempt.ended_at else step_page)(request, study, attempt, error)
 
 
 @require_http_methods(["GET", "POST"])
 @for_participants
 def stop(request: HttpRequest, study: Published, token: str) -> HttpResponse:
-    attempt = attempt_named(token)
-    if request.method == "GET" and not attempt.ended_at:
-        cents = attempts.pay_for_stopping(study, attempt)
-        earned = study.money(cents) if cents else ""
-        return page(request, study, "stop", earned=earned, items_done=attempt.items_done)
-    with transaction.atomic():
-        attempt = attempts.locked(attempt)
-        if not attempt.ended_at:
-            attempts.stop(study, attempt)
-    return to_task(token)
+    try:
+        attempt = attempt_named(token)
+        if request.method == "GET" and not attempt.ended_at:
+            return stop_page(request, study, attempt)
+        with transaction.atomic():
+            attempt = attempts.locked(attempt)
+            if attempt.awaits_consent:
+                attempts.decline(study, attempt)
+                earlier = "" if study.platform.pays else last_ended(attempt)
+                return go_to(earlier or reverse("declined"))
+            if not attempt.ended_at:
+                attempts.stop(study, attempt)
+    except TurnedAway as turned:
+        # The second half of a double click on declining finds nothing left.
+        if turned.refusal == refusals.GONE and request.method == "POST":
+            return go_to(reverse("declined"))
+        raise
+    return go_to(reverse("task", args=[token]))
+
+
+@require_GET
+@for_participants
+def declined(request: HttpRequest, study: Published) -> HttpResponse:
+    platform = study.platform
+    back = platform.hand_back(study.offer, Arrival(""), finished=False)
+    return page(request, study, "declined", back=back if platform.pays_part else HandBack())
 
 
 @require_GET
@@ -121,6 +155,13 @@ def stop(request: HttpRequest, study: Published, token: str) -> HttpResponse:
 def another(request: HttpRequest, study: Published, token: str) -> HttpResponse:
     count_arrival(request, study.rules.recruit.arrivals_per_minute)
     attempt = attempt_named(token)
-    if study.platform.pays:
-        return to_task(token)
-    return to_task(token_for(admit(study, Arrival(attempt.participant.worker), again=True)))
+    if not study.platform.pays:
+        attempt = admit(study, Arrival(attempt.participant.worker), again=True)
+    return go_to(task_url(attempt))
+
+
+@require_GET
+@for_participants
+def information(request: HttpRequest, study: Published, version: str = "") -> HttpResponse:
+    consent = get_object_or_404(Consent, version=version or study.design.consent_id)
+    return page(request, study, "information", consent=consent)

@@ -62,7 +62,7 @@ def test_any_other_place_to_submit_is_refused(mturk, sandbox, site):
 
 
 @pytest.mark.parametrize(
-    ("status", "error"), [(400, BadArrival), (403, BadArrival), (401, Refused)]
+    ("status", "error"), [(400, BadArrival), (404, BadArrival), (403, Refused), (401, Refused)]
 )
 def test_only_a_bad_token_is_the_researchers_fault_on_arrival(prolific, status, error):
     arrival = prolific.arrive(prolific.publish())

@@ -11,19 +11,24 @@ from io import StringIO
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
 import tomli_w
 from django.conf import settings
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connections
 from django.db.models import F
 
 from explain import write_records
 from hits.sandbox import Worker
 from studyapp.models import NEVER, Attempt, Sitting
+from tests.hits.stage import plain_http
 from tests.studyapp import made_up
 from tests.studyapp.tab import Tab
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
+REACH_FAULT = "studyapp.recruiting.launch.reach_fault"
+#: Two texts, two raters, and two items a sitting at $0.30: four sittings, on Prolific at $0.80.
+FOUR_SITTINGS = {"raters": 2, "items_per_sitting": 2, "methods": "crossed", "practice": False}
 
 
 def free_port():
@@ -74,7 +79,7 @@ class Lab:
 
     def publish(self, *more):
         """With no server running, since most tests call the pages in this process."""
-        with patch("studyapp.recruiting.launch.reach_fault", return_value=None):
+        with patch(REACH_FAULT, return_value=None):
             self.printed = self.run("publish", "--yes", *more)
         return self
 
@@ -125,6 +130,31 @@ class Lab:
         times = ("started_at", "step_shown_at", "expires_at", "ended_at")
         Attempt.objects.update(**{name: F(name) - ago for name in times})
         Sitting.objects.exclude(held_until=NEVER).update(held_until=F("held_until") - ago)
+
+    def wait(self, **amount):
+        """Let time pass here and on the platform."""
+        self.let_time_pass(**amount)
+        self.sandbox.advance(timedelta(**amount).total_seconds())
+
+    def fails(self, *arguments):
+        """The message of a command that must fail."""
+        with pytest.raises(CommandError) as raised, patch(REACH_FAULT, return_value=None):
+            self.run(*arguments)
+        return str(raised.value)
+
+    def on_prolifics_site(self, action):
+        """Act as the researcher would there, with a transition such as STOP."""
+        path = f"studies/{self.prolific_study['id']}/transition/"
+        plain_http(self.sandbox, "POST", path, {"action": action}).raise_for_status()
+
+    @property
+    def prolific_study(self):
+        (study,) = plain_http(self.sandbox, "GET", "studies/").json()["results"]
+        return study
+
+    @property
+    def charged(self):
+        return sum(payment.amount + payment.fee for payment in self.sandbox.payments)
 
     def table(self, name):
         with (self.folder / name).open(encoding="utf-8", newline="") as file:

@@ -1,5 +1,6 @@
 """A browser tab without JavaScript, over HTTP or straight into Django."""
 
+from http.cookies import SimpleCookie
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 import requests
@@ -14,6 +15,7 @@ class Tab:
 
     def __init__(self, *, over_http=False):
         self.session = requests.Session() if over_http else None
+        self.cookies = SimpleCookie()
 
     def open(self, url, form=None):
         self.entry = self.entry or url
@@ -24,7 +26,9 @@ class Tab:
         else:
             parts = urlsplit(url)
             target = f"{parts.path}?{parts.query}"
-            reply = Client(HTTP_HOST=parts.netloc).generic(method, target, body, FORM)
+            client = Client(HTTP_HOST=parts.netloc)
+            client.cookies = self.cookies
+            reply = client.generic(method, target, body, FORM)
         if "Location" in reply.headers:
             return self.open(urljoin(url, reply.headers["Location"]))
         self.url, self.status, self.headers = url, reply.status_code, reply.headers
@@ -97,6 +101,9 @@ class Tab:
     def stop(self):
         self.open(urljoin(self.url, "stop/"))
         return self.open(self.url, {})
+
+    def take_part(self):
+        return self.open(urljoin(self.url, f"/start/?{urlencode(self.hidden)}"))
 
     def hand_in(self):
         if self.worker and self.worker.service == "mturk":

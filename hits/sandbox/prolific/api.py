@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from hits.sandbox.prolific import limits
 from hits.sandbox.prolific.limits import PROJECT, WORKSPACE, demand
-from hits.sandbox.prolific.panel import Panel, Study, Submission, fee, new_id
+from hits.sandbox.prolific.panel import Panel, Study, Submission, new_id
 from hits.sandbox.wire import Rejection, Reply, Request, as_json
 
 Json = dict[str, Any]
@@ -22,7 +22,6 @@ TRANSITIONS = {
     ("ACTIVE", "STOP"): "COMPLETED",
     ("PAUSED", "START"): "ACTIVE",
     ("PAUSED", "STOP"): "COMPLETED",
-    ("AWAITING REVIEW", "START"): "ACTIVE",
 }
 ID_IN_PATH = re.compile(r"^([\w-]+)/(?!(?:me|bonus-payments)/)([^/]+)/")
 
@@ -39,6 +38,7 @@ class ProlificApi:
             "GET workspaces/{id}/balance/": (200, self._balance),
             "GET projects/{id}/": (200, _project),
             "GET filters/": (200, _filters),
+            "POST study-cost-calculator/": (200, self._calculate_cost),
             "GET studies/": (200, lambda *_: _listed([*map(_short, panel.studies.values())])),
             "POST studies/": (201, self._create_study),
             "GET studies/{id}/": (200, lambda id_, _: _full(panel.study(id_))),
@@ -82,6 +82,10 @@ class ProlificApi:
             "available_balance": self._panel.available_balance(),
         }
 
+    def _calculate_cost(self, _: str, request: Request) -> Json:
+        each = self._panel.cost(request.body["reward"])
+        return {"total_cost": float(each * request.body["total_available_places"])}
+
     def _create_study(self, _: str, request: Request) -> Json:
         study = Study(new_id(), limits.checked_study(request.body))
         self._panel.studies[study.id] = study
@@ -97,9 +101,10 @@ class ProlificApi:
             more = fields["total_available_places"] - study.places
             demand(more >= 0, "total_available_places", "Places can only be increased.")
             if more:
-                unreserved = more + (study.free if study.status == "COMPLETED" else 0)
-                self._panel.need(unreserved * (study.reward + fee(study.reward)))
+                unreserved = more + (study.free if study.is_stopped else 0)
+                self._panel.need(unreserved * self._panel.cost(study.reward))
                 study.status = "PAUSED" if study.status == "PAUSED" else "ACTIVE"
+                study.is_stopped = False
         study.fields = fields
         return _full(study)
 
@@ -109,8 +114,9 @@ class ProlificApi:
             raise Rejection(f"A study that is {study.status} cannot {action}.")
         if action == "PUBLISH":
             limits.check_pay(study.fields, self._world.currency)
-            self._panel.need(study.places * (study.reward + fee(study.reward)))
-        study.status = TRANSITIONS[study.status, action]
+            self._panel.need(study.places * self._panel.cost(study.reward))
+        study.status, study.is_stopped = TRANSITIONS[study.status, action], action == "STOP"
+        study.update_status()
         return _full(study)
 
     def _list_submissions(self, _: str, request: Request) -> Json:
@@ -129,9 +135,11 @@ class ProlificApi:
         if status == "REJECTED":
             demand(len(body.get("message", "")) >= 100, "message", "Write at least 100 characters.")
             demand(body.get("rejection_category"), "rejection_category", "This field is required.")
-        if submission.status == "AWAITING REVIEW":
+        if submission.status == "AWAITING REVIEW" and status == "APPROVED":
+            self._panel.approve(submission)
+        elif submission.status == "AWAITING REVIEW":
             self._panel.move(submission, status)
-        elif submission.status != status:
+        elif submission.status.replace("PROCESSING", "APPROVED") != status:
             raise Rejection(f"A submission that is {submission.status} cannot be {status}.")
         return _detail(submission)
 
@@ -154,15 +162,16 @@ class ProlificApi:
             demand(is_amount, "csv_bonuses", f"{amount} is not a valid amount.")
             bonuses.append((submission, int(Decimal(amount) * 100)))
         self._bulk_bonuses[bulk_id := new_id()] = bonuses
-        pay, fees = sum(cents for _, cents in bonuses), sum(fee(cents) for _, cents in bonuses)
-        totals = {"amount": pay, "fees": fees, "vat": 0, "total_amount": pay + fees}
+        parts = {"fees": self._panel.fee, "vat": self._panel.vat, "total_amount": self._panel.cost}
+        totals = {name: sum(of(cents) for _, cents in bonuses) for name, of in parts.items()}
+        totals["amount"] = sum(cents for _, cents in bonuses)
         return {"id": bulk_id, "study": study.id, **totals}
 
     def _pay_bonuses(self, bulk_id: str, request: Request) -> str:
         """Like the real route, this pays again each time that it is called."""
         if (bonuses := self._bulk_bonuses.get(bulk_id)) is None:
             raise Rejection("The bulk bonus payment was not found.", status=404)
-        self._panel.need(sum(cents + fee(cents) for _, cents in bonuses))
+        self._panel.need(sum(self._panel.cost(cents) for _, cents in bonuses))
         for submission, cents in bonuses:
             self._panel.pay(submission, "bonus", cents)
             self._world.after(self._world.bonus_delay, partial(submission.bonuses.append, cents))

@@ -3,21 +3,22 @@
 import secrets
 from collections import Counter
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from hits.sandbox.wire import Rejection
 from hits.sandbox.world import Payment, World
 
 AUTO_APPROVAL_SECONDS = 21 * 86_400
+UNPAID_PLACES = ("ACTIVE", "AWAITING REVIEW")
 
 
 def new_id() -> str:
     return secrets.token_hex(12)
 
 
-def fee(cents: int) -> int:
-    """The academic rate, 33.3%."""
-    return (cents * 333 + 500) // 1000
+def share(cents: int, percent: Decimal) -> int:
+    return int(cents * percent / 100 + Decimal("0.5"))
 
 
 @dataclass(eq=False)
@@ -38,6 +39,7 @@ class Study:
     id: str
     fields: dict[str, Any]
     status: str = "UNPUBLISHED"
+    is_stopped: bool = False
     submissions: list[Submission] = field(default_factory=list)
     by_participant: dict[str, list[Submission]] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
@@ -52,7 +54,15 @@ class Study:
 
     @property
     def free(self) -> int:
-        return self.places - sum(self.counts[s] for s in ("ACTIVE", "AWAITING REVIEW", "APPROVED"))
+        return self.places - sum(self.counts[s] for s in (*UNPAID_PLACES, "PROCESSING", "APPROVED"))
+
+    def update_status(self) -> None:
+        """A stopped study and a full one show the same two statuses."""
+        is_full = not self.free and not self.counts["ACTIVE"]
+        if self.is_stopped or (is_full and self.status != "PAUSED"):
+            self.status = "AWAITING REVIEW" if self.counts["AWAITING REVIEW"] else "COMPLETED"
+        elif self.status == "AWAITING REVIEW":
+            self.status = "PAUSED"
 
     def latest(self, participant: str) -> Submission | None:
         return self.by_participant[participant][-1] if participant in self.by_participant else None
@@ -82,13 +92,22 @@ class Panel:
             raise Rejection("The submission was not found.", status=404)
         return self.submissions[submission_id]
 
+    def fee(self, cents: int) -> int:
+        return share(cents, self.world.fee_percent)
+
+    def vat(self, cents: int) -> int:
+        return share(self.fee(cents), self.world.vat_percent)
+
+    def cost(self, cents: int) -> int:
+        return cents + self.fee(cents) + self.vat(cents)
+
     def available_balance(self) -> int:
         reserved = 0
         for study in self.studies.values():
-            places = study.counts["ACTIVE"] + study.counts["AWAITING REVIEW"]
-            if study.status not in ("UNPUBLISHED", "COMPLETED"):
+            places = sum(study.counts[status] for status in UNPAID_PLACES)
+            if study.status in ("ACTIVE", "PAUSED"):
                 places += study.free
-            reserved += places * (study.reward + fee(study.reward))
+            reserved += places * self.cost(study.reward)
         return self.world.balance - reserved
 
     def need(self, cents: int) -> None:
@@ -122,7 +141,7 @@ class Panel:
 
         def approve_if_unreviewed() -> None:
             if submission.status == "AWAITING REVIEW":
-                self.move(submission, "APPROVED")
+                self.approve(submission)
 
         submission.code, submission.completed = code, self.world.now()
         self.move(submission, "AWAITING REVIEW")
@@ -134,18 +153,19 @@ class Panel:
             approve_if_unreviewed()
         self.world.after(AUTO_APPROVAL_SECONDS, approve_if_unreviewed)
 
+    def approve(self, submission: Submission) -> None:
+        self.pay(submission, "reward", submission.study.reward)
+        if delay := self.world.approval_delay:
+            self.world.after(delay, lambda: self.move(submission, "APPROVED"))
+        self.move(submission, "PROCESSING" if delay else "APPROVED")
+
     def move(self, submission: Submission, status: str) -> None:
         study = submission.study
         study.counts[submission.status] -= 1
         study.counts[status] += 1
         submission.status = status
-        if status == "APPROVED":
-            self.pay(submission, "reward", study.reward)
-        if study.counts["APPROVED"] >= study.places:
-            study.status = "COMPLETED"
-        elif study.status == "ACTIVE" and not study.free and not study.counts["ACTIVE"]:
-            study.status = "AWAITING REVIEW"
+        study.update_status()
 
     def pay(self, submission: Submission, kind: str, cents: int) -> None:
-        worker = submission.participant
-        self.world.pay(Payment("prolific", kind, worker, submission.id, cents, fee(cents)))
+        fee = self.cost(cents) - cents
+        self.world.pay(Payment("prolific", kind, submission.participant, submission.id, cents, fee))

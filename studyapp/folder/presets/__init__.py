@@ -16,6 +16,8 @@ PRESETS = {
 PRIVATE = [
     "study.sqlite3*",
     ".secret",
+    ".database",
+    ".draft-*",
     ".lock*",
     "models/",
     "diagnosis.jsonl",

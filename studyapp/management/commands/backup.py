@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studyapp.design.published import require_published
+from studyapp.maintenance.backup import backup, new_backup_path
 from studyapp.management.base import StudyCommand
-from studyapp.storage.backup import backup, new_backup_path
 
 
 class Command(StudyCommand):
@@ -15,7 +15,7 @@ class Command(StudyCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        require_published(self.study)
+        require_published()
         path = options["file"] or new_backup_path(self.study.folder)
         backup(self.study.folder, path)
         self.stdout.write(f"Wrote {path}. It holds participants' ids, so keep it private.")

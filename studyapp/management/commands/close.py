@@ -2,10 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from studyapp.design.published import require_published
+from studyapp.design.published import changing_published
 from studyapp.management.base import StudyCommand
 from studyapp.recruiting.publishing import close
-from studyapp.storage.database import alone
 
 
 class Command(StudyCommand):
@@ -16,8 +15,8 @@ class Command(StudyCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        published = require_published(self.study)
-        with alone():
+        # study.toml is not read, so that a slip in it cannot keep a study open.
+        with changing_published() as published:
             close(published, pause=options["pause"])
         self.stdout.write(
             f"The study is {published.design.state}. People at work can still finish, so keep the "

@@ -18,7 +18,7 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from studyapp.explaining import explain_study
-        from studyapp.rehearsal.stage import refuse_to_overwrite, rehearse
+        from studyapp.rehearsal.throwaway import refuse_to_overwrite, rehearse
         from studyapp.results.report import analyze_rehearsal
 
         folder = options["folder"]

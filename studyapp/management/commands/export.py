@@ -16,5 +16,5 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = options["out"] or self.study.annotations
-        export(require_published(self.study), path)
+        export(require_published(), path)
         self.stdout.write(f"Wrote {count(Annotation.objects.count(), 'annotation')} to {path}.")

@@ -3,10 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studyapp.design.published import require_published
+from studyapp.errors import StudyError
+from studyapp.maintenance.forget import find_participant, finish_forgetting, forget, still_owed
 from studyapp.management.base import StudyCommand
 from studyapp.models import Annotation
 from studyapp.storage.database import alone
-from studyapp.storage.forget import find_participant, forget, still_owed
 from studyapp.words import count
 
 
@@ -16,9 +17,15 @@ class Command(StudyCommand):
         parser.add_argument("--yes", action="store_true", help="do it, not only print the plan")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        published = require_published(self.study)
+        published = require_published()
         with alone():
-            person = find_participant(options["who"])
+            name = options["who"].strip()
+            if (person := find_participant(name)) is None:
+                if options["yes"] and finish_forgetting(self.study, name):
+                    self.stdout.write("Erased from payments.csv, the only place that named them.")
+                    return
+                done = " If a `forget` was interrupted, it is now finished." * options["yes"]
+                raise StudyError(f"No participant has the id or pseudonym {name!r}.{done}")
             answers = Annotation.objects.filter(attempt__participant=person).count()
             self.stdout.write(
                 f"{person.worker} ({person.pseudonym}) has {count(answers, 'annotation')}."

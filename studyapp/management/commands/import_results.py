@@ -31,7 +31,7 @@ class Command(StudyCommand):
         export = read_results(options["file"], options["encoding"])
         self.stdout.write(describe(export))
         in_a_study = (settings.STUDY_FOLDER / "study.toml").exists()
-        published = find_published(self.study) if in_a_study else None
+        published = find_published() if in_a_study else None
         if options["map"]:
             if published and not options["out"]:
                 raise StudyError(
@@ -47,7 +47,7 @@ class Command(StudyCommand):
         elif published:
             with alone():
                 self.stdout.write(reconcile_results(published, export))
-            for note in loose_ends(published, debts(published.terms)):
+            for note in loose_ends(published, debts(published)):
                 self.stdout.write(note)
         else:
             self.stdout.write("To turn these into annotations.csv, give --map FILE.")

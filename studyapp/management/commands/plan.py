@@ -24,6 +24,7 @@ class Command(StudyCommand):
                 raise StudyError("--detect takes percentage points from 1 to 29, such as 5.")
             self.stdout.write(advice(plan.size, wanted / 100))
             return
+        self.warn_of_unused_keys()
         self.stdout.write(overview(self.study, plan))
         for warning in warnings(self.study, plan):
             self.stdout.write(f"\nWarning: {warning}")

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studyapp.design.consent import consent_fault
+from studyapp.design.platforms import platform_for
 from studyapp.errors import StudyError
 from studyapp.management.base import StudyCommand
 from studyapp.recruiting.invitations import MOST_INVITATIONS, invite, write_invitations
@@ -22,11 +23,13 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         recruit, total = self.study.file.recruit, options["invitations"]
-        by_invitation = recruit.platform == "link" and not recruit.open
+        is_link = not platform_for(recruit).pays
+        by_invitation = is_link and not recruit.open
         if total is not None and not (by_invitation and 0 < total <= MOST_INVITATIONS):
             raise StudyError(
                 f"--invitations takes 1 to {MOST_INVITATIONS:,}, in a link study with open = false."
             )
+        self.warn_of_unused_keys()
         with alone():
             launch = prepare(self.study, reopen=options["reopen"])
             self.stdout.write(describe(launch) + "\n\n")
@@ -41,12 +44,12 @@ class Command(StudyCommand):
                 raise StudyError(" ".join(to_do))
             if unfit := consent_fault(launch.consent):
                 self.warn(f"before real people take part: {unfit}")
-            published = publish(self.study, launch)
+            published = publish(launch)
             self.stdout.write(f"The study is open. Its design is {published.design.hash[:12]}.")
             if by_invitation:
                 made = count(invite(published, total), "invitation")
                 self.stdout.write(f"{write_invitations(published, self.study.folder)} has {made}.")
-            elif recruit.platform == "link":
+            elif is_link:
                 self.stdout.write(f"Send people to {published.offer.entry_url}")
-            if recruit.platform == "link":
+            if is_link:
                 self.stdout.write(f"The completion code is {published.offer.completion_code}.")

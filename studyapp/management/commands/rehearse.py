@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studyapp.management.base import StudyCommand
-from studyapp.rehearsal.stage import rehearse
+from studyapp.rehearsal.throwaway import rehearse
 
 
 def effect(text: str) -> tuple[str, float]:

@@ -1,17 +1,19 @@
+import tempfile
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 
 from studyapp.design.published import load_published
 from studyapp.errors import StudyError
+from studyapp.maintenance import backup
+from studyapp.maintenance.restore import check_target, restore
 from studyapp.management.base import StudyCommand
 from studyapp.models import Annotation, Payment
-from studyapp.money.ledger import last_batch
-from studyapp.storage import backup
-from studyapp.storage.database import alone, database_exists, open_database
+from studyapp.storage.database import alone, create_or_migrate, database_exists
+from studyapp.storage.ownership import mark_in
 from studyapp.words import count
 
 
@@ -22,7 +24,7 @@ def contents(alias: str) -> str:
 
 def present_contents() -> str:
     try:
-        open_database()
+        create_or_migrate()
         return contents("default")
     except DatabaseError as error:
         raise StudyError(
@@ -38,21 +40,28 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         folder = settings.STUDY_FOLDER
-        with backup.opened(options["file"]) as (unpacked, made):
+        if options["yes"] and options["file"].is_file():
+            folder.mkdir(parents=True, exist_ok=True)
+        beside = folder if folder.exists() else Path(tempfile.gettempdir())
+        with backup.opened(options["file"], beside) as (unpacked, made):
             self.stdout.write(f"The backup of {made} holds {contents('archive')}.")
             if folder.exists() and database_exists():
-                self.stdout.write(f"It replaces the study in {folder}, with {present_contents()}.")
+                present = present_contents()
+                check_target(folder)
+                self.stdout.write(f"It replaces the study in {folder}, with {present}.")
+            if (mark := mark_in(folder)) and mark.engine != connection.vendor:
+                self.stdout.write(f"The study moves from {mark.engine} to {connection.vendor}.")
             if not options["yes"]:
                 self.stdout.write("Nothing was restored. Add --yes to go ahead.")
                 return
-            folder.mkdir(parents=True, exist_ok=True)
-            open_database()
+            create_or_migrate()
+            check_target(folder)
             with alone():
-                if kept := backup.restore(unpacked, folder):
-                    self.stdout.write(f"What was here is now in {kept}.")
-        self.stdout.write("Restored. Start the server anew, then run `secondguess sync`.")
+                if replaced := restore(unpacked, folder):
+                    self.stdout.write(f"What was here is now in {replaced}.")
+        self.stdout.write("Restored. Start the server, then run `secondguess sync`.")
         if (published := load_published()) and not published.platform.pays:
             self.stdout.write(
-                f"The ledger has {count(last_batch(), 'batch', 'batches')}. If you have paid a "
-                "later one, `pay` will list its people again: compare with your records."
+                "Put your latest payments.csv in this folder before you run `pay`: it learns from "
+                "that file who has been paid since."
             )

@@ -4,13 +4,14 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from studyapp.design.freeze import changed_rules
-from studyapp.design.published import load_published
-from studyapp.design.rules import Rules
+from studyapp.design.published import Published, load_published
+from studyapp.errors import StudyError
 from studyapp.management.base import StudyCommand
+from studyapp.money.adjustment import Adjustment
 from studyapp.recruiting.reach import is_local
 from studyapp.serving.server import serve
-from studyapp.storage.database import open_database
+from studyapp.storage.database import being_served, open_database
+from studyapp.storage.ownership import original_of
 
 
 class Command(StudyCommand):
@@ -26,15 +27,13 @@ class Command(StudyCommand):
         plain = url.startswith("http://")
         port = options["port"] or (urlsplit(url).port if plain else None) or 8000
         open_database()
-        # A higher bonus cannot be taken back, so it waits for a command with --yes.
-        if published := load_published(self.study, keep_bonus=True):
-            published.save_adjustments()
-            if self.study.file.pay.bonus > published.rules.pay.bonus:
-                self.warn("the higher [pay] bonus takes effect at `pay --yes` or `publish --yes`.")
+        if published := load_published():
+            published = self.adjusted(published)
             settings.ALLOWED_HOSTS.append(urlsplit(published.rules.recruit.url).hostname)
-            # Refusing to start would strand the people who are at work.
-            for change in changed_rules(published.rules, Rules.of(self.study.file)):
-                self.warn(f"{change}, but the server keeps to the frozen design.")
+            self.warn_of_waiting_changes(published)
+            if original := original_of(published.design):
+                self.warn(f"this is a copy of the study in {original}, and cannot pay anyone.")
+        self.warn_of_unused_keys(published)
         if plain and not is_local(url):
             self.warn(f"{url} is not https, so answers and the password travel unprotected.")
 
@@ -45,4 +44,19 @@ class Command(StudyCommand):
                 self.stdout.write("Nobody can start until you run `secondguess publish --yes`.")
             self.stdout.flush()
 
-        serve(host, port, options["workers"], ready)
+        with being_served(port):
+            serve(host, port, options["workers"], ready)
+
+    def adjusted(self, published: Published) -> Published:
+        """A bonus once shown cannot be taken back, so it waits for a command with --yes."""
+        adjustment = Adjustment.of(published, self.study.file, except_bonus=True)
+        try:
+            adjustment.check()
+        except StudyError as error:
+            # Refusing to start would strand the people who are at work.
+            self.warn(str(error))
+            return published
+        adjustment.store()
+        for line in adjustment.describe():
+            self.stderr.write(line, str)
+        return adjustment.after

@@ -1,35 +1,37 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Sum
+from django.core.management.base import CommandParser
 
-from studyapp.design.published import require_published
+from studyapp.design.published import changing_published
 from studyapp.management.base import StudyCommand
-from studyapp.models import Posting
 from studyapp.money.owed import debts
 from studyapp.money.statement import loose_ends
-from studyapp.recruiting.places import wanted_places
-from studyapp.recruiting.sync import sync
-from studyapp.storage.database import alone
-from studyapp.words import count
+from studyapp.recruiting.advice import recruiting_advice
+from studyapp.recruiting.publishing import repair
+from studyapp.recruiting.sync import fetch
 
 
 class Command(StudyCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--accept-unknown-work",
+            action="store_true",
+            help="go on although the platform shows finished work that this database lacks",
+        )
+
     def handle(self, *args: Any, **options: Any) -> None:
-        published = require_published(self.study)
-        if not published.platform.pays:
-            self.stdout.write("A link study has no platform to reconcile with.")
-            return
-        with alone():
-            submissions = sync(published)
-        statuses = Counter(submission.status for submission in submissions)
-        shown = ", ".join(f"{number:,} {status}" for status, number in statuses.items())
-        self.stdout.write(f"The platform shows {shown or 'no submissions'}.")
-        for note in loose_ends(published, debts(published.terms)):
-            self.stdout.write(note)
-        have = Posting.objects.aggregate(total=Sum("places", default=0))["total"]
-        if short := sum(wanted_places(published.terms, submissions).values()) - have:
-            self.stdout.write(
-                f"Filling every sitting needs {count(short, 'more place')}. "
-                "`secondguess publish` shows the cost."
-            )
+        with changing_published() as study:
+            if not study.platform.pays:
+                self.stdout.write("A link study has no platform to reconcile with.")
+                return
+            state_before = study.design.state
+            record = fetch(study, accept_unknown_work=options["accept_unknown_work"])
+            statuses = Counter(submission.status for submission in record.submissions)
+            shown = ", ".join(f"{number:,} {status}" for status, number in statuses.items())
+            self.stdout.write(f"The platform shows {shown or 'no submissions'}.")
+            if study.design.state != state_before:
+                self.stdout.write("The study was stopped on the platform, and is now closed here.")
+            done = repair(study, record)
+            for note in [*done, *recruiting_advice(study), *loose_ends(study, debts(study))]:
+                self.stdout.write(note)

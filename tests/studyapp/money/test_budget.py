@@ -6,22 +6,26 @@ import pytest
 from django.core.management import CommandError
 from django.db import connection
 
+from studyapp.design.rules import Rules
+from studyapp.folder.study import load_study
 from studyapp.models import FrozenDesign
-from studyapp.worker import leases
+from studyapp.sittings import leases
 
 pytestmark = pytest.mark.usefixtures("database")
 
 
 def test_pay_stops_at_the_budget_with_rewards_first(new_lab):
-    lab = new_lab("mturk", pay={"budget": "0.90"}).publish()
+    lab = new_lab("mturk", pay={"bonus": "0.10"}).publish()
     lab.complete("p1", "p2")
-    lab.edit(pay={"bonus": "0.10"})
+    # As a release that did not check a lower budget could have stored it.
+    lab.edit(pay={"budget": "0.90"})
+    FrozenDesign.objects.update(rules=Rules.of(load_study(lab.folder).file).model_dump(mode="json"))
     with pytest.raises(CommandError, match=r"budget of \$0.90 leaves unpaid 1 bonus"):
         lab.run("pay", "--yes")
-    assert sum(payment.amount + payment.fee for payment in lab.sandbox.payments) == 84
+    assert lab.charged == 84
     lab.edit(pay={"budget": "0.96"})
     lab.run("pay", "--yes")
-    assert sum(payment.amount + payment.fee for payment in lab.sandbox.payments) == 96
+    assert lab.charged == 96
 
 
 def test_no_sitting_is_promised_that_the_budget_cannot_pay(new_lab):

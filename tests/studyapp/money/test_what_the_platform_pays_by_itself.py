@@ -11,10 +11,6 @@ pytestmark = pytest.mark.usefixtures("database")
 A_MONTH = 31 * 86_400
 
 
-def cost(lab):
-    return sum(payment.amount + payment.fee for payment in lab.sandbox.payments)
-
-
 def submit_without_work(lab, worker):
     worker.submit(f"{lab.sandbox.url}/submissions/complete?cc=guess")
 
@@ -27,7 +23,7 @@ def test_no_place_is_added_that_would_pass_the_budget(new_lab):
     lab.edit(pay={"budget": "0.80"})
     lab.publish().complete("p2")
     lab.sandbox.advance(A_MONTH)
-    assert cost(lab) == 80
+    assert lab.charged == 80
 
 
 def test_a_reward_for_unfinished_work_counts_against_recruiting(new_lab):
@@ -46,11 +42,11 @@ def test_a_bonus_leaves_room_for_the_rewards_still_to_come(new_lab, has_finished
     if has_finished:
         slow.finish()
     lab.edit(pay={"bonus": "0.40"})
-    with pytest.raises(CommandError, match="leaves unpaid 1 bonus"):
+    with pytest.raises(CommandError, match=r"costs \$1.68"):
         lab.run("pay", "--yes")
     slow.finish().hand_in()
     lab.sandbox.advance(A_MONTH)
-    assert cost(lab) == 72
+    assert lab.charged == 72
 
 
 @pytest.mark.parametrize("approved", [True, False])

@@ -21,7 +21,7 @@ def test_an_invitation_is_good_for_one_sitting(new_lab, database):
     tab = Tab().open(first["url"]).finish()
     assert "Do another" not in tab.text
     assert tab.open(tab.url + "another/").heading == "You have already taken part"
-    assert Tab().open(first["url"]).heading.startswith("Thank you")
+    assert Tab().open(first["url"]).heading == "This invitation has been used"
 
     assert lab.publish().table("invitations.csv") == [first, second]
     more = lab.publish("--invitations", 5).table("invitations.csv")

@@ -1,4 +1,7 @@
+import re
 import socket
+import subprocess
+import tomllib
 
 import pytest
 from django.core.management import CommandError
@@ -7,6 +10,7 @@ from hits.sandbox import Fault
 from studyapp.models import FrozenDesign, Posting
 from studyapp.storage.database import alone
 from tests.hits import openapi
+from tests.studyapp.lab import MANAGE, free_port
 
 PLATFORMS = pytest.mark.parametrize("platform", ["prolific", "mturk"])
 
@@ -19,7 +23,7 @@ def test_without_yes_it_shows_cost_balance_and_floor_and_does_nothing(new_lab):
     lab = new_lab("prolific", texts=10, design={"raters": 3}, pay={"per_item": "1.00"})
     lab.sandbox.balance = 5000
     plan = lab.run("publish")
-    assert "$30.00 plus $10.20 in fees: $40.20" in plan
+    assert "$30.00 plus $9.90 in fees: $39.90" in plan
     assert "$30.00 an hour (the platform's floor is $8.00)" in plan
     assert "$50.00" in plan
     assert "First: " in plan
@@ -183,3 +187,16 @@ def test_reopening_passes_on_a_refusal_to_publish_the_draft(new_lab):
     lab.run("close")
     with pytest.raises(CommandError):
         lab.publish("--reopen")
+
+
+def test_the_stand_in_takes_the_manuals_example_in_pounds(new_lab):
+    manual = (MANAGE.parent / "docs" / "recruiting.md").read_text(encoding="utf-8")
+    example, port = tomllib.loads(re.search(r"```toml\n(.*?)```", manual, re.S)[1]), free_port()
+    lab = new_lab(**example)
+    lab.edit(recruit={"url": lab.url, "endpoint_url": f"http://127.0.0.1:{port}/api/v1/"})
+    with lab.start("sandbox", "--port", port, stdout=subprocess.PIPE) as sandbox:
+        try:
+            sandbox.stdout.readline()
+            assert "£0.20 a sitting" in lab.publish().printed
+        finally:
+            sandbox.kill()

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from studyapp.dashboard.login import set_password
 from studyapp.models import Annotation
+from tests.studyapp.tab import Tab
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
 PHONE = {"width": 360, "height": 640}
@@ -44,6 +45,8 @@ def each_page(frame):
 
 
 def by_mouse(frame, is_question):
+    # A page ignores the mouse at first, which only the test of a slow double click waits out.
+    frame.evaluate("document.getAnimations().forEach(animation => animation.finish())")
     if is_question:
         frame.locator(".option").nth(1).click()
     frame.locator("form button").click()
@@ -90,7 +93,10 @@ def test_a_sitting_can_be_completed(browser, new_lab, platform, way):
             else:
                 by_mouse(frame, is_question)
         hand_in(lab, frame)
-        assert (context.cookies(lab.url), complaints) == ([], [])
+        cookies = [
+            cookie["path"] for cookie in context.cookies() if cookie["domain"] == "localhost"
+        ]
+        assert (cookies, complaints) == (["/start/"] * (platform == "link"), [])
     answers = Annotation.objects.values_list("q1", "q2", "q3", "q4", "q5").get()
     assert answers == ("cheerful", "2", "no", "2", "uncertainty")
     assert "$0.30" in lab.run("pay", "--yes").splitlines()[0]
@@ -130,6 +136,45 @@ def test_back_and_a_double_click_land_on_the_current_question(browser, new_lab):
         expect(page.locator(":checked")).to_have_count(0)
 
 
+@pytest.mark.parametrize("java_script", [True, False])
+def test_a_slow_double_click_ticks_nothing_on_the_next_page(browser, new_lab, java_script):
+    lab = new_lab().publish().serve()
+    with browser.new_context(java_script_enabled=java_script) as context:
+        page = context.new_page()
+        page.goto(lab.arrive("p1").until("q1").url)
+        page.locator(".option").first.click()
+        with page.expect_navigation():
+            page.get_by_role("button", name="Next").click()
+        # The page's clock is held at 0.4 seconds, however slow this machine is.
+        page.evaluate("document.getAnimations().forEach(a => { a.pause(); a.currentTime = 400; })")
+        box = page.locator(".option").nth(1).bounding_box()
+        page.mouse.click(box["x"] + 50, box["y"] + 20)
+        assert page.locator(":checked").count() == 0
+        with page.expect_navigation():
+            by_mouse(page, is_question=True)
+        expect(page.locator("h1")).to_contain_text("Question 3")
+
+
+def test_the_stand_in_keeps_two_participants_in_one_browser_apart(browser, new_lab):
+    lab = new_lab("prolific").publish().serve()
+    with browser.new_context() as context:
+        pages = {name: context.new_page() for name in ("ann", "bob")}
+        for name, page in pages.items():
+            page.goto(f"{lab.sandbox.url}/prolific/?worker={name}")
+            page.get_by_role("button", name="Take part").click()
+            page.get_by_role("link", name="Open the study").click()
+            page.wait_for_url("**/task/**")
+        Tab(over_http=True).open(pages["ann"].url).finish()
+        pages["ann"].reload()
+        hand_in(lab, pages["ann"])
+        pages["ann"].get_by_role("button", name="ann").click()
+        expect(pages["ann"].get_by_text("awaiting review")).to_be_visible()
+        pages["bob"].goto(f"{lab.sandbox.url}/prolific/preview?posting={lab.prolific_study['id']}")
+        expect(pages["bob"].get_by_text("pressed Preview")).to_be_visible()
+    lab.run("pay", "--yes")
+    assert lab.payments() == [("ann", "reward", 30)]
+
+
 def test_axe_finds_no_violation_on_any_page(browser, new_lab):
     lab = new_lab(**EVERY_PAGE).publish().serve()
     set_password("a long password")
@@ -149,7 +194,10 @@ def test_axe_finds_no_violation_on_any_page(browser, new_lab):
             check()
             by_mouse(page, is_question)
         check()
-        quitter = lab.arrive("p2").until("q1")
+        quitter = lab.arrive("p2")
+        for url in (f"{quitter.url}stop/", f"{lab.url}/declined/", f"{lab.url}/consent/"):
+            check(url)
+        quitter.until("q1")
         check(quitter.url + "stop/")
         page.goto(quitter.url)
         page.evaluate("document.forms[0].noValidate = true")

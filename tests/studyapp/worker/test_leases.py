@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 
 from studyapp.models import Attempt, Participant, Sitting
-from studyapp.worker import leases
+from studyapp.sittings import leases
 from tests.studyapp.tab import Tab
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -65,7 +65,7 @@ def test_when_two_finish_one_place_both_are_paid_and_one_counts(new_lab, late_fi
     next_in_line = lab.arrive("p2")
     for tab in [late, next_in_line][:: 1 if late_finishes_first else -1]:
         tab.finish()
-    assert reasons(lab) == ["", "place already filled"][:: 1 if late_finishes_first else -1]
+    assert reasons(lab) == ["place already filled", ""]
     assert "2 sittings: $0.60" in lab.run("pay", "--yes")
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from studyapp.models import Annotation
-from studyapp.worker.questions import percent
+from studyapp.sittings.questions import percent
 from tests.studyapp.made_up import record, records
 
 

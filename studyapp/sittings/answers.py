@@ -7,12 +7,13 @@ from django.utils import timezone
 from studyapp.design.published import Published
 from studyapp.folder.people_keys import Wording
 from studyapp.models import Annotation, Attempt, Item
-from studyapp.worker import attempts
-from studyapp.worker.examples import PRACTICE_ITEM
-from studyapp.worker.questions import Question, ask, attention_check
-from studyapp.worker.steps import QUESTIONS, Step, current_step, sitting_steps
+from studyapp.sittings import attempts, leases
+from studyapp.sittings.examples import PRACTICE_ITEM
+from studyapp.sittings.questions import Question, ask, attention_check
+from studyapp.sittings.steps import QUESTIONS, Step, current_step, sitting_steps
 
 FEEDBACK_LIMIT = 2000
+FEEDBACK_LIMIT_IN_ALL = 10 * FEEDBACK_LIMIT
 
 
 class BadAnswer(ValueError):
@@ -30,11 +31,11 @@ def question_at(step: Step, wording: Wording) -> Question | None:
 
 
 @transaction.atomic
-def save_answer(study: Published, attempt: Attempt, form: QueryDict) -> None:
+def save_answer(study: Published, attempt: Attempt, form: QueryDict) -> Attempt:
     attempt = attempts.locked(attempt)
     # A double click, Back or a second tab sends an earlier page's form: the first answer stands.
     if attempt.ended_at or form.get("step") != (step := current_step(attempt)).key:
-        return
+        return attempt
     now = timezone.now()
     question = question_at(step, study.rules.wording)
     answer = chosen(question, form) if question else ""
@@ -43,11 +44,20 @@ def save_answer(study: Published, attempt: Attempt, form: QueryDict) -> None:
         if form.get("version") != study.design.consent_id:
             raise BadAnswer("This information has just changed. Please read it again.")
         attempt.consent_id = study.design.consent_id
+        if leases.extend(attempt, now + study.terms.lease):
+            attempt.expires_at = now + study.terms.lease
+        # A platform counts its time, and the hourly pay, from arrival.
+        if not study.platform.pays:
+            attempt.started_at = now
     elif step.kind == "check":
         attempt.checks_failed += answer != str(step.value)
     elif step.kind == "item":
         seconds = round((now - attempt.step_shown_at).total_seconds(), 2)
-        values = {step.question: answer, f"seconds_{step.question}": seconds}
+        # It is negative if the server's clock was set back.
+        values = {
+            step.question: answer,
+            f"seconds_{step.question}": seconds if seconds >= 0 else None,
+        }
         if step.question == QUESTIONS[0]:
             Annotation.objects.create(attempt=attempt, item_id=step.value, **values)
         else:
@@ -63,6 +73,7 @@ def save_answer(study: Published, attempt: Attempt, form: QueryDict) -> None:
         attempts.finish(study, attempt)
     else:
         attempt.save()
+    return attempt
 
 
 def chosen(question: Question, form: QueryDict) -> str:
@@ -72,9 +83,16 @@ def chosen(question: Question, form: QueryDict) -> str:
     return values[0]
 
 
+@transaction.atomic
 def save_feedback(attempt: Attempt, text: str) -> None:
     # A browser counts a line break as one character, but sends two. PostgreSQL cannot store NUL.
     text = text.replace("\r\n", "\n").replace("\0", "").strip()
     if len(text) > FEEDBACK_LIMIT:
         raise BadAnswer(f"Please keep your comment under {FEEDBACK_LIMIT:,} characters.")
-    Attempt.objects.filter(pk=attempt.pk, feedback=None).update(feedback=text)
+    earlier = attempts.locked(attempt).feedback or ""
+    # A double click sends the same comment twice; a second tab sends another.
+    if f"\n\n{text}\n\n" not in f"\n\n{earlier}\n\n":
+        earlier = f"{earlier}\n\n{text}".strip()
+    if len(earlier) > FEEDBACK_LIMIT_IN_ALL:
+        raise BadAnswer("We can keep no more comments from you. Please write to the researchers.")
+    Attempt.objects.filter(pk=attempt.pk).update(feedback=earlier)

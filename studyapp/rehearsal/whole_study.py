@@ -24,8 +24,8 @@ from studyapp.rehearsal.person import Person
 from studyapp.rehearsal.visits import Visitor
 from studyapp.results.export import export
 from studyapp.serving.server import serve_in_background
+from studyapp.sittings import leases
 from studyapp.storage.database import open_database
-from studyapp.worker import leases
 
 
 def play(platform: str, effects: Mapping[str, float], seed: int) -> str:
@@ -39,14 +39,15 @@ def play(platform: str, effects: Mapping[str, float], seed: int) -> str:
             load_study(settings.STUDY_FOLDER), platform, serve_in_background(), sandbox
         )
         sandbox.currency, sandbox.balance = study.file.pay.currency, study.file.pay.budget
+        sandbox.set_fees(float(study.file.recruit.fee_percent))
         launch = prepare(study)
         check_money(launch)
-        published = publish(study, launch, simulated=True)
+        published = publish(launch, simulated=True)
         recruit(published, sandbox, effects, seed)
         close(published, pause=False)
-        dues = paying.within_budget(published, paying.current_debts(published).due)
+        dues = paying.within_budget(published, paying.checked_debts(published).due)
         if not published.platform.pays:
-            record_batch(dues)
+            record_batch(published, dues)
         elif problems := paying.pay_on_platform(published, dues).problems:
             raise StudyError(problems[0])
     export(published, study.annotations)
@@ -82,7 +83,7 @@ def recruit(study: Published, sandbox: Sandbox, effects: Mapping[str, float], se
         for number in count(1):
             if not leases.unfilled().exists():
                 return
-            if not study.platform.pays and not study.rules.recruit.open:
+            if study.terms.by_invitation:
                 invite(study, number)
             visitor = Visitor(study, sandbox, Person(number, effects, seed))
             # A few people do much of the work, as on a real platform.

@@ -1,4 +1,4 @@
-"""What a restore must not undo: money that has moved, and the end of recruiting."""
+"""What a restore must not undo: money moved or promised, and the end of recruiting."""
 
 from collections import Counter
 
@@ -9,19 +9,34 @@ from studyapp.models import Attempt, FrozenDesign, Payment
 from studyapp.money.ledger import bonus_key, reward_key
 
 
-def carry_into_archive() -> None:
-    """If the "archive" database is of this very study, add those facts to it."""
+def add_later_facts_to_archive() -> bool:
+    """If the "archive" database is of this very study. Return whether [pay] changed since."""
     present = FrozenDesign.objects.first()
     archived = FrozenDesign.objects.using("archive")
-    if present is None or not archived.filter(key=present.key).exists():
-        return
+    older = archived.filter(key=present.key).first() if present else None
+    if present is None or older is None:
+        return False
     with transaction.atomic("archive"):
         if present.state in (FrozenDesign.State.PAUSED, FrozenDesign.State.CLOSED):
             archived.update(state=present.state)
-        carry_payments()
+        archived.update(rules=older.rules | {"pay": present.rules["pay"]})
+        add_promises()
+        add_payments()
+    return older.rules["pay"] != present.rules["pay"]
 
 
-def carry_payments() -> None:
+def add_promises() -> None:
+    promised = dict(
+        Attempt.objects.filter(promised_bonus__gt=0).values_list("key", "promised_bonus")
+    )
+    archived = Attempt.objects.using("archive")
+    attempts = list(archived.only("key", "promised_bonus"))
+    for attempt in attempts:
+        attempt.promised_bonus = max(attempt.promised_bonus, promised.get(attempt.key, 0))
+    archived.bulk_update(attempts, ["promised_bonus"], batch_size=500)
+
+
+def add_payments() -> None:
     ledger = Payment.objects.using("archive")
     states = dict(ledger.values_list("key", "state"))
     attempts = Attempt.objects.using("archive").select_related("participant")

@@ -1,9 +1,7 @@
 """A backup is a zip of the study's own files, with the database as SQLite whatever it runs on."""
 
 import json
-import shutil
 import sqlite3
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,10 +17,8 @@ from django.db.models import Model
 from django.utils import timezone
 
 from studyapp.errors import StudyError
-from studyapp.models import FrozenDesign
-from studyapp.storage.carrying import carry_into_archive
 from studyapp.storage.database import SECRET, migrate
-from studyapp.storage.files import replacing
+from studyapp.storage.files import draft_folder, replacing
 
 FORMAT = 1
 MANIFEST, DATABASE = "backup.json", "study.sqlite3"
@@ -94,9 +90,9 @@ def backup(folder: Path, path: Path) -> None:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[Path, str]]:
+def opened(path: Path, beside: Path) -> Iterator[tuple[Path, str]]:
     """Unpack a backup as the "archive" database. Yield its folder, and when it was made."""
-    with tempfile.TemporaryDirectory() as name:
+    with draft_folder(beside) as folder:
         try:
             with zipfile.ZipFile(path) as zipped:
                 if sum(member.file_size for member in zipped.infolist()) > MOST_BYTES:
@@ -104,24 +100,8 @@ def opened(path: Path) -> Iterator[tuple[Path, str]]:
                 manifest = json.loads(zipped.read(MANIFEST))
                 if manifest["format"] > FORMAT:
                     raise StudyError(f"A newer secondguess wrote {path}. Upgrade to restore it.")
-                zipped.extractall(name, [DATABASE, *set(FILES) & set(zipped.namelist())])
+                zipped.extractall(folder, [DATABASE, *set(FILES) & set(zipped.namelist())])
         except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
             raise StudyError(f"{path} is not a whole backup: {error}") from None
-        with archive_at(Path(name) / DATABASE):
-            yield Path(name), manifest["made"]
-
-
-def restore(unpacked: Path, folder: Path) -> Path | None:
-    """Return the backup made of whatever this replaces."""
-    kept = None
-    if FrozenDesign.objects.exists() or any((folder / n).exists() for n in FILES if n != SECRET):
-        backup(folder, kept := new_backup_path(folder))
-    with archive_at(unpacked / DATABASE):
-        carry_into_archive()
-        copy_rows("archive", "default")
-    for name in FILES:
-        if (unpacked / name).exists():
-            with replacing(folder / name) as draft:
-                draft.touch(mode=0o600 if name == SECRET else 0o666)
-                shutil.copyfile(unpacked / name, draft)
-    return kept
+        with archive_at(folder / DATABASE):
+            yield folder, manifest["made"]

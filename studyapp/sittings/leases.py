@@ -2,9 +2,11 @@
 
 from datetime import datetime
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from hits import Status
 from studyapp.models import NEVER, Attempt, Item, Sitting
 
 
@@ -37,10 +39,10 @@ def extend(attempt: Attempt, until: datetime) -> bool:
 
 
 def fill(attempt: Attempt) -> bool:
-    """Count a finished attempt in its own place, or else in any open place for the same items."""
+    """Count a finished attempt in its own place, or else in a free one for the same items."""
     if unfilled().filter(holder=attempt).update(is_filled=True):
         return True
-    same_items = unfilled().filter(list_number=attempt.sitting.list_number)
+    same_items = free().filter(list_number=attempt.sitting.list_number)
     return take(same_items, wait=True, is_filled=True, holder=attempt) is not None
 
 
@@ -48,3 +50,14 @@ def release(attempts: QuerySet[Attempt]) -> None:
     now = timezone.now()
     attempts.filter(ended_at=None, expires_at__gt=now).update(expires_at=now)
     unfilled().filter(holder__in=attempts).update(holder=None, held_until=NEVER)
+
+
+def note_status(attempt: Attempt, status: Status) -> None:
+    """Store the platform's word. Whoever it no longer shows at work holds no place."""
+    # An approval is final, so an older results file cannot undo it.
+    if attempt.platform_status not in (status, Status.APPROVED):
+        with transaction.atomic():
+            same = Attempt.objects.filter(pk=attempt.pk)
+            same.update(platform_status=status)
+            if status != Status.ACTIVE:
+                release(same)

@@ -1,12 +1,13 @@
 """Giving someone who arrives their attempt: the one they had, or a lease on a free sitting."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from hits import Arrival, Status
+from hits import Arrival, BadArrival, Status
 from studyapp.design.published import Published
 from studyapp.models import (
     Attempt,
@@ -16,33 +17,60 @@ from studyapp.models import (
     Payment,
     Posting,
     Sitting,
+    Stray,
 )
 from studyapp.money.budget import affords_another
 from studyapp.money.ledger import reward_key
-from studyapp.worker import leases, refusals
-from studyapp.worker.refusals import TurnedAway
-from studyapp.worker.steps import intro_pages
+from studyapp.money.owed import GAVE_UP, UNDECIDED, is_too_late
+from studyapp.sittings import leases, refusals
+from studyapp.sittings.platform_gate import asking_the_platform
+from studyapp.sittings.refusals import Refusal, TurnedAway
+from studyapp.sittings.steps import intro_pages
 
 
 def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt:
     """`again` asks for a further sitting rather than the last page of an ended one."""
     if attempt := earlier_attempt(arrival, again):
+        if is_too_late(study, attempt):
+            restart_platform_clock(study, arrival, attempt)
         return attempt
     posting = check_entry(study, arrival)
     if arrival.submission_id:
         # MTurk gives a returned assignment's id to the next worker.
-        same_place = Attempt.objects.filter(submission_id=arrival.submission_id)
-        leases.release(same_place.exclude(participant__worker=arrival.worker))
+        for other in others_with_the_same_id(arrival):
+            leases.note_status(other, Status.RETURNED)
     try:
         return lease(study, arrival, posting, again)
     except TurnedAway as turned:
         if posting is None or turned.refusal != refusals.FULL:
             raise
-    # The platform sent someone, so it may know of a return that we do not.
-    gone = (Status.RETURNED, Status.TIMED_OUT)
-    left = {s.id for s in study.platform.submissions(posting.platform_id) if s.status in gone}
-    leases.release(Attempt.objects.filter(submission_id__in=left))
+    learn_of_returns(study, posting)
     return lease(study, arrival, posting, again)
+
+
+def others_with_the_same_id(arrival: Arrival) -> QuerySet[Attempt]:
+    same_id = Attempt.objects.filter(submission_id=arrival.submission_id)
+    return same_id.filter(platform_status__in=UNDECIDED).exclude(participant__worker=arrival.worker)
+
+
+def restart_platform_clock(study: Published, arrival: Arrival, attempt: Attempt) -> None:
+    """On MTurk, accepting the HIT anew can bring the same assignment id, with the time reset."""
+    now = timezone.now()
+    if others_with_the_same_id(arrival).filter(expires_at__gt=now).exists():
+        return
+    with suppress(BadArrival, TurnedAway), asking_the_platform(study):
+        study.platform.confirm(arrival)
+        Attempt.objects.filter(pk=attempt.pk).update(started_at=now, platform_status="")
+
+
+def learn_of_returns(study: Published, posting: Posting) -> None:
+    """The platform sent someone, so it may know of a free place, and free money, that we do not."""
+    with asking_the_platform(study):
+        submissions = study.platform.submissions(posting.platform_id)
+    gone = {s.id: s.status for s in submissions if s.status in GAVE_UP}
+    Stray.objects.filter(submission_id__in=gone).delete()
+    for attempt in Attempt.objects.filter(submission_id__in=gone):
+        leases.note_status(attempt, gone[attempt.submission_id])
 
 
 def earlier_attempt(arrival: Arrival, again: bool) -> Attempt | None:
@@ -61,7 +89,8 @@ def check_entry(study: Published, arrival: Arrival) -> Posting | None:
     posting = Posting.objects.filter(platform_id=arrival.posting_id).first()
     if posting is None:
         raise TurnedAway(refusals.FOREIGN)
-    study.platform.confirm(arrival)
+    with asking_the_platform(study):
+        study.platform.confirm(arrival)
     # Paid already, though no attempt is here: it was forgotten, or lost with a restored backup.
     if Payment.objects.filter(key=reward_key(arrival.submission_id, arrival.worker)).exists():
         raise TurnedAway(replace(refusals.ENOUGH, give_back=False))
@@ -83,8 +112,14 @@ def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bo
         posting_id=arrival.posting_id,
         submission_id=arrival.submission_id,
         return_to=arrival.return_to,
+        promised_bonus=study.rules.pay.bonus,
     )
+    if posting:
+        Stray.objects.filter(submission_id=arrival.submission_id).delete()
     seat(study, attempt, earlier, posting.list_number if posting else None)
+    if study.terms.by_invitation and attempt.awaits_consent:
+        # Mail scanners open every invitation, and must not take the places.
+        leases.release(Attempt.objects.filter(pk=attempt.pk))
     return attempt
 
 
@@ -99,22 +134,31 @@ def has_done_enough(study: Published, earlier: QuerySet[Attempt]) -> bool:
     return limit is not None and earlier.count() >= limit
 
 
-def on_offer(study: Published, list_number: int | None) -> QuerySet[Sitting]:
-    """The free sittings that may be leased now."""
+def on_offer(
+    study: Published, list_number: int | None, attempt: Attempt | None = None
+) -> QuerySet[Sitting]:
+    """The free sittings that may be leased now, to a newcomer or to a lapsed attempt."""
     if not study.is_recruiting:
         paused = study.design.state == FrozenDesign.State.PAUSED
         raise TurnedAway(refusals.PAUSED if paused else refusals.CLOSED)
     sittings = leases.free()
-    if not affords_another(study.terms, sittings):
+    if not affords_another(study.terms, sittings, attempt):
         raise TurnedAway(refusals.FULL)
     return sittings if list_number is None else sittings.filter(list_number=list_number)
+
+
+def why_nobody_can_start(study: Published) -> Refusal | None:
+    try:
+        return None if on_offer(study, None).exists() else refusals.FULL
+    except TurnedAway as turned:
+        return turned.refusal
 
 
 def seat(
     study: Published, attempt: Attempt, earlier: QuerySet[Attempt], list_number: int | None
 ) -> None:
     """Lease a sitting to an attempt that has seen no text yet, and save the attempt."""
-    offered = on_offer(study, list_number)
+    offered = on_offer(study, list_number, attempt if attempt.pk else None)
     attempt.expires_at = timezone.now() + study.terms.lease
     sitting = leases.take(leases.unseen(offered, earlier), held_until=attempt.expires_at)
     if sitting is None:

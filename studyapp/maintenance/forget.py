@@ -3,47 +3,70 @@
 from django.db import connection, transaction
 
 from studyapp.design.published import Published
-from studyapp.errors import StudyError
 from studyapp.folder.study import Study
-from studyapp.models import NEVER, Annotation, Attempt, Invitation, Participant, Sitting
+from studyapp.models import (
+    NEVER,
+    AccountedWork,
+    Annotation,
+    Attempt,
+    Invitation,
+    Participant,
+    Sitting,
+)
+from studyapp.money.ledger import reward_key
 from studyapp.money.owed import debts
 from studyapp.recruiting.invitations import INVITATIONS, write_invitations
 from studyapp.results.export import COLUMNS
-from studyapp.storage.files import replacing
+from studyapp.storage.files import remove_abandoned_drafts, replacing
 
 
-def find_participant(name: str) -> Participant:
+def find_participant(name: str) -> Participant | None:
     people = Participant.objects
-    found = people.filter(worker=name.strip()).first() or people.filter(pseudonym=name).first()
-    if found is None:
-        raise StudyError(f"No participant has the id or pseudonym {name!r}.")
-    return found
+    return people.filter(worker=name).first() or people.filter(pseudonym=name).first()
 
 
 def still_owed(study: Published, participant: Participant) -> int:
-    owed = debts(study.terms)
+    owed = debts(study)
     amounts = [(due.attempt, due.amount) for due in owed.due]
     amounts += [(attempt, cents) for attempt, _, cents in owed.waiting]
     return sum(cents for attempt, cents in amounts if attempt.participant_id == participant.pk)
 
 
 def forget(study: Study, published: Published, participant: Participant) -> None:
-    from studyapp.money.sheet import SHEET, write_sheet
+    """The files first: if this is interrupted, the person can still be found to finish the job."""
+    from studyapp.money.sheet import erase_from_sheet, learn_lost_batches
 
-    # The file first: if this is interrupted, the person can still be found to finish the job.
     drop_rows(study, participant.pseudonym)
+    learn_lost_batches(published, study.folder)
+    erase_from_sheet(study.folder, participant.worker)
+    Invitation.objects.filter(code=participant.worker).delete()
+    if (study.folder / INVITATIONS).exists():
+        write_invitations(published, study.folder)
     with transaction.atomic():
         # In the order that the server locks them, in case this person is answering right now.
         list(Participant.objects.filter(pk=participant.pk).select_for_update(no_key=True))
-        list(participant.attempts.select_for_update(no_key=True))
+        for attempt in participant.attempts.select_for_update(no_key=True):
+            if attempt.submission_id and attempt.finished:
+                key = reward_key(attempt.submission_id, participant.worker)
+                AccountedWork.objects.get_or_create(key=key)
         places = Sitting.objects.filter(holder__participant=participant)
         places.update(is_filled=False, holder=None, held_until=NEVER)
-        Invitation.objects.filter(code=participant.worker).delete()
         participant.delete()
-    if (study.folder / SHEET).exists():
-        write_sheet(published, study.folder)
-    if (study.folder / INVITATIONS).exists():
-        write_invitations(published, study.folder)
+    remove_traces(study)
+
+
+def finish_forgetting(study: Study, name: str) -> bool:
+    """For someone who is no longer in the database. Return whether the sheet still named them."""
+    from studyapp.money.sheet import erase_from_sheet
+
+    was_listed = erase_from_sheet(study.folder, name)
+    remove_traces(study)
+    return was_listed
+
+
+def remove_traces(study: Study) -> None:
+    for parent in (study.folder, study.folder / "backups"):
+        remove_abandoned_drafts(parent)
     # Deleted rows linger in the files until their space is reused.
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":

@@ -1,6 +1,7 @@
 """Every reason to turn someone away, in the words that they read."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 
 @dataclass(frozen=True)
@@ -10,6 +11,8 @@ class Refusal:
     status: int = 200
     #: Whether someone from a platform should hand their place back.
     give_back: bool = True
+    #: Seconds after which the page asks again by itself.
+    reloads_after: int = 0
 
 
 class TurnedAway(Exception):
@@ -46,8 +49,30 @@ FOREIGN = Refusal(
 )
 UNCONFIRMED = Refusal(
     "We could not check your place",
-    "The site that sent you did not answer. Please reload this page in a minute.",
+    "The fault is ours, not yours. Please reload this page in a minute.",
     503,
+    give_back=False,
+)
+BUSY = Refusal(
+    "We are checking your place",
+    "This is taking longer than usual. The page will try again by itself in a few seconds.",
+    503,
+    give_back=False,
+    reloads_after=3,
+)
+NO_SUBMISSION = Refusal(
+    "This link holds no place in the study",
+    "If you are the researcher and pressed Preview: this is expected, and shows that the link "
+    "reaches your server. A preview makes no submission, so it is given no texts. "
+    "“secondguess preview” shows every page.",
+    400,
+    give_back=False,
+)
+GONE = Refusal(
+    "This task is no longer kept",
+    "That is so if you declined to take part, or asked to be erased. Otherwise, please open the "
+    "link that first brought you here.",
+    403,
     give_back=False,
 )
 TOO_MANY = Refusal(
@@ -65,3 +90,11 @@ EXPIRED = Refusal(
     403,
     give_back=False,
 )
+
+
+def used_invitation(when: datetime) -> Refusal:
+    return Refusal(
+        "This invitation has been used",
+        f"It was used on {when.day} {when:%B %Y at %H:%M} UTC. If that was not you, please ask the "
+        "researchers for a new one.",
+    )

@@ -30,3 +30,14 @@ def build(keys: str) -> Platform:
             devices=recruit.devices,
         )
     return Link(recruit.return_url)
+
+
+def unused_keys(recruit: Recruit) -> list[str]:
+    """A warning for each key that is set, but that only another platform reads."""
+    own = platform_for(recruit).own_keys
+    others = {key for platform in (Link, MTurk, Prolific) for key in platform.own_keys} - set(own)
+    return [
+        f'[recruit] {key} has no effect with platform = "{recruit.platform}".'
+        for key in sorted(others)
+        if getattr(recruit, key) != getattr(Recruit(), key)
+    ]

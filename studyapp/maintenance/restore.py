@@ -1,0 +1,58 @@
+"""Putting a backup in the place of a study. Killed at any point, it can be run again."""
+
+import shutil
+from pathlib import Path
+
+from django.db import connection
+
+from studyapp.errors import StudyError
+from studyapp.maintenance import backup
+from studyapp.maintenance.later_facts import add_later_facts_to_archive
+from studyapp.models import FrozenDesign, new_key
+from studyapp.storage import ownership
+from studyapp.storage.database import SECRET, is_being_served
+from studyapp.storage.files import remove_abandoned_drafts, replacing
+
+
+def check_target(folder: Path) -> None:
+    """Unlike other commands, this one may move a folder to another database, if that is free."""
+    design = FrozenDesign.objects.first()
+    if design and connection.vendor == "postgresql" and design.home_folder != str(folder):
+        ownership.refuse_another_study(design)
+    if is_being_served():
+        raise StudyError("A server is running on this study. Stop it, then restore.")
+
+
+def restore(unpacked: Path, folder: Path) -> Path | None:
+    """Return the backup made of whatever this replaces."""
+    for parent in (folder, folder / "backups"):
+        remove_abandoned_drafts(parent)
+    present, replaced = FrozenDesign.objects.first(), None
+    if present or any((folder / name).exists() for name in backup.FILES if name != SECRET):
+        backup.backup(folder, replaced := backup.new_backup_path(folder))
+    # A new key for a new database, so that the one left behind is refused from now on.
+    key = ownership.key_of(present) if present and connection.vendor == "postgresql" else new_key()
+    with backup.archive_at(unpacked / backup.DATABASE):
+        has_later_pay = add_later_facts_to_archive()
+        FrozenDesign.objects.using("archive").update(home_folder=str(folder), home_key=key)
+        for name in backup.FILES:
+            # The older study.toml would undo that change at the next `pay --yes`.
+            stays = name == "study.toml" and has_later_pay and (folder / name).exists()
+            if (unpacked / name).exists() and not stays:
+                with replacing(folder / name) as draft:
+                    draft.touch(mode=0o600 if name == SECRET else 0o666)
+                    shutil.copyfile(unpacked / name, draft)
+        backup.copy_rows("archive", "default")
+    if design := FrozenDesign.objects.first():
+        ownership.claim(design)
+    if connection.vendor != "sqlite":
+        retire_sqlite(folder)
+    return replaced
+
+
+def retire_sqlite(folder: Path) -> None:
+    """Among the backups, where nobody takes it for the study and `forget` warns of it."""
+    stem = backup.new_backup_path(folder).with_suffix("")
+    for path in list(folder.glob(f"{ownership.SQLITE_FILE}*")):
+        stem.parent.mkdir(exist_ok=True)
+        path.rename(f"{stem}{path.suffix}")

@@ -1,0 +1,66 @@
+"""Submissions that await review without having earned the reward, and asking for their return."""
+
+from collections.abc import Sequence
+
+from hits import PlatformError, Refused, Status, Submission
+from studyapp.design.published import Published
+from studyapp.models import Attempt, Payment, Stray
+
+STOPPED_EARLY = "You stopped early. Once you return this, we pay what you earned as a bonus."
+NO_WORK = "We have no finished work for this submission. Please return it, or message us."
+
+
+def submitted_without_work() -> list[str]:
+    submitted = Attempt.objects.filter(platform_status=Status.SUBMITTED, unplanned_pay=0)
+    unfinished = submitted.exclude(outcome=Attempt.Outcome.FINISHED)
+    strays = Stray.objects.filter(is_handed_in=True, has_completion_code=False)
+    return [
+        *unfinished.values_list("submission_id", flat=True),
+        *strays.values_list("submission_id", flat=True),
+    ]
+
+
+def paid_before_review() -> list[str]:
+    """Submissions that were paid as a bonus once timed out or returned, and then handed in."""
+    paid = Attempt.objects.filter(
+        platform_status=Status.SUBMITTED, payments__kind=Payment.Kind.BONUS
+    )
+    return list(paid.values_list("submission_id", flat=True).distinct())
+
+
+def returns_to_request(
+    study: Published, submissions: Sequence[Submission], *, without_work: bool
+) -> dict[str, str]:
+    """Of those who stopped but used no stop code, and optionally of those who did no work."""
+    if not study.platform.pays_part:
+        return {}
+    reasons = dict.fromkeys(submitted_without_work() if without_work else [], NO_WORK)
+    left_early = Attempt.objects.filter(platform_status=Status.SUBMITTED, items_done__gt=0)
+    for attempt in left_early.exclude(outcome=Attempt.Outcome.FINISHED):
+        is_whole = attempt.items_done >= study.terms.sitting_size
+        if (attempt.outcome or without_work) and not is_whole:
+            reasons[attempt.submission_id] = STOPPED_EARLY
+    # Whoever has the completion code may have finished, whatever this database says.
+    return {
+        s.id: reasons[s.id]
+        for s in submissions
+        if s.id in reasons and not s.return_requested and not has_completion_code(study, s)
+    }
+
+
+def has_completion_code(study: Published, submission: Submission) -> bool:
+    return submission.answers.get("code", "").strip().upper() == study.design.completion_code
+
+
+def request_returns(study: Published, reasons: dict[str, str]) -> tuple[list[str], list[str]]:
+    """Return the submissions asked for, and the problems."""
+    asked, problems = [], []
+    for submission, reason in reasons.items():
+        try:
+            study.platform.request_return(submission, reason)
+            asked.append(submission)
+        except PlatformError as error:
+            problems.append(f"Submission {submission}: {error}")
+            if not isinstance(error, Refused):
+                break
+    return asked, problems

@@ -1,0 +1,76 @@
+"""What keeps the study from filling, by the platform's last news, and what mends it."""
+
+from collections import Counter
+
+from django.utils import timezone
+
+from studyapp.design.published import Published
+from studyapp.models import FrozenDesign, Posting
+from studyapp.recruiting.invitations import invitations_advice
+from studyapp.recruiting.places import Opening, cost_with, needed_openings
+from studyapp.sittings import leases
+from studyapp.words import count, duration
+
+State = FrozenDesign.State
+NOT_RECRUITING: dict[str, str] = {
+    State.PUBLISHING: "Publishing did not finish.",
+    State.PAUSED: "The study is paused.",
+    State.CLOSED: "The study is closed, with sittings unfilled.",
+}
+
+
+def recruiting_advice(study: Published) -> list[str]:
+    platform, design, notes = study.platform, study.design, []
+    if design.arrival_fault_at:
+        age = duration(max((timezone.now() - design.arrival_fault_at).total_seconds(), 0))
+        notes.append(
+            f"The server could not check an arrival {age} ago, and has let nobody in since: "
+            f"{design.arrival_fault} If this lasts, check the server's own credentials."
+        )
+    is_offered = Posting.objects.filter(state=Posting.State.OPEN).exists()
+    if is_offered and not study.is_recruiting:
+        notes.append(
+            f"The study is {design.state} here, but {platform.title} was still sending people, "
+            "who are turned away. Run `secondguess sync`."
+        )
+    if leases.unfilled().exists():
+        return notes + how_to_fill(study, is_offered) + invitations_advice(study)
+    if study.is_recruiting and platform.pays:
+        notes.append(
+            "Every sitting is filled. `secondguess close` stops the platform sending more."
+        )
+    return notes
+
+
+def how_to_fill(study: Published, is_offered: bool) -> list[str]:
+    openings = needed_openings(study)
+    cost, budget = cost_with(study, openings), study.rules.pay.budget
+    state = study.design.state
+    causes = [NOT_RECRUITING[state]] if state in NOT_RECRUITING else idle_postings(study, openings)
+    if (added := sum(opening.added for opening in openings)) and state != State.PUBLISHING:
+        price = study.money(added * study.terms.reward_cost)
+        causes.append(
+            f"Filling every sitting needs {count(added, 'more place')}, for {price} with fees."
+        )
+    command = f"`secondguess publish {'--reopen ' * (state == State.CLOSED)}--yes`"
+    if cost <= budget:
+        return [" ".join([*causes, f"To go on, run {command}."])] if causes else []
+    causes.append(
+        f"Filling every place would cost {study.money(cost)}, so the budget ends recruiting early. "
+        f"To go on, raise [pay] budget to {study.money(cost)} and run {command}."
+    )
+    if is_offered and study.is_recruiting:
+        causes.append(
+            "Otherwise `secondguess sync` pauses the platform once the money is promised."
+        )
+    return [" ".join(causes)]
+
+
+def idle_postings(study: Published, openings: list[Opening]) -> list[str]:
+    states = Counter(opening.posting.state for opening in openings if opening.posting)
+    platform = study.platform
+    return [
+        f"{platform.title} shows {count(number, *platform.posting_names)} as {state}."
+        for state, number in states.items()
+        if state not in (Posting.State.OPEN, Posting.State.FULL)
+    ]

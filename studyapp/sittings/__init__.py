@@ -1,0 +1,1 @@
+"""Leases, attempts and answers, with no HTTP."""

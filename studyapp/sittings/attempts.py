@@ -1,0 +1,118 @@
+"""The life of an attempt after its lease: keeping its place, finishing and stopping."""
+
+from contextlib import suppress
+from datetime import timedelta
+from statistics import median
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from studyapp.design.published import Published
+from studyapp.models import Attempt, FrozenDesign, Participant, Stray
+from studyapp.money.budget import affords_another
+from studyapp.money.owed import SETTLED, pay_for_part
+from studyapp.sittings import leases, refusals
+from studyapp.sittings.arrivals import counted_attempts, on_offer, seat
+from studyapp.sittings.refusals import TurnedAway
+from studyapp.sittings.steps import SECONDS
+
+#: How long someone who has lost their place may go on. Without an end, debts could arise for ever.
+LATE_LIMIT = timedelta(days=1)
+
+
+def locked(attempt: Attempt) -> Attempt:
+    """The attempt as it stands, safe from a double click until the transaction ends."""
+    attempts = Attempt.objects.select_for_update(of=["self"], no_key=True)
+    try:
+        return attempts.select_related("sitting", "participant").get(pk=attempt.pk)
+    except Attempt.DoesNotExist:
+        raise TurnedAway(refusals.GONE) from None
+
+
+def keep_place(study: Published, attempt: Attempt) -> Attempt:
+    """Renew the lease of someone who is at work, or find them a place again after it expired."""
+    now, lease = timezone.now(), study.terms.lease
+    if attempt.ended_at or attempt.expires_at - now > lease / 2:
+        return attempt
+    with transaction.atomic():
+        attempt = locked(attempt)
+        if attempt.ended_at:
+            return attempt
+        # Before consent any sitting will do, and the next in line keeps the lists balanced.
+        keeps_its_texts = attempt.expires_at > now or not attempt.awaits_consent
+        if keeps_its_texts and holds_a_place(study, attempt):
+            attempt.expires_at = now + lease
+            attempt.save(update_fields=["expires_at"])
+        elif attempt.intro:
+            leases.release(Attempt.objects.filter(pk=attempt.pk))
+            earlier = counted_attempts(attempt.participant).exclude(pk=attempt.pk)
+            same_list = attempt.sitting.list_number if study.platform.posts_each_list else None
+            seat(study, attempt, earlier, same_list)
+    return attempt
+
+
+def end_if_out_of_time(study: Published, attempt: Attempt) -> Attempt:
+    """Someone who could not be given their place back may finish for a day, if it can be paid."""
+    now = timezone.now()
+    if attempt.ended_at or attempt.intro or attempt.expires_at > now:
+        return attempt
+    with transaction.atomic():
+        attempt = locked(attempt)
+        if not attempt.ended_at and (
+            now > attempt.expires_at + LATE_LIMIT
+            or not affords_another(study.terms, leases.free(), attempt, extra=True)
+        ):
+            stop(study, attempt, Attempt.Outcome.OUT_OF_TIME)
+    return attempt
+
+
+def holds_a_place(study: Published, attempt: Attempt) -> bool:
+    now = timezone.now()
+    until = now + study.terms.lease
+    if attempt.expires_at > now:
+        return leases.extend(attempt, until)
+    with suppress(TurnedAway):
+        same_items = on_offer(study, attempt.sitting.list_number, attempt)
+        return leases.extend(attempt, until) or bool(
+            leases.take(same_items, holder=attempt, held_until=until)
+        )
+    return False
+
+
+def finish(study: Published, attempt: Attempt) -> None:
+    attempt.outcome, attempt.ended_at = Attempt.Outcome.FINISHED, timezone.now()
+    attempt.seconds_per_item = median_item_seconds(attempt)
+    if not leases.fill(attempt):
+        attempt.unplanned_pay = study.terms.reward
+    attempt.save()
+
+
+def median_item_seconds(attempt: Attempt) -> float | None:
+    timed = [sum(row) for row in attempt.annotations.values_list(*SECONDS) if None not in row]
+    return median(timed) if timed else None
+
+
+def stop(study: Published, attempt: Attempt, outcome: str = Attempt.Outcome.STOPPED) -> None:
+    attempt.outcome, attempt.ended_at = outcome, timezone.now()
+    attempt.unplanned_pay = pay_for_part(attempt, study.terms)
+    attempt.save()
+    leases.release(Attempt.objects.filter(pk=attempt.pk))
+
+
+def decline(study: Published, attempt: Attempt) -> None:
+    """Keep only what the budget needs: a submission that the platform may come to approve."""
+    leases.release(Attempt.objects.filter(pk=attempt.pk))
+    if study.platform.pays and study.platform.pays_part and attempt.platform_status not in SETTLED:
+        Stray.objects.get_or_create(
+            submission_id=attempt.submission_id, defaults={"is_handed_in": False}
+        )
+    attempt.delete()
+    if Participant.objects.filter(pk=attempt.participant_id, attempts=None).delete()[0]:
+        FrozenDesign.objects.update(declined=F("declined") + 1)
+
+
+def promise_bonus(study: Published, attempt: Attempt) -> None:
+    """Call this for a page that shows someone their pay."""
+    if (bonus := study.rules.pay.bonus) > attempt.promised_bonus:
+        Attempt.objects.filter(pk=attempt.pk, promised_bonus__lt=bonus).update(promised_bonus=bonus)
