@@ -76,8 +76,20 @@ def faults(page):
     return found + ["scrolls sideways"] * overflows
 
 
-@pytest.mark.parametrize("platform", ["link", "prolific", "mturk"])
-@pytest.mark.parametrize("way", ["keyboard", "no javascript", "phone"])
+@pytest.mark.parametrize(
+    ("way", "platform"),
+    [
+        ("keyboard", "mturk"),
+        ("no javascript", "prolific"),
+        ("phone", "link"),
+        pytest.param("keyboard", "link", marks=pytest.mark.full),
+        pytest.param("keyboard", "prolific", marks=pytest.mark.full),
+        pytest.param("no javascript", "link", marks=pytest.mark.full),
+        pytest.param("no javascript", "mturk", marks=pytest.mark.full),
+        pytest.param("phone", "prolific", marks=pytest.mark.full),
+        pytest.param("phone", "mturk", marks=pytest.mark.full),
+    ],
+)
 def test_a_sitting_can_be_completed(browser, new_lab, platform, way):
     lab = new_lab(platform).publish().serve()
     options = {"no javascript": {"java_script_enabled": False}, "phone": {"viewport": PHONE}}
@@ -175,6 +187,7 @@ def test_the_stand_in_keeps_two_participants_in_one_browser_apart(browser, new_l
     assert lab.payments() == [("ann", "reward", 30)]
 
 
+@pytest.mark.long
 def test_axe_finds_no_violation_on_any_page(browser, new_lab):
     lab = new_lab(**EVERY_PAGE).publish().serve()
     set_password("a long password")
