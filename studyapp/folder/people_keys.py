@@ -68,7 +68,7 @@ class Design(Section):
 class Pay(Section):
     per_item: Cents = Field(30, gt=0, description="A sitting pays this for each of its items.")
     bonus: Cents = Field(
-        0, description="Added to each finished sitting. Raise it later to top up everyone's pay."
+        0, description="Added to each finished sitting. It can be changed after `publish`."
     )
     currency: Annotated[str, AfterValidator(str.upper)] = Field(
         "USD", pattern="^[A-Za-z]{3}$", description="That of your account on the platform."
@@ -112,7 +112,10 @@ class Recruit(Section):
         [], description="Prolific: the devices allowed. Empty allows all."
     )
     fee_percent: Decimal = Field(
-        Decimal("33.3"), ge=0, le=200, description="Prolific: your fee, with any VAT on it."
+        Decimal("33.3"),
+        ge=0,
+        le=200,
+        description="Prolific: your fee with any VAT, for `plan`'s estimate.",
     )
     countries: list[str] = Field([], description="MTurk: two-letter codes. Empty allows all.")
     min_approval_rate: int = Field(95, ge=0, le=100, description="MTurk: least percent approved.")

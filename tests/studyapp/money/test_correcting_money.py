@@ -48,6 +48,7 @@ def test_a_bonus_is_not_kept_from_a_publish_that_opened_nothing(new_lab):
     assert amounts(lab) == [("bonus", 50), ("reward", 60)]
 
 
+@pytest.mark.postgresql_too
 def test_a_lowered_bonus_stays_with_those_who_were_shown_it(new_lab, database):
     lab = new_lab(design=FOUR_SITTINGS).publish()
     lab.complete("before")

@@ -60,6 +60,7 @@ def test_two_folders_do_not_share_a_database(new_lab, postgresql, tmp_path, is_a
     assert "1 sitting: $0.30" in first.run("pay")
 
 
+@pytest.mark.postgresql_too
 def test_a_moved_folder_goes_on_but_a_copy_moves_no_money(new_lab, database, tmp_path):
     lab = new_lab("prolific", pay={"bonus": "0.10"}).publish()
     lab.complete("p1")
@@ -155,6 +156,7 @@ def test_an_answer_that_cannot_be_stored_is_not_acknowledged(new_lab, mishap):
     assert requests.get(f"{lab.url}/health/").status_code >= 500
 
 
+@pytest.mark.postgresql_too
 def test_restore_waits_for_the_server_to_stop_and_keeps_promises(new_lab, database, tmp_path):
     lab = new_lab().publish()
     lab.complete("p1")
