@@ -8,11 +8,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    ValidationInfo,
+    model_serializer,
+    model_validator,
+)
 
 Name = Annotated[str, Field(min_length=1)]
 Index = Annotated[int, Field(ge=0)]
 Probability = Annotated[float, Field(ge=0, le=1)]
+ADDED_IN_2 = ("columns", "parts", "target")
+NULLABLE_IN_2 = ("method", "scores", "confidence_after")
 
 
 def text_id(text: str) -> str:
@@ -20,15 +31,28 @@ def text_id(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+class Part(BaseModel):
+    """One text of a pair, such as a premise: its [start, end) in the record's text."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: Name
+    start: Index
+    end: Index
+
+
 class Record(BaseModel):
-    """One method's word scores for one model's prediction on one text."""
+    """One model's prediction on one text, with one method's word scores."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
-    format: Literal[1] = Field(default=1, description="The version of this format")
+    format: Literal[1, 2] = Field(
+        default=1,
+        description="2 for columns, parts, target, or a null method, scores or confidence_after",
+    )
     dataset: Name
     model: Name
-    method: Name
+    method: Name | None = Field(description="Null for a prediction with no explanation")
     text_id: Name = Field(description="The same wherever the text is; must not reveal the label")
     text: Name = Field(description="Exactly what the model saw")
     spans: list[tuple[Index, Index]] = Field(
@@ -38,22 +62,76 @@ class Record(BaseModel):
     gold_label: Name
     predicted_label: Name
     confidence: Probability = Field(description="The calibrated probability of predicted_label")
-    scores: list[float] = Field(description="One a word; above 0 supports predicted_label")
+    scores: list[float] | None = Field(
+        description="One a word; above 0 supports target, or else predicted_label"
+    )
     std_errors: list[Annotated[float, Field(ge=0)]] | None = Field(
         default=None, description="One a word; null for a method without sampling error"
     )
     important: list[Index] = Field(description="Words that score above 0, strongest first")
     uncertain: list[Index] = Field(description="Words that score below 0, strongest first")
-    confidence_after: Probability = Field(
+    confidence_after: Probability | None = Field(
         description="The confidence with the uncertain words deleted together"
     )
     provenance: dict[str, Any] = Field(
         default_factory=dict, description="Model revision, settings and library versions"
     )
+    columns: dict[Name, str] = Field(
+        default_factory=dict, description="Cells of the text's row in its table, by column"
+    )
+    parts: tuple[Part, Part] | None = Field(default=None, description="The two texts of a pair")
+    target: Name | None = Field(
+        default=None, description="The label that the scores explain, if not predicted_label"
+    )
 
     @property
     def words(self) -> list[str]:
         return [self.text[start:end] for start, end in self.spans]
+
+    def changed(self, **fields: Any) -> Self:
+        """A copy with other values, checked, and in the format that they need."""
+        return self.model_validate(dict(self) | fields)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_format(cls, fields: Any, info: ValidationInfo) -> Any:
+        if not isinstance(fields, dict) or fields.get("format", 1) not in (1, 2):
+            return fields
+        if info.mode == "json" and fields.get("format") != 2:
+            if null := [name for name in NULLABLE_IN_2 if fields.get(name, "") is None]:
+                raise ValueError(f'{null[0]}: may be null only in a line with "format": 2')
+            # Format 1 ignores unknown keys, so a user's file may have these with other meanings.
+            fields = {name: value for name, value in fields.items() if name not in ADDED_IN_2}
+        return fields | {"format": _format_needed(fields)}
+
+    @model_serializer(mode="wrap")
+    def _without_unused_keys(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A published design's hash covers these keys, so format 1 must never gain one."""
+        fields = {k: v for k, v in serialize(self).items() if v or k not in ADDED_IN_2}
+        if "format" in fields:
+            fields["format"] = _format_needed(dict(self))
+        return fields
+
+    @model_validator(mode="after")
+    def _check_parts(self) -> Self:
+        if self.parts:
+            first, second = self.parts
+            if not first.start < first.end <= second.start < second.end <= len(self.text):
+                raise ValueError("parts: give two stretches of the text, in order and apart")
+            for start, end in self.spans:
+                if not any(part.start <= start and end <= part.end for part in self.parts):
+                    raise ValueError(f"parts: the word at {start} lies in neither")
+        return self
+
+    @model_validator(mode="after")
+    def _check_absences(self) -> Self:
+        if self.method is None and (self.scores is not None or self.important or self.uncertain):
+            raise ValueError("method: is null, but there are scores or chosen words; name it")
+        if self.scores is None and self.std_errors is not None:
+            raise ValueError("std_errors: must be null where scores is")
+        if self.scores is None and (both := set(self.important) & set(self.uncertain)):
+            raise ValueError(f"uncertain: word {min(both)} is also important")
+        return self
 
     @model_validator(mode="after")
     def _check_spans(self) -> Self:
@@ -80,7 +158,7 @@ class Record(BaseModel):
             for index in indices:
                 if index >= size:
                     raise ValueError(f"{name}: no word {index}; indices run from 0 to {size - 1}")
-                if self.scores[index] * sign <= 0:
+                if self.scores and self.scores[index] * sign <= 0:
                     raise ValueError(
                         f"{name}: word {index} scores {self.scores[index]}, but {name} words "
                         f"must score {'above' if sign > 0 else 'below'} 0"
@@ -91,11 +169,15 @@ class Record(BaseModel):
     def _check_labels(self) -> Self:
         if len(set(self.labels)) < len(self.labels):
             raise ValueError("labels: a name is listed twice")
-        given = (("gold_label", self.gold_label), ("predicted_label", self.predicted_label))
-        for name, label in given:
-            if label not in self.labels:
+        for name in ("gold_label", "predicted_label", "target"):
+            if (label := getattr(self, name)) not in (*self.labels, None):
                 raise ValueError(f"{name}: {label!r} is not one of the labels {self.labels}")
         return self
+
+
+def _format_needed(fields: dict[str, Any]) -> int:
+    nulls = any(fields.get(name, "") is None for name in NULLABLE_IN_2)
+    return 2 if nulls or any(map(fields.get, ADDED_IN_2)) else 1
 
 
 def read_records(path: str | PathLike[str]) -> list[Record]:
