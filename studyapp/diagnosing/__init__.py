@@ -1,0 +1,1 @@
+"""Evaluates models and their explanations without people."""

@@ -29,7 +29,13 @@ TABLES = ("datasets", "models", "predictions", "explanations")
 
 
 def diagnose_study(study: Study, *, cluster: str | None = None) -> Diagnosis:
-    if study.file.explain.methods == ["random"]:
+    for name, model in study.file.models.items():
+        if model.columns:
+            raise StudyError(
+                f"{study.toml}: `diagnose` deletes words and runs the model again, but "
+                f"[models.{name}] has only `columns`. This study needs no `diagnose`."
+            )
+    if set(study.file.explain.methods) <= {"random"}:
         raise StudyError(f"{study.toml}: [explain] methods needs one besides `random` to diagnose.")
     try:
         with only_one(study, "diagnose"), workers(cluster) as run_all:
@@ -111,7 +117,7 @@ class Job:
     def _draw(self, source: Source, setting: Setting) -> list[str]:
         """In `explain`'s order, but keeping the texts that lack uncertain words."""
         loaded = classifiers.explainers(setting.classifiers, setting.explain)
-        pool = (text for text, _ in candidates(source.test, loaded) if loaded[0].words(text))
+        pool = (each.text for each in candidates(source.test, loaded) if loaded[0].words(each.text))
         texts = list(islice(pool, wanted := self.study.file.diagnose.examples))
         if not texts:
             raise StudyError(f"{source.test_origin}: has no usable text. Check it with `peek`.")

@@ -37,5 +37,6 @@ class Earlier:
         return {
             (record.model, record.method): record
             for record in self._records.get((source.name, text), ())
-            if self.calibration(source, record.model, revisions.get(record.model, ""))
+            if record.method
+            and self.calibration(source, record.model, revisions.get(record.model, ""))
         }

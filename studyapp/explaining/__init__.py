@@ -3,5 +3,12 @@
 from studyapp.explaining.estimate import estimate_seconds
 from studyapp.explaining.job import explain_study
 from studyapp.explaining.loading import load_explanations, replaced_texts
+from studyapp.explaining.needs import check_protocol
 
-__all__ = ["estimate_seconds", "explain_study", "load_explanations", "replaced_texts"]
+__all__ = [
+    "check_protocol",
+    "estimate_seconds",
+    "explain_study",
+    "load_explanations",
+    "replaced_texts",
+]

@@ -16,6 +16,7 @@ from studyapp.explaining.progress import progress_bar
 from studyapp.explaining.sources import Source
 from studyapp.folder.splits import Example
 from studyapp.folder.study import Study
+from studyapp.storage.files import replacing
 
 BATCH = 64
 COLUMNS = ["model", "dataset", "accuracy", "temperature", "ece_before", "ece_after", "n", "split"]
@@ -93,8 +94,11 @@ def write_calibration(study: Study, calibrations: list[Calibration]) -> None:
     """`diagnose` writes the same table from the test texts, and that one is kept."""
     if study.diagnosis.exists() and (study.report / "reliability.csv").exists():
         return
-    study.report.mkdir(exist_ok=True)
-    with (study.report / "calibration.csv").open("w", encoding="utf-8", newline="") as file:
+    path = study.report / "calibration.csv"
+    if not calibrations:
+        path.unlink(missing_ok=True)
+        return
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
         writer.writerows(each.model_dump() | {"split": "dev"} for each in calibrations)

@@ -1,17 +1,33 @@
 """Which texts to explain. The same inputs always give the same draw, so a run can be replayed."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, product
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from explain import Explainer
-from studyapp.explaining.classifiers import Classifier
+from studyapp.errors import StudyError
+from studyapp.folder.model_keys import Explain
 from studyapp.folder.splits import Example
+from studyapp.words import count
 
 BATCH = 32
 # A stratum that is this rare counts as empty, which bounds the search for it.
 SEARCHED_PER_EXAMPLE = 50
+
+
+class Reader(Protocol):
+    def prepare(self, text: str) -> str: ...
+
+
+class Candidate(NamedTuple):
+    text: str
+    label: str
+    #: The text as its table has it, before cleaning and cutting.
+    raw: str
+
+
+#: By model, the label that it gives each text.
+Predict = Callable[[list[Candidate]], dict[str, list[str]]]
 
 
 class Stratum(NamedTuple):
@@ -20,37 +36,37 @@ class Stratum(NamedTuple):
     correct: bool
 
 
-def common_cut(text: str, explainers: list[Explainer]) -> str:
+def common_cut(text: str, readers: Sequence[Reader]) -> str:
     """The longest start of the text that every model reads whole; "" if there is none."""
     before = None
     try:
         # A shorter text can take more tokens, so a model may have to cut again.
         while text != before:
             before = text
-            for explainer in explainers:
-                text = explainer.prepare(text)
+            for reader in readers:
+                text = reader.prepare(text)
     except ValueError:
         return ""
     return text
 
 
-def candidates(examples: list[Example], explainers: list[Explainer]) -> Iterator[Example]:
+def candidates(examples: list[Example], readers: Sequence[Reader]) -> Iterator[Candidate]:
     """Each text once, as the models will see it, unless the file labels it in two ways."""
     labels = defaultdict(set)
     for text, label in examples:
         labels[text].add(label)
     seen = {""}
     for raw, (label, *others) in labels.items():
-        if not others and (text := common_cut(raw, explainers)) not in seen:
+        if not others and (text := common_cut(raw, readers)) not in seen:
             seen.add(text)
-            yield Example(text, label)
+            yield Candidate(text, label, raw)
 
 
 class PlainDraw:
-    def __init__(self, pool: Iterator[Example]) -> None:
+    def __init__(self, pool: Iterator[Candidate]) -> None:
         self._pool = pool
 
-    def take(self, place: int) -> Example | None:
+    def take(self, place: int) -> Candidate | None:
         """The next text for one of the study's places, or None when there are no more."""
         return next(self._pool, None)
 
@@ -60,22 +76,23 @@ class StratifiedDraw:
 
     def __init__(
         self,
-        pool: Iterator[Example],
-        models: list[tuple[Classifier, Explainer]],
+        pool: Iterator[Candidate],
+        predict: Predict,
+        models: list[str],
         labels: list[str],
         examples: int,
     ) -> None:
-        self._pool, self._models = pool, models
+        self._pool, self._predict = pool, predict
         self._searched = islice(pool, SEARCHED_PER_EXAMPLE * examples)
         self._strata = [
-            Stratum(classifier.model, label, correct)
-            for (classifier, _), correct, label in product(models, (True, False), labels)
+            Stratum(model, label, correct)
+            for model, correct, label in product(models, (True, False), labels)
         ]
-        self._waiting: dict[Stratum, deque[Example]] = defaultdict(deque)
-        self._taken: set[Example] = set()
+        self._waiting: dict[Stratum, deque[Candidate]] = defaultdict(deque)
+        self._taken: set[Candidate] = set()
         self.exhausted: list[Stratum] = []
 
-    def take(self, place: int) -> Example | None:
+    def take(self, place: int) -> Candidate | None:
         stratum = self._strata[place % len(self._strata)]
         while (example := self._next_in(stratum)) is None:
             if stratum not in self.exhausted:
@@ -86,7 +103,7 @@ class StratifiedDraw:
         self._taken.add(example)
         return example
 
-    def _next_in(self, stratum: Stratum) -> Example | None:
+    def _next_in(self, stratum: Stratum) -> Candidate | None:
         waiting = self._waiting[stratum]
         while waiting or self._sort_a_batch():
             if waiting and (example := waiting.popleft()) not in self._taken:
@@ -95,10 +112,51 @@ class StratifiedDraw:
 
     def _sort_a_batch(self) -> bool:
         batch = list(islice(self._searched, BATCH))
-        for classifier, explainer in self._models:
-            outputs = explainer.logits([text for text, _ in batch]).argmax(axis=1)
-            for example, output in zip(batch, outputs, strict=True):
-                label = classifier.labels[output]
-                stratum = Stratum(classifier.model, label, label == example.label)
-                self._waiting[stratum].append(example)
+        for model, labels in self._predict(batch).items():
+            for example, label in zip(batch, labels, strict=True):
+                self._waiting[Stratum(model, label, label == example.label)].append(example)
         return bool(batch)
+
+
+class RightShareDraw:
+    """The first places take texts that every model gets right, and the rest ones that none does."""
+
+    def __init__(
+        self, pool: Iterator[Candidate], predict: Predict, settings: Explain, origin: str
+    ) -> None:
+        self._pool, self._predict, self._settings, self._origin = pool, predict, settings, origin
+        right = int((settings.right_share or 0) * settings.examples + 0.5)
+        self._places = {True: right, False: settings.examples - right}
+        self._waiting: dict[bool, deque[Candidate]] = {True: deque(), False: deque()}
+        self._found: Counter[bool] = Counter()
+        self._models: list[str] = []
+
+    def take(self, place: int) -> Candidate:
+        right = place < self._places[True]
+        while not self._waiting[right]:
+            if not self._sort_a_batch():
+                raise StudyError(self._shortage(right))
+        return self._waiting[right].popleft()
+
+    def _sort_a_batch(self) -> bool:
+        batch = list(islice(self._pool, BATCH))
+        predicted = self._predict(batch)
+        self._models = list(predicted)
+        for example, *labels in zip(batch, *predicted.values(), strict=True):
+            verdicts = {label == example.label for label in labels}
+            if len(verdicts) == 1:
+                self._waiting[right := verdicts.pop()].append(example)
+                self._found[right] += 1
+        return bool(batch)
+
+    def _shortage(self, right: bool) -> str:
+        settings, found, needed = self._settings, self._found[right], self._places[right]
+        who = f"{self._models[0]} gets" if len(self._models) == 1 else "every model gets"
+        lacking = ", but too many lack the words to be shown" if found >= needed else ""
+        return (
+            f"{self._origin}: [explain] right_share = {settings.right_share:g} of "
+            f"{settings.examples} examples needs {count(needed, 'text')} that {who} "
+            f"{'right' if right else 'wrong'}, and the table has {found:,}{lacking}. Add texts, "
+            f"lower `examples` or {'lower' if right else 'raise'} `right_share`, then run "
+            "`secondguess explain --restart`."
+        )

@@ -19,11 +19,13 @@ PROBE_SAMPLES = 24
 def estimate_seconds(study: Study) -> float | None:
     """The time for a whole run here, without replacements; None if a file or model is missing."""
     try:
-        return sum(
+        seconds = sum(
             _seconds(source, checkpoint, study.file.explain)
             for source in read_sources(study)
             for checkpoint in source.checkpoints.values()
         )
+        # Reading predictions from a table takes a moment too.
+        return seconds or 1.0
     except ValueError:
         return None
     finally:
@@ -33,7 +35,7 @@ def estimate_seconds(study: Study) -> float | None:
 def _seconds(source: Source, checkpoint: str, settings: Explain) -> float:
     classifiers.unload(keep=[checkpoint])
     explainer = classifiers.load(checkpoint, settings)
-    texts = [text for text, _ in islice(candidates(source.test, [explainer]), TEXTS)]
+    texts = [each.text for each in islice(candidates(source.test, [explainer]), TEXTS)]
     if not texts:
         raise ValueError("no usable text")
     explainer.explain(texts[0], "lime", samples=2)

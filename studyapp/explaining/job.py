@@ -1,31 +1,37 @@
 """`secondguess explain`: calibrate, draw and explain, saving as it goes."""
 
 from collections.abc import Iterator
-from functools import partial
 from time import monotonic
 
 from explain import text_id, write_records
+from explain.text import clean
 from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
 from studyapp.explaining.calibration import write_calibration
-from studyapp.explaining.classifiers import Classifier
 from studyapp.explaining.cluster import Workers, workers
-from studyapp.explaining.drawing import PlainDraw, StratifiedDraw, candidates
+from studyapp.explaining.copying import copy_columns
+from studyapp.explaining.drawing import Candidate, PlainDraw, RightShareDraw, StratifiedDraw
 from studyapp.explaining.loading import load_explanations
+from studyapp.explaining.needs import check_protocol, words_needed
+from studyapp.explaining.pool import Pool
 from studyapp.explaining.progress import progress_bar
-from studyapp.explaining.resuming import finished_texts, open_run, revision_key
+from studyapp.explaining.resuming import finished_texts, open_run
 from studyapp.explaining.run import Run
 from studyapp.explaining.sources import Source
 from studyapp.explaining.task import Task, explain_text
 from studyapp.folder.locks import only_one
+from studyapp.folder.model_keys import Explain
 from studyapp.folder.study import Study
+from studyapp.words import count
 
 # Each save writes every replaced id, so one for each text would take quadratic time.
 SECONDS_BETWEEN_SAVES = 2
+Draw = PlainDraw | StratifiedDraw | RightShareDraw
 
 
 def explain_study(study: Study, *, cluster: str | None = None, restart: bool = False) -> Run:
     """Write explanations.jsonl and report/calibration.csv, or finish writing them."""
+    check_protocol(study, restart=restart)
     try:
         with only_one(study, "explain"), workers(cluster) as run_all:
             run, sources = open_run(study, restart)
@@ -33,6 +39,7 @@ def explain_study(study: Study, *, cluster: str | None = None, restart: bool = F
             write_calibration(study, run.calibrations)
             if run.examples is None:
                 _finish(study, run, sources, run_all)
+            copy_columns(study, run, sources)
     finally:
         classifiers.unload()
     load_explanations(study)
@@ -68,9 +75,17 @@ def _fill_places(
     neither on the number of workers nor on where an earlier run stopped.
     """
     settings = study.file.explain
-    models = _classifiers(run, source)
-    draw = _draw(study, source, models)
-    task = partial(Task, source.name, source.names, models, settings, study.file.study.seed)
+    pool = Pool(run, source, settings)
+    draw, seed = _draw(settings, source, pool), study.file.study.seed
+    needed: dict[str, list[str]] = {each: words_needed(study, each) for each in settings.methods}
+
+    def task(example: Candidate) -> Task:
+        given = {model: each[example.raw] for model, each in source.given.items()}
+        return Task(
+            source.name, source.names, pool.classifiers, settings, seed, needed, example, given
+        )
+
+    examples = []
     replaced = run.replaced.setdefault(source.name, [])
     known = {*replaced, *(text for dataset, text in done if dataset == source.name)}
     empty = list(range(settings.examples))
@@ -94,37 +109,43 @@ def _fill_places(
                 write_records(study.explanations, records, append=True)
             else:
                 replaced.append(name)
-            if not kept:
+            if kept:
+                examples.append(example)
+            else:
                 empty.append(place)
             yield name if kept else None
+    warnings = [*_of_strata(source, draw), *_of_given_predictions(source, examples)]
+    run.warnings += [warning for warning in warnings if warning not in run.warnings]
+
+
+def _draw(settings: Explain, source: Source, pool: Pool) -> Draw:
+    if settings.right_share is not None:
+        return RightShareDraw(pool.texts(), pool.predict, settings, source.test_origin)
+    if settings.stratify:
+        return StratifiedDraw(
+            pool.texts(), pool.predict, pool.models, source.names, settings.examples
+        )
+    return PlainDraw(pool.texts())
+
+
+def _of_strata(source: Source, draw: Draw) -> Iterator[str]:
     for model, label, correct in draw.exhausted if isinstance(draw, StratifiedDraw) else []:
-        warning = (
+        yield (
             f"{source.name} has too few texts that {model} {'rightly' if correct else 'wrongly'} "
             f"calls {label}; other strata made up the number"
         )
-        if warning not in run.warnings:
-            run.warnings.append(warning)
 
 
-def _classifiers(run: Run, source: Source) -> list[Classifier]:
-    return [
-        Classifier(
-            model=each.model,
-            checkpoint=source.checkpoints[each.model],
-            revision=run.contents[revision_key(each.model, source.name)],
-            labels=each.labels,
-            temperature=each.temperature,
+def _of_given_predictions(source: Source, examples: list[Candidate]) -> Iterator[str]:
+    if source.given and (cut := sum(each.text != clean(each.raw) for each in examples)):
+        yield (
+            f"[explain] max_tokens cut {count(cut, 'text')} of {source.name}, though the table's "
+            "predictions are of whole texts; raise it to show people all that the model read"
         )
-        for each in run.calibrations
-        if each.dataset == source.name
-    ]
-
-
-def _draw(study: Study, source: Source, models: list[Classifier]) -> PlainDraw | StratifiedDraw:
-    settings = study.file.explain
-    explainers = classifiers.explainers(models, settings)
-    pool = candidates(source.test, explainers)
-    if not settings.stratify:
-        return PlainDraw(pool)
-    pairs = list(zip(models, explainers, strict=True))
-    return StratifiedDraw(pool, pairs, source.names, settings.examples)
+    for model, given in source.given.items():
+        if low := sum(given[each.raw].confidence < 1 / len(source.names) for each in examples):
+            yield (
+                f"the confidence of {model} is below chance on {count(low, 'text')} of "
+                f"{source.name}; its column must hold the probability of the predicted label, "
+                "not that of one fixed label"
+            )

@@ -6,7 +6,8 @@ from itertools import product
 
 from explain import Record, read_records
 from studyapp.errors import StudyError
-from studyapp.explaining.run import RESTART, Run, locations, read_run, run_path
+from studyapp.explaining.needs import words_needed
+from studyapp.explaining.run import RESTART, Run, locations, read_run
 from studyapp.explaining.run import settings as deciding_settings
 from studyapp.folder.changes import first_change
 from studyapp.folder.study import Study
@@ -23,7 +24,7 @@ def load_explanations(study: Study) -> list[Record]:
     records = read_records(path)
     if not records:
         raise StudyError(f"{path} is empty. Run `secondguess explain` first.")
-    if fault := _contradiction(records) or _gap(records):
+    if fault := _lacking(study, run, records) or _contradiction(records) or _gap(records):
         raise StudyError(f"{path}: {fault}.")
     if run is not None:
         _check_examples(study, run, records)
@@ -60,22 +61,37 @@ def _check_examples(study: Study, run: Run, records: list[Record]) -> None:
         for name, text in drawn
         for model, keys in study.file.models.items()
         if keys.reads(name)
-        for method in study.file.explain.methods
+        for method in study.file.explain.recorded_methods
     }
     others = {(record.dataset, record.text_id) for record in records} - drawn
     if others or expected - set(map(_key, records)):
         raise StudyError(
             f"{study.explanations} no longer holds exactly the examples that `explain` drew. If "
-            f"you meant to change them, delete {run_path(study).name}; otherwise {RESTART}."
+            f"you meant to change them, delete {study.explanations_run.name}; otherwise {RESTART}."
         )
 
 
-def _key(record: Record) -> tuple[str, str, str, str]:
+def _key(record: Record) -> tuple[str, str, str | None, str]:
     return record.dataset, record.model, record.method, record.text_id
 
 
-def _name(dataset: str, model: str, method: str, text: str) -> str:
-    return f"text {text} of {dataset}, under {model} and {method},"
+def _name(dataset: str, model: str, method: str | None, text: str) -> str:
+    return f"text {text} of {dataset}, under {model} and {method or 'no method'},"
+
+
+def _lacking(study: Study, run: Run | None, records: list[Record]) -> str | None:
+    needed = {method: words_needed(study, method) for method in {each.method for each in records}}
+    for record in records:
+        for kind in needed[record.method]:
+            if not getattr(record, kind):
+                why = (
+                    "the protocol shows them" if study.protocol else "the questions need both kinds"
+                )
+                fix = "Remove that text under every method"
+                if run and record.method in study.file.explain.methods:
+                    fix = f"To draw texts that have them, {RESTART}"
+                return f"{_name(*_key(record))} has no {kind} words, and {why}. {fix}"
+    return None
 
 
 def _contradiction(records: list[Record]) -> str | None:
@@ -86,17 +102,14 @@ def _contradiction(records: list[Record]) -> str | None:
         if key in seen:
             return f"{_name(*key)} appears twice. Keep one line"
         seen.add(key)
-        if not (record.important and record.uncertain):
-            return (
-                f"{_name(*key)} has no {'uncertain' if record.important else 'important'} words, "
-                "and the questions need both kinds. Remove that text under every method"
-            )
         claims = [
             ("text", text, record.text),
             ("text_id", record.text, text),
             ("labels", dataset, sorted(record.labels)),
             ("gold_label", (dataset, text), record.gold_label),
             ("predicted_label", (dataset, model, text), record.predicted_label),
+            ("parts", text, record.parts),
+            *((f"columns.{name}", (dataset, text), cell) for name, cell in record.columns.items()),
         ]
         for field, subject, value in claims:
             first_value, first = facts.setdefault((field, subject), (value, record))

@@ -9,7 +9,8 @@ from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
 from studyapp.explaining.calibration import calibrate
 from studyapp.explaining.labels import output_labels
-from studyapp.explaining.run import RESTART, Run, locations, read_run, run_path
+from studyapp.explaining.needs import words_needed
+from studyapp.explaining.run import RESTART, Run, locations, read_run
 from studyapp.explaining.run import settings as deciding_settings
 from studyapp.explaining.sources import Source, read_sources
 from studyapp.folder.changes import first_change
@@ -23,8 +24,8 @@ def open_run(study: Study, restart: bool) -> tuple[Run, list[Source]]:
     if has_work and not restart:
         if earlier is None:
             raise StudyError(
-                f"{study.explanations} exists without {run_path(study).name}, so it is taken as "
-                f"your own, and the other commands use it as it is. {RESTART}."
+                f"{study.explanations} exists without {study.explanations_run.name}, so it is "
+                f"taken as your own, and the other commands use it as it is. {RESTART}."
             )
         _refuse(study, first_change(earlier.settings, deciding_settings(study)))
     sources = read_sources(study)
@@ -57,17 +58,26 @@ def _describe(study: Study, sources: list[Source]) -> Run:
     contents, hardware = {}, {}
     for source in sources:
         contents[texts_key(source.name)] = source.digest
+        for model in source.given:
+            key = f"the hash of the predictions of {model} for {source.name}"
+            contents[key] = source.digest_of_given(model)
         classifiers.unload(keep=source.checkpoints.values())
         for model in source.checkpoints:
             explainer = checked_explainer(study, source, model)
             contents[revision_key(model, source.name)] = classifiers.revision(explainer)
             for key in ("device", "precision"):
                 hardware[f"the {key} of {model}"] = explainer.provenance["model"][key]
+    needed = {method: words_needed(study, method) for method in study.file.explain.methods}
     return Run(
         settings=deciding_settings(study),
         locations=locations(study),
         contents=contents,
         hardware=hardware,
+        words_needed={
+            f"the words that the protocol shows of {method}": kinds
+            for method, kinds in needed.items()
+            if len(kinds) < 2
+        },
     )
 
 
@@ -92,9 +102,13 @@ def _change(earlier: Run, now: Run) -> str | None:
     return (
         first_change(earlier.settings, now.settings)
         or first_change(earlier.contents, now.contents)
-        # A finished study may move to any machine.
-        or (None if earlier.examples else first_change(earlier.hardware, now.hardware))
+        # A finished study may move to any machine, and to any protocol whose words its texts have.
+        or (None if earlier.examples else first_change(_midway(earlier), _midway(now)))
     )
+
+
+def _midway(run: Run) -> dict[str, object]:
+    return {**run.hardware, **run.words_needed}
 
 
 def _refuse(study: Study, change: str | None) -> None:
@@ -115,8 +129,8 @@ def finished_texts(study: Study, sources: list[Source]) -> set[tuple[str, str]]:
         return set()
     os.truncate(study.explanations, study.explanations.read_bytes().rfind(b"\n") + 1)
     records = read_records(study.explanations)
-    methods = study.file.explain.methods
-    size = {source.name: len(source.checkpoints) * len(methods) for source in sources}
+    methods = study.file.explain.recorded_methods
+    size = {each.name: (len(each.checkpoints) + len(each.given)) * len(methods) for each in sources}
     counts = Counter(map(_text, records))
     partial = [text for text, found in counts.items() if found != size.get(text[0])]
     foreign = any(record.method not in methods for record in records)

@@ -1,7 +1,5 @@
 """explanations.run.json: what a run was made from, and how far it has come."""
 
-import os
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
@@ -11,6 +9,7 @@ from studyapp.explaining.calibration import Calibration
 from studyapp.explaining.task import method_options
 from studyapp.folder.study import Study
 from studyapp.folder.trained import training_settings
+from studyapp.storage.files import replacing
 
 RESTART = "`secondguess explain --restart` begins again"
 PLACES = ("train", "dev", "test", "hub", "hub_config", "text_column", "label_column", "encoding")
@@ -22,6 +21,8 @@ class Run(BaseModel):
     locations: dict[str, Any]
     contents: dict[str, str]
     hardware: dict[str, str]
+    #: Only for methods of which the protocol does not need both kinds of word.
+    words_needed: dict[str, list[str]] = {}
     calibrations: list[Calibration] = []
     replaced: dict[str, list[str]] = {}  # by dataset, the ids of texts that lacked a kind of word
     examples: dict[str, list[str]] | None = None  # by dataset, once the run has finished
@@ -32,20 +33,12 @@ class Run(BaseModel):
         return sum(map(len, self.replaced.values()))
 
     def save(self, study: Study) -> None:
-        partial = run_path(study).with_suffix(".partial")
-        with partial.open("w", encoding="utf-8") as file:
-            file.write(self.model_dump_json(indent=1) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(run_path(study))
-
-
-def run_path(study: Study) -> Path:
-    return study.folder / "explanations.run.json"
+        with replacing(study.explanations_run) as draft:
+            draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
 def read_run(study: Study) -> Run | None:
-    path = run_path(study)
+    path = study.explanations_run
     try:
         return Run.model_validate_json(path.read_bytes()) if path.exists() else None
     except ValidationError:
@@ -58,6 +51,9 @@ def settings(study: Study) -> dict[str, Any]:
     keys = {"examples", "stratify", "max_tokens", "shown", "word_pattern", "calibration_rows"}
     found: dict[str, Any] = {"[study] seed": study.file.study.seed}
     found |= {f"[explain] {key}": value for key, value in explain.model_dump(include=keys).items()}
+    # A key that a release adds is left out while unset, so that earlier runs stay up to date.
+    if explain.right_share is not None:
+        found["[explain] right_share"] = explain.right_share
     found["[explain] methods"] = sorted(explain.methods)
     for method in explain.methods:
         for key, value in method_options(method, explain).items():
@@ -69,6 +65,8 @@ def settings(study: Study) -> dict[str, Any]:
         found[f"[models.{name}] datasets"] = sorted(filter(model.reads, study.file.datasets))
         found[f"[models.{name}] labels"] = model.labels
         found[f"[models.{name}] temperature"] = model.temperature
+        if model.columns:
+            found[f"[models.{name}] columns"] = model.columns.model_dump()
     return found
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from studyapp.errors import StudyError
 from studyapp.folder.changes import first_change
-from studyapp.folder.splits import Example, read_splits
+from studyapp.folder.columns import Prediction, read_test_table
+from studyapp.folder.splits import Example, Splits, read_splits
 from studyapp.folder.study import Study
 from studyapp.folder.trained import (
     HELD_OUT_KEY,
@@ -28,6 +29,8 @@ class Source:
     test: list[Example]
     test_origin: str
     checkpoints: dict[str, str]
+    #: For each model that is only columns of the table, its prediction on each test text.
+    given: dict[str, dict[str, Prediction]]
 
     @property
     def names(self) -> list[str]:
@@ -35,7 +38,14 @@ class Source:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps([self.dev, self.test]).encode()).hexdigest()[:16]
+        return _digest([self.dev, self.test])
+
+    def digest_of_given(self, model: str) -> str:
+        return _digest(sorted(self.given[model].items()))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
 def read_sources(study: Study) -> list[Source]:
@@ -49,7 +59,7 @@ def read_sources(study: Study) -> list[Source]:
         if not any(map(model.reads, datasets)):
             raise StudyError(
                 f'{study.toml}: [models.{name}] needs checkpoints = {{ DATASET = "name" }}, or '
-                'base = "name" for `train` to fine-tune.'
+                'base = "name" for `train` to fine-tune, or `columns` that hold its predictions.'
             )
     # Models first: reading a dataset can mean downloading it.
     checkpoints = {name: _checkpoints(study, name) for name in datasets}
@@ -63,7 +73,8 @@ def _checkpoints(study: Study, dataset: str) -> dict[str, str]:
             f"{study.toml}: [datasets.{dataset}] has no model. Add `{dataset}` to the "
             "`checkpoints` of one."
         )
-    return {model: checkpoint(study, model, dataset) for model in models}
+    to_run = [model for model in models if not study.file.models[model].columns]
+    return {model: checkpoint(study, model, dataset) for model in to_run}
 
 
 def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
@@ -90,7 +101,21 @@ def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
         test=splits.rows["test"],
         test_origin=splits.origins["test"],
         checkpoints=checkpoints,
+        given=_given(study, name, splits),
     )
+
+
+def _given(study: Study, dataset: str, splits: Splits) -> dict[str, dict[str, Prediction]]:
+    models = {name: keys.columns for name, keys in study.file.models.items() if keys.columns}
+    if not models:
+        return {}
+    table, texts = read_test_table(study, dataset), {text for text, _ in splits.rows["test"]}
+    if len(splits.labels) < 2:
+        raise StudyError(
+            f"{table.path}: has one label only. List all of them as `labels` in "
+            f"[datasets.{dataset}]."
+        )
+    return {name: table.predictions(texts, keys, splits.labels) for name, keys in models.items()}
 
 
 def checkpoint(study: Study, model: str, dataset: str) -> str:

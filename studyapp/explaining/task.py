@@ -1,12 +1,15 @@
 """The unit of work: one text, under every model and method."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from explain import Explanation, Record, text_id
+from explain.text import word_spans
 from studyapp.explaining.classifiers import Classifier, explainers, one_at_a_time
+from studyapp.explaining.drawing import Candidate
+from studyapp.folder.columns import Prediction
 from studyapp.folder.model_keys import Explain
-from studyapp.folder.splits import Example
 
 # Cheapest first, so that a text fails before time is spent on it; `random` copies the others.
 WORKING_ORDER = ("loo", "lime", "ss", "random")
@@ -19,7 +22,11 @@ class Task:
     classifiers: list[Classifier]
     settings: Explain
     seed: int
-    example: Example
+    #: By method, the kinds of word that a text must have.
+    words_needed: dict[str, list[str]]
+    example: Candidate
+    #: By model, the predictions that come from the table.
+    given: dict[str, Prediction]
 
 
 def method_options(method: str, settings: Explain) -> dict[str, Any]:
@@ -31,13 +38,16 @@ def method_options(method: str, settings: Explain) -> dict[str, Any]:
 
 
 def explain_text(task: Task) -> list[Record]:
-    """Give no records for a text that lacks either kind of word under any model and method."""
+    """Give no records for a text that lacks a needed kind of word under any model and method."""
     settings, text = task.settings, task.example.text
+    spans = list(word_spans(text, re.compile(settings.word_pattern)))
+    if len(spans) < max([1, *map(len, task.words_needed.values())]):
+        return []
+    if not settings.methods:
+        return _predictions_alone(task, spans)
     done: list[dict[str, Explanation]] = [{} for _ in task.classifiers]
     with one_at_a_time:
         loaded = explainers(task.classifiers, settings)
-        if len(loaded[0].words(text)) < 2:
-            return []
         for method in sorted(settings.methods, key=WORKING_ORDER.index):
             for explainer, found in zip(loaded, done, strict=True):
                 options = method_options(method, settings)
@@ -46,12 +56,43 @@ def explain_text(task: Task) -> list[Record]:
                 found[method] = explanation = explainer.explain(
                     text, method, seed=task.seed, shown=settings.shown, **options
                 )
-                if not (explanation.important and explanation.uncertain):
+                if not all(getattr(explanation, kind) for kind in task.words_needed[method]):
                     return []
     return [
         _record(task, classifier, found[method])
         for classifier, found in zip(task.classifiers, done, strict=True)
         for method in settings.methods
+    ]
+
+
+def _predictions_alone(task: Task, spans: list[tuple[int, int]]) -> list[Record]:
+    text, made = task.example.text, {}
+    with one_at_a_time:
+        loaded = explainers(task.classifiers, task.settings)
+        for classifier, explainer in zip(task.classifiers, loaded, strict=True):
+            row = explainer.probabilities([text])[0]
+            prediction = Prediction(classifier.labels[row.argmax()], float(row.max()))
+            made[classifier.model] = prediction, explainer.provenance
+    made |= {model: (prediction, {}) for model, prediction in task.given.items()}
+    return [
+        Record(
+            dataset=task.dataset,
+            model=model,
+            method=None,
+            text_id=text_id(text),
+            text=text,
+            spans=spans,
+            labels=task.labels,
+            gold_label=task.example.label,
+            predicted_label=prediction.label,
+            confidence=prediction.confidence,
+            scores=None,
+            important=[],
+            uncertain=[],
+            confidence_after=None,
+            provenance=provenance,
+        )
+        for model, (prediction, provenance) in made.items()
     ]
 
 

@@ -1,0 +1,1 @@
+"""A study's folder: its study.toml, the presets, and users' tables."""

@@ -91,6 +91,11 @@ class Forest(Section):
     rare: int = Field(10, ge=0)
 
 
+class Columns(Section):
+    prediction: str = Field(min_length=1)
+    confidence: str = Field(min_length=1)
+
+
 class Model(Section):
     base: Location | None = Field(
         None,
@@ -105,6 +110,11 @@ class Model(Section):
     checkpoints: dict[str, Location] = Field(
         {}, description="For each dataset, a Hugging Face Hub name or a folder."
     )
+    columns: Columns | None = Field(
+        None,
+        description="In place of a model to run, its results in each dataset's `test` table: "
+        '`{ prediction = "COLUMN", confidence = "COLUMN" }`.',
+    )
     labels: dict[str, list[str]] = Field(
         {},
         description="For a dataset, its label names in the order of the checkpoint's outputs. "
@@ -118,13 +128,18 @@ class Model(Section):
     def _one_kind(self) -> Self:
         if self.base and self.forest:
             raise ValueError("give `base` or `forest`, not both")
+        others = ("base", "forest", "checkpoints", "labels", "temperature")
+        if self.columns and (unused := [key for key in others if getattr(self, key)]):
+            raise ValueError(
+                f"`columns` gives finished predictions, so `{unused[0]}` has no use; remove one"
+            )
         return self
 
     def trains_on(self, dataset: str) -> bool:
         return bool(self.base or self.forest) and dataset not in self.checkpoints
 
     def reads(self, dataset: str) -> bool:
-        return dataset in self.checkpoints or self.trains_on(dataset)
+        return bool(self.columns) or dataset in self.checkpoints or self.trains_on(dataset)
 
 
 class Train(Section):
@@ -158,11 +173,18 @@ class Explain(Section):
     examples: int = Field(30, ge=1, le=10_000, description="Texts drawn from each dataset.")
     methods: Annotated[list[Method], AfterValidator(distinct_methods)] = Field(
         ["loo", "ss"],
-        min_length=1,
-        description="What `explain` computes. Methods of your own need no entry.",
+        description="What `explain` computes. Methods of your own need no entry. With a protocol "
+        "file, `[]` computes no scores.",
     )
     stratify: bool = Field(
         False, description="Draw evenly by predicted class, and by whether the model is right."
+    )
+    right_share: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="Draw so that every model is right on this share of the examples, and wrong "
+        "on the rest. Unset: as they come.",
     )
     max_tokens: int = Field(256, ge=8, description="A text is cut once, at a word, to this length.")
     shown: int = Field(3, ge=1, le=20, description="The most words highlighted of each kind.")
@@ -184,3 +206,17 @@ class Explain(Section):
     precision: Literal["auto", "fp32"] = Field(
         "auto", description="`auto` lets `ss` and `lime` use bf16 where the hardware has it."
     )
+
+    @property
+    def recorded_methods(self) -> list[str | None]:
+        """With no method, a prediction still takes a line, whose method is null."""
+        return [*self.methods] or [None]
+
+    @model_validator(mode="after")
+    def _one_way_to_draw(self) -> Self:
+        if self.stratify and self.right_share is not None:
+            raise ValueError(
+                "`stratify` draws as many wrong predictions as right ones, so it cannot go with "
+                "`right_share`; remove one"
+            )
+        return self

@@ -67,6 +67,9 @@ class Design(Section):
 
 class Pay(Section):
     per_item: Cents = Field(30, gt=0, description="A sitting pays this for each of its items.")
+    per_sitting: Cents | None = Field(
+        None, gt=0, description="What a finished sitting pays, in place of `per_item` for each."
+    )
     bonus: Cents = Field(
         0, description="Added to each finished sitting. Raise it later to top up everyone's pay."
     )

@@ -3,18 +3,27 @@
 import tomllib
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from protocols import Protocol, ProtocolError, load_protocol
 from studyapp.errors import StudyError
 from studyapp.folder import faults, model_keys, people_keys
 from studyapp.folder.section import Section
 from studyapp.folder.spelling import model_folder_name
 
 MAX_BYTES = 1_000_000
+#: What adjusts the five questions, and what takes its place in a protocol file.
+FIVE_QUESTIONS_ONLY = {
+    ("wording", None): "`instructions`, and each question's `prompt`",
+    ("design", "items_per_sitting"): "`items` in each of the [[phases]]",
+    ("design", "practice"): "a phase with `example = true`, or with `scored = false`",
+    ("analysis", None): "[analysis]",
+}
 
 
 class About(Section):
@@ -22,6 +31,9 @@ class About(Section):
         "Why is the model unsure?", min_length=1, description="Participants see this."
     )
     seed: int = Field(13, ge=0, description="Fixes every random choice.")
+    protocol: model_keys.Location | None = Field(
+        None, description="The file that defines the experiment. Unset: the five questions."
+    )
 
 
 class StudyFile(Section):
@@ -69,6 +81,35 @@ class StudyFile(Section):
             raise ValueError(f"two models would be saved as models/{shared[0]}; rename one")
         return self
 
+    @model_validator(mode="after")
+    def _protocol_stands_alone(self) -> Self:
+        for (table, key), instead in FIVE_QUESTIONS_ONLY.items() if self.study.protocol else ():
+            given = getattr(self, table).model_fields_set if key else self.model_fields_set
+            if (key or table) in given:
+                name = f"[{table}] {key}" if key else f"[{table}]"
+                raise ValueError(
+                    f"{name} adjusts the built-in five questions, but this study has a protocol "
+                    f"file. Remove it, and in {self.study.protocol} use {instead}"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _methods_can_run(self) -> Self:
+        methods = self.explain.methods
+        for name, model in self.models.items():
+            if model.columns and methods:
+                raise ValueError(
+                    f"[models.{name}] takes its predictions from `columns`, so there is no model "
+                    f"for `{methods[0]}` to run. Set [explain] methods = [], with a [study] "
+                    "protocol that shows no word scores"
+                )
+        if not (methods or self.study.protocol):
+            raise ValueError(
+                "[explain] methods: the five questions need at least one. Add one, or name an "
+                'experiment that shows no word scores with [study] protocol = "protocol.toml"'
+            )
+        return self
+
 
 @dataclass(frozen=True)
 class Study:
@@ -79,9 +120,30 @@ class Study:
     def toml(self) -> Path:
         return self.folder / "study.toml"
 
+    @cached_property
+    def protocol(self) -> Protocol | None:
+        """Read only when asked for, so that a fault in it cannot stop the server or `close`."""
+        if (location := self.file.study.protocol) is None:
+            return None
+        try:
+            protocol = load_protocol(self.path(location))
+        except ProtocolError as error:
+            raise StudyError(str(error)) from None
+        if protocol.conditions and "methods" in self.file.design.model_fields_set:
+            raise StudyError(
+                f"{self.toml}: [design] methods lays out a protocol that has no [conditions], but "
+                f"{location} has some. Remove it: there, `assign` and each condition's "
+                "`explanation` say who meets which method."
+            )
+        return protocol
+
     @property
     def explanations(self) -> Path:
         return self.folder / "explanations.jsonl"
+
+    @property
+    def explanations_run(self) -> Path:
+        return self.folder / "explanations.run.json"
 
     @property
     def diagnosis(self) -> Path:

@@ -28,15 +28,19 @@ class Texts:
     lines_without_text: list[int]
 
 
-def read_texts(path: Path, dataset: Dataset) -> Texts:
-    """Read texts as they were typed, each with the name of its label."""
+def read_every_column(path: Path, dataset: Dataset) -> pd.DataFrame:
     wanted = {"text": dataset.text_column, "label": dataset.label_column}
     expect = [
         name
         for role, chosen in wanted.items()
         for name in ([chosen] if chosen else [role, *USUAL_NAMES[role]])
     ]
-    table = read_table(path, encoding=dataset.encoding, expect=expect)
+    return read_table(path, encoding=dataset.encoding, expect=expect)
+
+
+def read_texts(path: Path, dataset: Dataset) -> Texts:
+    """Read texts as they were typed, each with the name of its label."""
+    table = read_every_column(path, dataset)
     if lines := table.attrs["rejoined"]:
         print(
             f"Warning: {path}: a spreadsheet split a text across columns on "

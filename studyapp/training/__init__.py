@@ -1,0 +1,1 @@
+"""Fine-tunes each model on each dataset, into models/."""

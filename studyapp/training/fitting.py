@@ -13,6 +13,7 @@ from studyapp.explaining.progress import progress_bar
 from studyapp.folder.model_keys import Forest as ForestKeys
 from studyapp.folder.study import Study
 from studyapp.folder.trained import HELD_OUT_KEY, Training, model_folder, training_settings
+from studyapp.storage.files import replacing
 from studyapp.training.data import Data
 
 if TYPE_CHECKING:
@@ -72,7 +73,6 @@ class Fitting:
                 self._fine_tune()
         finally:
             shutil.rmtree(self.workshop / "draft", ignore_errors=True)
-            (self.workshop / "state.partial").unlink(missing_ok=True)
         shutil.rmtree(self.workshop)
 
     def _fine_tune(self) -> None:
@@ -87,8 +87,8 @@ class Fitting:
                 if tuning.steps % tuning.steps_an_epoch == 0:
                     bar.set_postfix_str(f"{tuning.accuracies[-1]:.1%} on dev", refresh=False)
                 if monotonic() - saved >= SAVE_SECONDS and not tuning.finished:
-                    tuning.save_state(self.workshop / "state.partial")
-                    (self.workshop / "state.partial").replace(state)
+                    with replacing(state) as draft:
+                        tuning.save_state(draft)
                     saved = monotonic()
                 bar.update(tuning.texts_seen - bar.n)
         self._deliver(

@@ -4,14 +4,21 @@ from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 
+from protocols import BUILTIN, builtin_text
 from studyapp.errors import StudyError
 
 SAMPLE = {"dev.csv": "sample/dev.csv", "test.csv": "sample/test.csv", "DATA.md": "sample/DATA.md"}
+OWN_PROTOCOL = {"consent.md": "protocol-consent.md", **SAMPLE}
 PRESETS = {
     "demo": {"study.toml": "demo.toml", "consent.md": "demo-consent.md", **SAMPLE},
     "controlled": {"study.toml": "controlled.toml", "consent.md": "consent.md", **SAMPLE},
     "paper": {"study.toml": "paper.toml", "consent.md": "consent.md"},
     "lime": {"study.toml": "lime.toml", "consent.md": "consent.md"},
+    "simulation": {"study.toml": "simulation.toml", **OWN_PROTOCOL},
+    "decision": {"study.toml": "decision.toml", **OWN_PROTOCOL},
+    "comparison": {"study.toml": "comparison.toml", **OWN_PROTOCOL},
+    "rationales": {"study.toml": "rationales.toml", **OWN_PROTOCOL},
+    "uncertainty": {"study.toml": "uncertainty.toml", "consent.md": "consent.md", **SAMPLE},
 }
 PRIVATE = [
     "study.sqlite3*",
@@ -29,7 +36,7 @@ PRIVATE = [
 def write_preset(folder: str | PathLike[str], name: str) -> list[Path]:
     """Write the files of a preset that are not there yet, and return them.
 
-    Your own texts and consent form are kept. Another study.toml is refused.
+    Your own texts, protocol and consent form are kept. Another study.toml is refused.
     """
     if name not in PRESETS:
         raise StudyError(f"There is no preset {name!r}. Choose from: {', '.join(PRESETS)}.")
@@ -40,6 +47,8 @@ def write_preset(folder: str | PathLike[str], name: str) -> list[Path]:
         folder / target: files(__name__).joinpath(source).read_bytes()
         for target, source in PRESETS[name].items()
     }
+    if name in BUILTIN:
+        contents[folder / "protocol.toml"] = builtin_text(name).encode()
     toml = folder / "study.toml"
     if toml.exists() and toml.read_bytes() != contents[toml]:
         raise StudyError(f"{folder} already holds a study.toml. Choose another folder.")

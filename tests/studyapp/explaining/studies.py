@@ -56,3 +56,15 @@ def local_cluster(*, processes):
     """Tasks travel over TCP even to workers that are threads, which need not import torch again."""
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     return LocalCluster(n_workers=2, processes=processes, protocol="tcp://", **options)
+
+
+def write_protocol(folder, *, show, **condition):
+    """One question on one text a sitting, under one condition."""
+    keys = {
+        "conditions": {"only": condition},
+        "phases": [
+            {"name": "main", "items": 1, "screens": [{"show": ["text", *show], "ask": ["q"]}]}
+        ],
+        "questions": {"q": {"prompt": "Which?", "type": "label"}},
+    }
+    (folder / "protocol.toml").write_text(tomli_w.dumps(keys))

@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+from hits.prolific.draft import HOURLY_FLOORS
+from protocols import BUILTIN, builtin
 from studyapp.errors import StudyError
+from studyapp.explaining import check_protocol
 from studyapp.folder.presets import PRESETS, write_preset
 from studyapp.folder.study import StudyFile, load_study
 from studyapp.folder.texts import read_texts
@@ -34,7 +37,9 @@ def test_a_preset_plans_its_number_of_annotations(tmp_path, name, count):
 def test_a_preset_survives_being_written_out_again(tmp_path, name):
     write_preset(tmp_path, name)
     file = load_study(tmp_path).file
-    written = tomli_w.dumps(file.model_dump(mode="json", exclude_none=True))
+    written = tomli_w.dumps(
+        file.model_dump(mode="json", exclude_none=True, exclude_unset=name in BUILTIN)
+    )
     assert StudyFile.model_validate(tomllib.loads(written)) == file
 
 
@@ -79,3 +84,15 @@ def test_init_and_peek_work_from_the_command_line(tmp_path):
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     read = command("peek", tmp_path / "own.csv", *options, "--encoding", "cp1252")
     assert json.loads(read.stdout) == {"text": "café", "label": "1"}
+
+
+@pytest.mark.parametrize("name", BUILTIN)
+def test_a_preset_fits_its_protocol_and_pays_above_prolifics_floor(tmp_path, name):
+    write_preset(tmp_path, name)
+    study = load_study(tmp_path)
+    check_protocol(study)
+    assert study.protocol == builtin(name)
+    assert study.file.explain.examples == study.protocol.texts_per_sitting
+    assert (
+        study.file.pay.per_item * 3600 / study.file.design.seconds_per_item > HOURLY_FLOORS["USD"]
+    )

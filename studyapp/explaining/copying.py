@@ -1,0 +1,32 @@
+"""Copy the columns that the protocol uses into the records.
+
+This comes last and runs every time, so that a protocol can gain a column with no score computed
+again.
+"""
+
+from itertools import islice
+
+from explain import read_records, text_id, write_records
+from studyapp.explaining.pool import Pool
+from studyapp.explaining.run import Run
+from studyapp.explaining.sources import Source
+from studyapp.folder.columns import read_test_table
+from studyapp.folder.study import Study
+
+
+def copy_columns(study: Study, run: Run, sources: list[Source]) -> None:
+    if not (study.protocol and study.protocol.columns and run.examples):
+        return
+    cells = {}
+    for source in sources:
+        table, drawn = read_test_table(study, source.name), set(run.examples[source.name])
+        texts = Pool(run, source, study.file.explain).texts()
+        for each in islice((each for each in texts if text_id(each.text) in drawn), len(drawn)):
+            cells[source.name, each.text] = table.cells(each.raw, study.protocol.columns)
+    before = read_records(study.explanations)
+    after = [
+        each.changed(columns=each.columns | cells.get((each.dataset, each.text), {}))
+        for each in before
+    ]
+    if after != before:
+        write_records(study.explanations, after)

@@ -1,0 +1,65 @@
+"""What a study's protocol needs of its texts, methods and tables."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from explain import Record, read_records
+from protocols import ProtocolError, check_study
+from protocols.facts import WORD_KINDS
+from studyapp.errors import StudyError
+from studyapp.folder.columns import dataset_columns
+from studyapp.folder.study import Study
+
+
+def words_needed(study: Study, method: str | None) -> list[str]:
+    """Which of "important" and "uncertain" words every text must have under a method."""
+    if study.protocol is None:
+        return list(WORD_KINDS)
+    return sorted(study.protocol.words_needed(method)) if method else []
+
+
+def check_protocol(study: Study, *, restart: bool = False) -> None:
+    """Refuse a protocol that the study cannot run. Needs no model, and no explanations yet."""
+    if (protocol := study.protocol) is None:
+        return
+    file, records = study.file, []
+    # `explain` mends a line that a kill cut short, and reports any other fault itself.
+    with suppress(ValueError):
+        records = read_records(study.explanations)
+    methods = [record.method for record in records if record.method]
+    if records and not (restart or study.explanations_run.exists()):
+        ids = defaultdict(set)
+        for record in records:
+            ids[record.dataset].add(record.text_id)
+        texts = {dataset: len(each) for dataset, each in ids.items()}
+        models = list(dict.fromkeys(record.model for record in records))
+        columns = sorted({name for record in records for name in record.columns})
+    else:
+        methods = [*file.explain.methods, *methods]
+        texts, models = dict.fromkeys(file.datasets, file.explain.examples), list(file.models)
+        columns = dataset_columns(study, protocol.columns) if protocol.columns else []
+    try:
+        check_study(
+            protocol,
+            methods=list(dict.fromkeys(methods)),
+            models=models,
+            columns=columns,
+            texts=texts,
+            source=str(study.path(file.study.protocol or "")),
+        )
+    except ProtocolError as error:
+        raise StudyError(str(error)) from None
+    _check_own_methods(study, records)
+
+
+def _check_own_methods(study: Study, records: list[Record]) -> None:
+    """Scores without a sign, such as attention's, never give uncertain words."""
+    own = {record.method for record in records if record.method} - {*study.file.explain.methods}
+    for method in sorted(own):
+        for kind in words_needed(study, method):
+            if not any(getattr(record, kind) for record in records if record.method == method):
+                raise StudyError(
+                    f"{study.explanations}: `{method}` has no {kind} words on any text, but "
+                    f"{study.file.study.protocol} shows them. Take `{kind}` off its screens, or "
+                    "leave that method out."
+                )

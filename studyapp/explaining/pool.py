@@ -1,0 +1,58 @@
+"""One dataset's usable texts in the order of the draw, and what each model calls them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from explain.text import clean, cut
+from studyapp.explaining.classifiers import Classifier, explainers
+from studyapp.explaining.drawing import Candidate, Reader, candidates
+from studyapp.explaining.resuming import revision_key
+from studyapp.explaining.run import Run
+from studyapp.explaining.sources import Source
+from studyapp.folder.model_keys import Explain
+
+
+@dataclass(frozen=True)
+class WordReader:
+    """Where no model is run there is no tokenizer, so a word counts as a token."""
+
+    settings: Explain
+
+    def prepare(self, text: str) -> str:
+        pattern = re.compile(self.settings.word_pattern)
+        return cut(clean(text), pattern, self.settings.max_tokens, lambda part: len(part.split()))
+
+
+class Pool:
+    def __init__(self, run: Run, source: Source, settings: Explain) -> None:
+        self._source, self._settings = source, settings
+        self.classifiers = [
+            Classifier(
+                model=each.model,
+                checkpoint=source.checkpoints[each.model],
+                revision=run.contents[revision_key(each.model, source.name)],
+                labels=each.labels,
+                temperature=each.temperature,
+            )
+            for each in run.calibrations
+            if each.dataset == source.name
+        ]
+        self._explainers = explainers(self.classifiers, settings)
+
+    @property
+    def models(self) -> list[str]:
+        return [*(each.model for each in self.classifiers), *self._source.given]
+
+    def texts(self) -> Iterator[Candidate]:
+        readers: list[Reader] = [*self._explainers] or [WordReader(self._settings)]
+        return candidates(self._source.test, readers)
+
+    def predict(self, batch: list[Candidate]) -> dict[str, list[str]]:
+        found = {}
+        for classifier, explainer in zip(self.classifiers, self._explainers, strict=True):
+            outputs = explainer.logits([each.text for each in batch]).argmax(axis=1)
+            found[classifier.model] = [classifier.labels[output] for output in outputs]
+        for model, predictions in self._source.given.items():
+            found[model] = [predictions[each.raw].label for each in batch]
+        return found
