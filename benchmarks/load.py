@@ -2,7 +2,7 @@
 
     python -m benchmarks.load
 
-The peer is the same server's health route: one query and no page.
+The peer is the same server's page of consent text: two queries and one page.
 """
 
 import os
@@ -25,7 +25,8 @@ from django.db import connection  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
 from studyapp.dashboard.login import set_password  # noqa: E402
-from studyapp.models import Annotation, Attempt, Participant, Sitting  # noqa: E402
+from studyapp.design.freeze import trials_in  # noqa: E402
+from studyapp.models import Answer, Attempt, Participant, Sitting, Trial  # noqa: E402
 from studyapp.rehearsal.browser import Browser, Page  # noqa: E402
 from tests.studyapp.databases import SQLite, find_initdb, running_postgresql  # noqa: E402
 from tests.studyapp.lab import Lab  # noqa: E402
@@ -104,10 +105,14 @@ def store(annotations: int) -> None:
         for person, sitting in zip(people, sittings, strict=True)
     )
     answers = {"q1": "gloomy", "q2": "3", "q3": "yes", "q4": "2", "q5": "both"}
-    rows = [
-        Annotation(attempt=a, item_id=i, **answers) for a in attempts for _, i in a.sitting.order
+    trials = [
+        Trial(attempt=a, position=place, phase="main", item_id=t.records[0], is_complete=True)
+        for a in attempts
+        for place, t in enumerate(trials_in(a.sitting.order))
     ]
-    Annotation.objects.bulk_create(rows, batch_size=2000)
+    Trial.objects.bulk_create(trials, batch_size=2000)
+    rows = (Answer(trial=t, question=q, value=v) for t in trials for q, v in answers.items())
+    Answer.objects.bulk_create(rows, batch_size=2000)
     Sitting.objects.filter(pk__lte=sittings[-1].pk).update(is_filled=True)
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
@@ -149,7 +154,7 @@ def with_much_stored(name: str, folder: Path, database: object, annotations: int
         arrival = milliseconds(browser.open, urls)
         pages = [seated(lab, browser, f"p{number}") for number in range(60)]
         answer = milliseconds(lambda page: step(browser, page), pages)
-        peer = milliseconds(browser.open, [f"{lab.url}/health/"] * 60)
+        peer = milliseconds(browser.open, [f"{lab.url}/consent/"] * 60)
         tab = Tab()
         counts = queries(lambda: tab.open(urls[0] + "x")), queries(tab.until("q1").send)
         memory = megabytes(lab)

@@ -153,8 +153,10 @@ class Platform(Protocol):
     posting_names: tuple[str, str]
     #: Tells someone who will not do the work how to free their place.
     give_back_advice: str
-    #: The keys of study.toml's [recruit] that only this platform reads.
-    own_keys: tuple[str, ...]
+    #: Why nothing can be published here at all, if so.
+    closure: str
+    #: True where `cost` only estimates, and `quoted_fee` has the account's own figure.
+    cost_is_estimate: bool
     #: False where the researcher pays people outside secondguess.
     pays: bool
     #: True where someone who stops can be paid less than the whole reward.

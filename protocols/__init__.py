@@ -11,7 +11,7 @@ from protocols.parts import Condition, Phase, Screen
 from protocols.protocol import Protocol
 from protocols.question import Question
 from protocols.question_types import TYPES, measures_of, read_answer, simulated_values
-from protocols.wording import five_questions, is_five_questions
+from protocols.wording import five_questions, has_five_answers, is_five_questions
 
 __all__ = [
     "BUILTIN",
@@ -30,6 +30,7 @@ __all__ = [
     "check_study",
     "confidence_rises",
     "five_questions",
+    "has_five_answers",
     "is_five_questions",
     "key_of",
     "load_protocol",

@@ -6,6 +6,7 @@ from typing import Any
 
 from protocols.loading import builtin, builtin_text, protocol_from
 from protocols.protocol import Protocol
+from protocols.question import Question
 
 
 def five_questions(
@@ -35,3 +36,16 @@ def is_five_questions(protocol: Protocol) -> bool:
     """Whether its screens are the built-in ones, however they are worded."""
     screens = [phase.screens for phase in protocol.phases if not phase.example]
     return not protocol.conditions and screens == [builtin("uncertainty").phase("main").screens]
+
+
+def has_five_answers(protocol: Protocol) -> bool:
+    """Whether it also takes the same answers as the built-in one, under the same keys."""
+
+    def answers(questions: Mapping[str, Question]) -> dict[str, object]:
+        return {
+            name: (q.type, q.key, q.several, list(q.options), q.scale_points)
+            for name, q in questions.items()
+        }
+
+    same_answers = answers(protocol.questions) == answers(builtin("uncertainty").questions)
+    return same_answers and is_five_questions(protocol)

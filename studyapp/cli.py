@@ -25,7 +25,7 @@ COMMANDS = {
     "sync": "Reconcile with the platform",
     "close": "Stop or pause recruiting",
     "pay": "Approve work and pay bonuses",
-    "export": "Write annotations.csv",
+    "export": "Write answers.csv, and for the five questions annotations.csv",
     "import_results": "Read a platform's results file",
     "analyze": "Write the report",
     "backup": "Write a consistent copy of the study",

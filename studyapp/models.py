@@ -58,7 +58,7 @@ class FrozenDesign(models.Model):
 
 
 class Item(models.Model):
-    #: The list of items that this one is answered with. Each list has `raters` sittings.
+    #: The list of items that this one is answered with.
     list_number = models.PositiveIntegerField(db_index=True)
     dataset = models.TextField()
     model = models.TextField()
@@ -70,7 +70,11 @@ class Item(models.Model):
 class Sitting(models.Model):
     list_number = models.PositiveIntegerField(db_index=True)
     dataset = models.TextField()
-    #: ["item", id] and ["check", the option asked for], in the order shown.
+    #: Between people, the one condition that it is in.
+    condition = models.TextField(default="")
+    #: Sittings of one cell hold the same trials in different orders, so one can stand for another.
+    cell = models.PositiveIntegerField(default=0, db_index=True)
+    #: The fields of each `PlannedTrial`, with items' ids for its records, in the order shown.
     order = models.JSONField()
     holder = models.ForeignKey("Attempt", models.SET_NULL, null=True, related_name="+")
     held_until = models.DateTimeField(default=NEVER)
@@ -111,9 +115,17 @@ class Attempt(models.Model):
 
     #: The pages still to come before the first item, separated by spaces.
     intro = models.TextField(default="")
+    #: Whether it is the person's first, the only one with a protocol's `example` phases.
+    is_first = models.BooleanField(default=False)
+    #: The comprehension checks of the present screen that have had their first wrong try.
+    retrying = models.TextField(default="")
     steps_done = models.PositiveIntegerField(default=0)
+    #: Finished trials that have a text.
     items_done = models.PositiveIntegerField(default=0)
     checks_failed = models.PositiveIntegerField(default=0)
+    comprehension_failed = models.PositiveIntegerField(default=0)
+    #: Cents earned for right answers.
+    answer_bonus = models.PositiveIntegerField(default=0)
     #: The median over its items, set when it finishes.
     seconds_per_item = models.FloatField(null=True)
     feedback = models.TextField(null=True)
@@ -146,25 +158,37 @@ class Attempt(models.Model):
 
     @property
     def awaits_consent(self) -> bool:
-        return not self.ended_at and self.intro.startswith("consent")
+        return not self.ended_at and self.intro.partition(" ")[0] == "consent"
 
 
-class Annotation(models.Model):
-    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="annotations")
-    item = models.ForeignKey(Item, models.PROTECT)
-    q1 = models.TextField(default="")
-    q2 = models.TextField(default="")
-    q3 = models.TextField(default="")
-    q4 = models.TextField(default="")
-    q5 = models.TextField(default="")
-    seconds_q1 = models.FloatField(null=True)
-    seconds_q2 = models.FloatField(null=True)
-    seconds_q3 = models.FloatField(null=True)
-    seconds_q4 = models.FloatField(null=True)
-    seconds_q5 = models.FloatField(null=True)
+class Trial(models.Model):
+    """One pass through a phase's screens, stored from its first screen on."""
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="trials")
+    #: In the sitting's order, from 0.
+    position = models.PositiveIntegerField()
+    phase = models.TextField()
+    condition = models.TextField(default="")
+    block = models.PositiveIntegerField(null=True)
+    #: Of two side by side, A. Null in a phase that has no text.
+    item = models.ForeignKey(Item, models.PROTECT, null=True)
+    #: On all its screens. Null if one of them could not be timed.
+    seconds = models.FloatField(null=True)
+    is_complete = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["attempt", "item"], name="answered_once")]
+        constraints = [models.UniqueConstraint(fields=["attempt", "position"], name="tried_once")]
+
+
+class Answer(models.Model):
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="answers", db_index=False)
+    question = models.TextField()
+    value = models.TextField()
+    #: On its screen.
+    seconds = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trial", "question"], name="asked_once")]
 
 
 class Posting(models.Model):

@@ -101,7 +101,8 @@ DATABASES = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 50
+# A `words` question sends a field for each word that is marked.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 1100
 DATA_UPLOAD_MAX_NUMBER_FILES = 0
 
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_TLS else None

@@ -34,7 +34,8 @@ class Link:
     title = "a link"
     posting_names = ("link", "links")
     give_back_advice = ""
-    own_keys: tuple[str, ...] = ("open", "return_url")
+    closure = ""
+    cost_is_estimate = False
     pays = False
     pays_part = True
     posts_each_list = False

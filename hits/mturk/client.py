@@ -37,12 +37,10 @@ class MTurk:
     """`worker_site` is the only origin that may frame the pages and receive the work."""
 
     name = "mturk"
-    title = "Mechanical Turk"
+    title = "Amazon Mechanical Turk"
     posting_names = ("HIT", "HITs")
     give_back_advice = "Please return this HIT. Returning it does not lower your approval rate."
-    own_keys: tuple[str, ...] = (
-        *("endpoint_url", "countries", "min_approval_rate", "min_approved", "lifetime_days"),
-    )
+    cost_is_estimate = False
     pays = True
     pays_part = False
     posts_each_list = True
@@ -62,6 +60,7 @@ class MTurk:
         lifetime_days: int = 7,
     ) -> None:
         self._endpoint_origin = origin(endpoint_url) if endpoint_url else ""
+        self.closure = "" if endpoint_url else CLOSED
         self._site = origin(worker_site) if worker_site else self._endpoint_origin
         self.frame_ancestors: tuple[str, ...] = (self._site,) if self._site else ()
         self.form_actions: tuple[str, ...] = self.frame_ancestors
@@ -88,8 +87,8 @@ class MTurk:
         return 9 if places < 10 else None
 
     def check(self, offer: Offer) -> None:
-        if not self._endpoint_origin:
-            raise Refused(CLOSED)
+        if self.closure:
+            raise Refused(self.closure)
         hit.check(offer, self._terms)
 
     def arrival(self, query: Mapping[str, str]) -> Arrival:

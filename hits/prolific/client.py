@@ -63,7 +63,8 @@ class Prolific:
     title = "Prolific"
     posting_names = ("study", "studies")
     give_back_advice = "Please go back to Prolific and return this study. That is not a rejection."
-    own_keys: tuple[str, ...] = ("endpoint_url", "project", "filters", "devices", "fee_percent")
+    closure = ""
+    cost_is_estimate = True
     pays = True
     pays_part = True
     posts_each_list = False

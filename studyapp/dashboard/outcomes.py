@@ -1,19 +1,19 @@
-"""Accuracy by method, once the study is over."""
+"""Accuracy by condition, once the study is over."""
 
 from collections import Counter
 
 from studyapp.design.published import Published
-from studyapp.results.export import annotation_rows
+from studyapp.results.rows import answer_rows
 
 
-def accuracy_by_method(study: Published) -> list[tuple[str, int, float, float]]:
-    total: Counter[str] = Counter()
-    q1: Counter[str] = Counter()
-    q3: Counter[str] = Counter()
-    for row in annotation_rows(study):
-        if not row["excluded"]:
-            method = row["method"]
-            total[method] += 1
-            q1[method] += row["q1"] == row["predicted_label"]
-            q3[method] += (row["q3"] == "yes") == (row["confidence_after"] > row["confidence"])
-    return [(method, n, q1[method] / n, q3[method] / n) for method, n in sorted(total.items())]
+def accuracy_by_condition(study: Published) -> list[tuple[str, str, str, int, float]]:
+    """The condition, phase and question, with the number of answers and the share that is right."""
+    analysed = {phase.name for phase in study.protocol.phases if phase.is_analysed}
+    total: Counter[tuple[str, str, str]] = Counter()
+    right: Counter[tuple[str, str, str]] = Counter()
+    for row in answer_rows(study):
+        if row["key"] and row["answer"] and row["phase"] in analysed and not row["excluded"]:
+            cell = row["condition"], row["phase"], row["question"]
+            total[cell] += 1
+            right[cell] += row["answer"] == row["key"]
+    return [(*cell, n, right[cell] / n) for cell, n in sorted(total.items())]

@@ -2,19 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from explain import Record
-from studyapp.design.layout import item_lists
+from protocols import Protocol, ProtocolError, check_records
+from studyapp.design.dealing import PlannedSitting, lay_out
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
-from studyapp.explaining import load_explanations
+from studyapp.explaining import check_protocol, load_explanations
 from studyapp.folder.study import Study
 
-#: What people see of an item, and its answer key. Scores and provenance change neither.
+#: What people see of an item, and its answer key. Provenance changes neither.
 ITEM_FIELDS = (
     *("dataset", "model", "method", "text_id", "text", "spans", "labels", "gold_label"),
     *("predicted_label", "confidence", "important", "uncertain", "confidence_after"),
@@ -24,24 +26,56 @@ ITEM_FIELDS = (
 @dataclass(frozen=True)
 class Draft:
     terms: Terms
-    lists: list[list[Record]]
+    records: Sequence[Record]
+    sittings: list[PlannedSitting]
+
+    @cached_property
+    def list_numbers(self) -> dict[int, int]:
+        """From the index of each record that the study uses, to its list."""
+        lists = {
+            index: sitting.list_number
+            for sitting in self.sittings
+            for trial in sitting.trials
+            for index in trial.records
+        }
+        if any(question.type == "words" for question in self.terms.protocol.questions.values()):
+            # Marked words are compared with every method's, shown or not.
+            texts = [(r.dataset, r.model, r.text_id) for r in self.records]
+            dealt = {texts[index]: number for index, number in lists.items()}
+            lists = {i: dealt[text] for i, text in enumerate(texts) if text in dealt} | lists
+        return lists
 
     @property
     def items(self) -> list[Record]:
-        return [item for items in self.lists for item in items]
+        return [self.records[index] for index in self.list_numbers]
+
+    @property
+    def items_hash(self) -> str:
+        return items_hash(
+            (item.model_dump(mode="json") for item in self.items), self.terms.protocol
+        )
 
     @property
     def hash(self) -> str:
-        items = items_hash(item.model_dump(mode="json") for item in self.items)
-        return digest([self.terms.rules.frozen_values(), items])
+        return digest([self.terms.rules.frozen_values(), self.items_hash])
 
 
 def draft_design(study: Study) -> Draft:
-    rules = Rules.of(study.file)
-    lists = item_lists(load_explanations(study), rules.design, rules.study.seed)
-    draft = Draft(Terms(rules, len(lists), max(map(len, lists))), lists)
+    rules = Rules.of(study)
+    check_protocol(study)
+    protocol, records = rules.protocol(), load_explanations(study)
+    if study.protocol:
+        try:
+            dumped = (record.model_dump(mode="json") for record in records)
+            check_records(protocol, dumped, source=str(study.path(rules.study.protocol or "")))
+        except ProtocolError as error:
+            raise StudyError(str(error)) from None
+    sittings = lay_out(protocol, records, rules.design, rules.study.seed)
+    lists = len({sitting.list_number for sitting in sittings})
+    longest = max(sum(bool(trial.records) for trial in sitting.trials) for sitting in sittings)
+    draft = Draft(Terms(rules, lists, longest), records, sittings)
     primary = rules.analysis.primary
-    methods = {item.method for item in draft.items}
+    methods = {item.method or "" for item in draft.items}
     if primary.question and (absent := {primary.first, primary.second} - methods):
         raise StudyError(
             f"study.toml: [analysis] primary names {min(absent)}, which no item uses. "
@@ -50,8 +84,19 @@ def draft_design(study: Study) -> Draft:
     return draft
 
 
-def items_hash(records: Iterable[Mapping[str, Any]]) -> str:
-    return digest(sorted(digest([record[name] for name in ITEM_FIELDS]) for record in records))
+def items_hash(records: Iterable[Mapping[str, Any]], protocol: Protocol) -> str:
+    """A field that format 1 did not freeze counts only where it is used, so its hashes hold."""
+    newer = ["scores"] * protocol.uses_scores + ["parts", "target"]
+    columns = protocol.columns
+
+    def frozen(record: Mapping[str, Any]) -> list[Any]:
+        return [
+            *(record[name] for name in ITEM_FIELDS),
+            *(record[name] for name in newer if record.get(name) is not None),
+            *((record.get("columns") or {}).get(name) for name in columns),
+        ]
+
+    return digest(sorted(digest(frozen(record)) for record in records))
 
 
 def digest(value: object) -> str:

@@ -1,13 +1,14 @@
 """Storing the design at `publish`, and noticing later changes to it."""
 
-import random
 import secrets
+from dataclasses import astuple, replace
+from typing import Any
 
 from django.db import transaction
 
 from studyapp.design.consent import consent_version
+from studyapp.design.dealing import PlannedTrial
 from studyapp.design.draft import Draft, items_hash
-from studyapp.design.layout import sitting_order
 from studyapp.design.rules import Rules
 from studyapp.models import Consent, FrozenDesign, Invitation, Item, Posting, Sitting
 
@@ -43,51 +44,57 @@ def freeze(draft: Draft, consent: str, *, simulated: bool = False) -> None:
         home_folder=earlier.home_folder,
         home_key=earlier.home_key,
     )
-    items = [
-        [
-            Item(
-                list_number=number,
-                record=record.model_dump(mode="json"),
-                **record.model_dump(include={"dataset", "model", "method", "text_id"}),
-            )
-            for record in records
-        ]
-        for number, records in enumerate(draft.lists)
-    ]
-    Item.objects.bulk_create([item for listed in items for item in listed], batch_size=500)
-
-    rng = random.Random(rules.study.seed)
-    # Every list once before any twice, so that a study closed early is still balanced.
-    sittings = [
-        Sitting(
+    items = {
+        index: Item(
             list_number=number,
-            dataset=records[0].dataset,
-            order=[
-                (kind, items[number][value].pk if kind == "item" else value)
-                for kind, value in sitting_order(records, rules.design.attention_checks, rng)
-            ],
+            record=(record := draft.records[index]).model_dump(mode="json"),
+            method=record.method or "",
+            **record.model_dump(include={"dataset", "model", "text_id"}),
         )
-        for _ in range(rules.design.raters)
-        for number, records in enumerate(draft.lists)
-    ]
+        for index, number in draft.list_numbers.items()
+    }
+    Item.objects.bulk_create(items.values(), batch_size=500)
+
+    cells: dict[frozenset[object], int] = {}
+    sittings = []
+    for planned in draft.sittings:
+        trials = [replace(t, records=tuple(items[i].pk for i in t.records)) for t in planned.trials]
+        contents = frozenset((t.phase, t.condition, frozenset(t.records)) for t in trials)
+        sittings.append(
+            Sitting(
+                list_number=planned.list_number,
+                dataset=planned.dataset,
+                condition=planned.condition,
+                cell=cells.setdefault(contents, len(cells)),
+                order=[astuple(trial) for trial in trials],
+            )
+        )
     Sitting.objects.bulk_create(sittings, batch_size=500)
+
+
+def trials_in(order: list[list[Any]]) -> list[PlannedTrial]:
+    """Read a sitting's `order`. Each trial's records are the ids of its items."""
+    return [
+        PlannedTrial(phase, condition, block, tuple(items), check)
+        for phase, condition, block, items, check in order
+    ]
 
 
 def changed_rules(frozen: Rules, now: Rules) -> list[str]:
     before, after = frozen.frozen_values(), now.frozen_values()
     # A change of platform also changes which keys are frozen; naming the platform is enough.
-    keys = [k for k in before | after if (k in before and k in after) or "content_warning" in k]
+    either_way = {f"[{table}] {key}" for table, key in frozen.adjustable() | now.adjustable()}
     return [
         f"{key} was {before.get(key)!r} and is now {after.get(key)!r}"
-        for key in keys
-        if before.get(key) != after.get(key)
+        for key in before | after
+        if before.get(key) != after.get(key) and key not in either_way
     ]
 
 
 def changes(frozen: Rules, draft: Draft) -> list[str]:
     if changed := changed_rules(frozen, draft.terms.rules):
         return changed
-    stored = items_hash(Item.objects.values_list("record", flat=True).iterator())
-    if stored != items_hash(item.model_dump(mode="json") for item in draft.items):
+    stored = Item.objects.values_list("record", flat=True).iterator()
+    if items_hash(stored, draft.terms.protocol) != draft.items_hash:
         return ["the items in explanations.jsonl differ"]
     return []

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from explain import Record
 from hits import money
+from protocols import confidence_rises
 from studyapp.design import sizing
+from studyapp.design.draft import draft_design
 from studyapp.design.sizing import FEWEST_CLUSTERS, Size
 from studyapp.design.summary import design_rows, money_rows
-from studyapp.explaining import estimate_seconds, load_explanations
+from studyapp.explaining import check_protocol, estimate_seconds, load_explanations
 from studyapp.folder.study import Study
 from studyapp.words import aligned, count, duration
 
@@ -28,14 +30,18 @@ class Plan:
 
 
 def make_plan(study: Study) -> Plan:
+    check_protocol(study)
     try:
         records = load_explanations(study)
     except ValueError:
         # Planning comes before explaining, and again after each change to the study file.
         if study.explanations.exists() and not study.file.models:
             raise
-        return Plan(sizing.size_from_file(study.file), [])
-    return Plan(sizing.size_from_records(study.file, records), records)
+        return Plan(sizing.size_from_file(study), [])
+    if study.protocol:
+        # For its refusals, which are then the same here as at `preview` and `publish`.
+        draft_design(study)
+    return Plan(sizing.size_from_records(study, records), records)
 
 
 def points(effect: float) -> str:
@@ -49,12 +55,16 @@ def time_to_explain(study: Study) -> str:
     return "not known until the texts and models can be loaded"
 
 
-def overview(study: Study, plan: Plan) -> str:
-    size = plan.size
+def power_rows(size: Size) -> list[tuple[str, str]]:
     between = "two methods" if size.grids[0].methods > 1 else "Q1 and Q3"
     detects = f"{points(size.detectable())} between {between}"
     if len(size.grids) > 1 or size.grids[0].models > 1:
         detects += f"; {points(size.detectable(in_one_cell=True))} within one model and dataset"
+    return [("Detects", detects), ("", "with 80% power at the 5% level, from 70% accuracy")]
+
+
+def overview(study: Study, plan: Plan) -> str:
+    size = plan.size
     people = f"at least {size.fewest_people:,}"
     if size.likely_people > size.fewest_people:
         people += f"; {size.likely_people:,} are assumed below"
@@ -65,8 +75,7 @@ def overview(study: Study, plan: Plan) -> str:
             ("People", people),
             *money_rows(size.terms),
             ("Explaining", "done" if plan.records else time_to_explain(study)),
-            ("Detects", detects),
-            ("", "with 80% power at the 5% level, from 70% accuracy"),
+            *(power_rows(size) if size.terms.has_annotations else []),
         ]
     )
 
@@ -94,8 +103,7 @@ def settings(size: Size) -> str:
     )
 
 
-def warnings(study: Study, plan: Plan) -> Iterator[str]:
-    size, rules = plan.size, plan.size.rules
+def five_questions_warnings(study: Study, plan: Plan) -> Iterator[str]:
     methods = {record.method for record in plan.records} or set(study.file.explain.methods)
     yield from lopsided_keys(plan.records)
     if "random" not in methods:
@@ -105,10 +113,16 @@ def warnings(study: Study, plan: Plan) -> Iterator[str]:
         )
     if len(methods) == 1:
         yield "with one method, nothing says whether it helps more than another."
+    if plan.size.detectable() > 0.15:
+        yield "this design finds only very large differences. Try `secondguess plan --detect 10`."
+
+
+def warnings(study: Study, plan: Plan) -> Iterator[str]:
+    size, rules = plan.size, plan.size.rules
+    if size.terms.has_annotations:
+        yield from five_questions_warnings(study, plan)
     if min(size.texts, size.likely_people) < FEWEST_CLUSTERS:
         yield f"intervals are unreliable with under {FEWEST_CLUSTERS} texts or people."
-    if size.detectable() > 0.15:
-        yield "this design finds only very large differences. Try `secondguess plan --detect 10`."
     if rules.design.raters == 1:
         yield "with one rater, agreement cannot be measured."
     if 0 < rules.design.attention_checks < rules.exclusions.failed_checks:
@@ -120,8 +134,12 @@ def warnings(study: Study, plan: Plan) -> Iterator[str]:
 
 
 def lopsided_keys(records: Sequence[Record]) -> Iterator[str]:
-    for method in sorted({record.method for record in records} - {"random"}):
-        rises = [r.confidence_after > r.confidence for r in records if r.method == method]
+    for method in sorted({r.method for r in records if r.method} - {"random"}):
+        rises = [
+            confidence_rises(r.confidence, r.confidence_after)
+            for r in records
+            if r.method == method
+        ]
         if (share := sum(rises) / len(rises)) >= LOPSIDED:
             yield (
                 f"Q3's key is yes for {share:.0%} of {method}'s items, so its accuracy measures "

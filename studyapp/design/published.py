@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.conf import settings
 
 from hits import Offer, Platform, money
+from protocols import Protocol
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Quote, Terms
 from studyapp.errors import StudyError
@@ -21,11 +23,15 @@ class Published:
     design: FrozenDesign
     rules: Rules
 
-    @property
+    @cached_property
     def terms(self) -> Terms:
         design = self.design
         quote = Quote(*design.quote) if design.quote else None
         return Terms(self.rules, design.lists, design.sitting_size, quote)
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.terms.protocol
 
     @property
     def platform(self) -> Platform:
@@ -47,6 +53,11 @@ class Published:
     def set_state(self, state: FrozenDesign.State) -> None:
         self.design.state = state
         self.design.save(update_fields=["state"])
+
+    def set_quote(self, quote: Quote | None) -> None:
+        self.design.quote = quote
+        self.design.save(update_fields=["quote"])
+        vars(self).pop("terms", None)
 
 
 def load_published() -> Published | None:

@@ -1,10 +1,20 @@
-"""The parts of study.toml that `publish` freezes."""
+"""The parts of study.toml, and the protocol, that `publish` freezes."""
 
+import json
+from functools import lru_cache
 from typing import Any, Self
 
+from protocols import Protocol, five_questions
+from studyapp.design.platforms import platform_for
 from studyapp.folder import people_keys
 from studyapp.folder.section import Section
-from studyapp.folder.study import About, StudyFile
+from studyapp.folder.study import About, Study, StudyFile
+
+Key = tuple[str, str]
+#: Added since format 1, whose hashes hold only if these count for nothing until they are set.
+NEWER_KEYS = {("pay", "per_sitting")}
+#: The protocol is frozen, but not where its file lies.
+NOT_FROZEN = {("study", "protocol")}
 
 
 class Rules(Section):
@@ -16,34 +26,78 @@ class Rules(Section):
     exclusions: people_keys.Exclusions
     analysis: people_keys.Analysis
     content_warnings: dict[str, str]
+    #: The protocol file as JSON text. None where the study is the built-in five questions.
+    protocol_file: str | None = None
 
     @classmethod
-    def of(cls, file: StudyFile) -> Self:
+    def of(cls, study: Study) -> Self:
+        file, protocol = study.file, study.protocol
         tables = {name: getattr(file, name) for name in cls.model_fields if hasattr(file, name)}
         warnings = {name: dataset.content_warning for name, dataset in file.datasets.items()}
-        return cls(**tables, content_warnings={k: v for k, v in warnings.items() if v})
+        return cls(
+            **tables,
+            content_warnings={name: text for name, text in warnings.items() if text},
+            protocol_file=json.dumps(protocol.stored()) if protocol else None,
+        )
 
-    def adjustable(self) -> set[tuple[str, str]]:
+    def protocol(self, *, practice: bool = False) -> Protocol:
+        """`practice` concerns only the built-in five questions."""
+        if self.protocol_file:
+            return read_stored(self.protocol_file)
+        return built_in(self.wording, self.analysis, self.design.items_per_sitting, practice)
+
+    def adjustable(self) -> set[Key]:
         """Keys that alter nothing that people are asked, and that no platform has a copy of."""
         keys = {("pay", "budget"), ("pay", "bonus"), ("recruit", "arrivals_per_minute")}
-        if self.recruit.platform == "link":
+        if not platform_for(self.recruit).pays:
             keys |= {("recruit", "url"), ("recruit", "return_url")}
         return keys
 
-    def adjusted(self, newer: "Rules", *, except_bonus: bool = False) -> Self:
-        """These rules, with the adjustable keys as `newer` has them."""
-        values, new_values = self.model_dump(mode="json"), newer.model_dump(mode="json")
+    def adjusted(self, file: StudyFile, *, except_bonus: bool = False) -> Self:
+        """These rules, with the adjustable keys as study.toml now has them."""
+        values = self.model_dump(mode="json")
         for table, key in self.adjustable() - ({("pay", "bonus")} if except_bonus else set()):
-            values[table][key] = new_values[table][key]
+            values[table][key] = getattr(file, table).model_dump(mode="json")[key]
         return self.model_validate(values)
 
     def frozen_values(self) -> dict[str, Any]:
-        adjustable = self.adjustable()
-        return {
-            f"[datasets.{key}] content_warning"
-            if table == "content_warnings"
-            else f"[{table}] {key}": value
-            for table, values in self.model_dump(mode="json").items()
+        """By the name under which a change is reported."""
+        left_out = self.adjustable() | NOT_FROZEN
+        tables = self.model_dump(mode="json", exclude={"content_warnings", "protocol_file"})
+        frozen = {
+            f"[{table}] {key}": value
+            for table, values in tables.items()
             for key, value in values.items()
-            if (table, key) not in adjustable
+            if (table, key) not in left_out
+            and (value is not None or (table, key) not in NEWER_KEYS)
         }
+        for dataset, warning in self.content_warnings.items():
+            frozen[f"[datasets.{dataset}] content_warning"] = warning
+        return frozen | (protocol_values(self.protocol()) if self.protocol_file else {})
+
+
+@lru_cache(maxsize=4)
+def read_stored(text: str) -> Protocol:
+    return Protocol.from_stored(json.loads(text))
+
+
+@lru_cache(maxsize=4)
+def built_in(
+    wording: people_keys.Wording, analysis: people_keys.Analysis, items: int, practice: bool
+) -> Protocol:
+    primary = analysis.primary.model_dump()
+    return five_questions(wording.model_dump(), items=items, practice=practice, primary=primary)
+
+
+def protocol_values(protocol: Protocol) -> dict[str, Any]:
+    stored = protocol.stored()
+    parts = {
+        "conditions": dict(stored.pop("conditions", [])),
+        "phases": {phase["name"]: phase for phase in stored.pop("phases")},
+        "questions": dict(stored.pop("questions")),
+    }
+    values = stored | {f"[{kind}]": list(tables) for kind, tables in parts.items()}
+    for kind, tables in parts.items():
+        for name, table in tables.items():
+            values |= {f"[{kind}.{name}] {key}": value for key, value in table.items()}
+    return {f"the protocol's {key}": value for key, value in values.items()}

@@ -12,7 +12,7 @@ from explain import Record
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
-from studyapp.folder.study import StudyFile
+from studyapp.folder.study import Study
 
 #: With fewer texts or people than this, the intervals cannot be trusted.
 FEWEST_CLUSTERS = 15
@@ -41,9 +41,14 @@ class Size:
 
     @cached_property
     def terms(self) -> Terms:
-        parts = {g: math.ceil(g.texts / self.rules.design.items_per_sitting) for g in self.grids}
+        protocol = self.rules.protocol()
+        texts, trials = protocol.texts_per_sitting, protocol.paid_trials
+        if protocol.conditions:
+            return Terms(self.rules, self.texts // texts, trials)
+        parts = {g: math.ceil(g.texts / texts) for g in self.grids}
         lists = sum(self.rows(grid) * parts[grid] for grid in self.grids)
-        return Terms(self.rules, lists, max(math.ceil(g.texts / parts[g]) for g in self.grids))
+        longest = max(math.ceil(g.texts / parts[g]) for g in self.grids)
+        return Terms(self.rules, lists, math.ceil(longest * trials / texts))
 
     @property
     def texts(self) -> int:
@@ -56,7 +61,8 @@ class Size:
     @property
     def fewest_people(self) -> int:
         """Since nobody sees a text twice, or does more sittings than allowed."""
-        per_text = max(map(self.rows, self.grids)) * self.rules.design.raters
+        rows = 1 if self.terms.protocol.conditions else max(map(self.rows, self.grids))
+        per_text = rows * self.terms.sittings_per_list
         limit = self.terms.sittings_per_person
         return max(per_text, math.ceil(self.terms.sittings / limit) if limit else 1)
 
@@ -89,20 +95,21 @@ class Size:
         return Size(self.rules.model_copy(update={"design": design}), grids)
 
 
-def size_from_file(file: StudyFile) -> Size:
+def size_from_file(study: Study) -> Size:
+    file = study.file
     models = [sum(m.reads(name) for m in file.models.values()) for name in file.datasets]
-    grids = [Grid(file.explain.examples, n, len(file.explain.methods)) for n in models if n]
+    grids = [Grid(file.explain.examples, n, len(file.explain.methods) or 1) for n in models if n]
     if not grids:
         raise StudyError("study.toml needs a [datasets.NAME], and a [models.NAME] that reads it.")
-    return Size(Rules.of(file), tuple(grids))
+    return Size(Rules.of(study), tuple(grids))
 
 
-def size_from_records(file: StudyFile, records: Sequence[Record]) -> Size:
+def size_from_records(study: Study, records: Sequence[Record]) -> Size:
     grids = []
     for dataset in sorted({record.dataset for record in records}):
         keys = [(r.text_id, r.model, r.method) for r in records if r.dataset == dataset]
         grids.append(Grid(*(len(set(names)) for names in zip(*keys, strict=True))))
-    return Size(Rules.of(file), tuple(grids))
+    return Size(Rules.of(study), tuple(grids))
 
 
 def cheapest(size: Size, effect: float, raters: Sequence[int]) -> Size | None:

@@ -6,11 +6,26 @@ from studyapp.words import count
 
 
 def design_rows(terms: Terms, items: int) -> list[tuple[str, str]]:
-    raters = terms.rules.design.raters
-    size, minutes = count(terms.sitting_size, "item"), count(terms.minutes, "minute")
+    protocol, raters = terms.protocol, terms.rules.design.raters
+    size = count(terms.sitting_size, "item" if terms.has_annotations else "trial")
+    sittings = (
+        f"{terms.sittings:,}, each of up to {size} and about {count(terms.minutes, 'minute')}"
+    )
+    if not protocol.conditions:
+        answered = (
+            count(items * raters, "annotation")
+            if terms.has_annotations
+            else f"{items * raters:,} in all"
+        )
+        return [
+            ("Items", f"{items:,}, each with {count(raters, 'rater')}: {answered}"),
+            ("Sittings", sittings),
+        ]
+    lists = f"{terms.lists:,}, each of {count(protocol.texts_per_sitting, 'text')}"
     return [
-        ("Items", f"{items:,}, each with {count(raters, 'rater')}: {items * raters:,} annotations"),
-        ("Sittings", f"{terms.sittings:,}, each of up to {size} and about {minutes}"),
+        ("Conditions", f"{', '.join(protocol.conditions)}, {protocol.assign} people"),
+        ("Lists", f"{lists}; every text has {count(raters, 'rater')} in each condition"),
+        ("Sittings", sittings),
     ]
 
 
@@ -22,7 +37,9 @@ def money_rows(terms: Terms) -> list[tuple[str, str]]:
 
     floor = terms.platform.hourly_floor(pay.currency)
     against = f" (the platform's floor is {shown(floor)})" if floor else ""
-    is_estimate = "fee_percent" in terms.platform.own_keys and not terms.quote
+    if largest := terms.protocol.largest_bonus:
+        against += f"; and up to {shown(largest)} for right answers, which the cost includes"
+    is_estimate = terms.platform.cost_is_estimate and not terms.quote
     basis = ", estimated from [recruit] fee_percent" if is_estimate else ""
     return [
         (

@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 from hits import Cost, Offer, Platform
 from hits.amounts import percent_of
+from protocols import Protocol, has_five_answers
 from studyapp.design.platforms import platform_for
 from studyapp.design.rules import Rules
+from studyapp.folder.people_keys import Recruit
 
 SECONDS_TO_READ_INTRO = 60
-SECONDS_PER_CHECK = 10
+SECONDS_PER_CHECK = SECONDS_PER_QUESTION = 10
+ANY_STUDY = "Read short texts, and answer questions about them."
 
 
 class Quote(NamedTuple):
@@ -28,7 +31,7 @@ class Quote(NamedTuple):
 class Terms:
     rules: Rules
     lists: int
-    #: Items in the longest list. A platform takes one reward, so every sitting pays for this many.
+    #: The longest sitting's trials with a text. A platform takes one reward, so all pay as much.
     sitting_size: int
     #: None where the platform's fees are a fixed formula, or it has not been asked yet.
     quote: Quote | None = None
@@ -43,37 +46,52 @@ class Terms:
     def platform(self) -> Platform:
         return platform_for(self.rules.recruit)
 
+    @cached_property
+    def protocol(self) -> Protocol:
+        chosen = self.rules.design.practice
+        return self.rules.protocol(practice=self.sitting_size > 1 if chosen is None else chosen)
+
+    @property
+    def has_annotations(self) -> bool:
+        """Whether its answers also fit annotations.csv."""
+        return has_five_answers(self.protocol)
+
+    @property
+    def sittings_per_list(self) -> int:
+        return self.rules.design.raters * (len(self.protocol.conditions) or 1)
+
     @property
     def sittings(self) -> int:
-        return self.lists * self.rules.design.raters
+        return self.lists * self.sittings_per_list
 
     @property
     def places_per_posting(self) -> int:
-        return self.rules.design.raters if self.platform.posts_each_list else self.sittings
+        return self.sittings_per_list if self.platform.posts_each_list else self.sittings
 
     @property
     def sittings_per_person(self) -> int | None:
         platform = self.platform
         once = self.by_invitation or (platform.pays and not platform.posts_each_list)
-        return self.rules.design.sittings_per_person or (1 if once else None)
+        return self.rules.design.sittings_per_person or (
+            1 if once or self.rules.protocol_file else None
+        )
 
     @property
     def by_invitation(self) -> bool:
         return not self.platform.pays and not self.rules.recruit.open
 
     @property
-    def practice(self) -> bool:
-        chosen = self.rules.design.practice
-        return self.sitting_size > 1 if chosen is None else chosen
-
-    @property
     def minutes(self) -> int:
         design = self.rules.design
         seconds = self.sitting_size * design.seconds_per_item
         seconds += design.attention_checks * SECONDS_PER_CHECK
+        phases = self.protocol.phases
+        seconds += sum(len(p.asked) for p in phases if not p.has_text) * SECONDS_PER_QUESTION
         # People who take many one-item sittings read the introduction only once.
         if self.sitting_size > 1 or self.sittings_per_person == 1:
-            seconds += SECONDS_TO_READ_INTRO + self.practice * design.seconds_per_item
+            seconds += (
+                SECONDS_TO_READ_INTRO + sum(p.example for p in phases) * design.seconds_per_item
+            )
         return math.ceil(seconds / 60)
 
     @property
@@ -82,7 +100,7 @@ class Terms:
 
     @property
     def reward(self) -> int:
-        return self.rules.pay.per_item * self.sitting_size
+        return self.rules.pay.per_sitting or self.rules.pay.per_item * self.sitting_size
 
     @property
     def sitting_pay(self) -> int:
@@ -114,18 +132,26 @@ class Terms:
 
     @property
     def sitting_cost(self) -> Cost:
-        return Cost(self.sitting_pay, self.reward_fee + self.bonus_fee(self.rules.pay.bonus))
+        """With the largest bonus that can be earned."""
+        bonus = self.rules.pay.bonus + self.protocol.largest_bonus
+        return Cost(self.reward + bonus, self.reward_fee + self.bonus_fee(bonus))
 
     @property
     def cost(self) -> Cost:
         each = self.sitting_cost
         return Cost(each.pay * self.sittings, each.fees * self.sittings)
 
+    @property
+    def description(self) -> str:
+        chosen = self.rules.recruit.description
+        # The default speaks of highlights and five questions.
+        return chosen if self.has_annotations or chosen != Recruit().description else ANY_STUDY
+
     def offer(self, key: str, completion_code: str, stop_code: str) -> Offer:
         return Offer(
             study_key=key,
             title=self.rules.study.title,
-            description=self.rules.recruit.description,
+            description=self.description,
             entry_url=f"{self.rules.recruit.url}/start/",
             reward=self.reward,
             currency=self.rules.pay.currency,

@@ -1,20 +1,14 @@
 """The tables of study.toml that concern participants: what they see, and how they are paid."""
 
-from decimal import Decimal
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 import hits
+from hits.registry import AllSettings, PlatformName
+from hits.settings import web_address
 from studyapp.folder.section import Section
-
-
-def web_address(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("give a full address, such as https://study.example.org")
-    return url
 
 
 def server_address(url: str) -> str:
@@ -30,7 +24,6 @@ Cents = Annotated[
     PlainSerializer(lambda cents: hits.amount(cents)),
     Field(ge=0),
 ]
-WebAddress = Annotated[str, AfterValidator(web_address)]
 Text = Annotated[str, Field(min_length=1)]
 
 
@@ -79,13 +72,8 @@ class Pay(Section):
     budget: Cents = Field(40_000, description="A hard cap, fees and bonuses included.")
 
 
-class Range(Section):
-    lower: int
-    upper: int
-
-
-class Recruit(Section):
-    platform: Literal["link", "prolific", "mturk"] = Field(
+class Recruit(Section, AllSettings):
+    platform: PlatformName = Field(
         "link", description="MTurk has closed: it works only against a stand-in."
     )
     url: Annotated[str, AfterValidator(server_address)] = Field(
@@ -95,35 +83,9 @@ class Recruit(Section):
         "Read short texts with a few words highlighted, and answer five questions about each.",
         description="How the work is advertised.",
     )
-    open: bool = Field(
-        True, description="Link: anyone may start. `false` gives single-use invitations."
-    )
-    return_url: WebAddress | None = Field(
-        None, description="Link: where finishers go; `{participant}` and `{code}` are filled in."
-    )
     arrivals_per_minute: int = Field(
         1200, ge=1, description="From one network address, to one server process."
     )
-    endpoint_url: WebAddress | None = Field(
-        None, description="The address of a stand-in's API. MTurk needs it."
-    )
-    project: str | None = Field(None, description="Prolific: the project's id.")
-    filters: dict[str, list[str] | Range] = Field(
-        {}, description="Prolific: filter ids, each with a list of choices or `{lower, upper}`."
-    )
-    devices: list[Literal["desktop", "tablet", "mobile"]] = Field(
-        [], description="Prolific: the devices allowed. Empty allows all."
-    )
-    fee_percent: Decimal = Field(
-        Decimal("33.3"),
-        ge=0,
-        le=200,
-        description="Prolific: your fee with any VAT, for `plan`'s estimate.",
-    )
-    countries: list[str] = Field([], description="MTurk: two-letter codes. Empty allows all.")
-    min_approval_rate: int = Field(95, ge=0, le=100, description="MTurk: least percent approved.")
-    min_approved: int = Field(100, ge=0, description="MTurk: least HITs approved.")
-    lifetime_days: int = Field(7, ge=1, le=365, description="MTurk: how long a HIT is offered.")
 
 
 class Wording(Section):

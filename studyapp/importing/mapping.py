@@ -15,8 +15,10 @@ from studyapp.folder import faults
 from studyapp.folder.section import Section
 from studyapp.folder.spelling import column_key, label_key
 from studyapp.folder.tables import read_table
-from studyapp.results.export import COLUMNS, KEY, people_in
-from studyapp.sittings.steps import QUESTIONS, SECONDS
+from studyapp.results.export import people_in
+from studyapp.results.rows import ANNOTATION_COLUMNS as COLUMNS
+from studyapp.results.rows import FIVE as QUESTIONS
+from studyapp.results.rows import KEY, SECONDS
 from studyapp.storage.database import folder_secret
 from studyapp.storage.files import replacing
 

@@ -17,11 +17,14 @@ from django.db.models import Model
 from django.utils import timezone
 
 from studyapp.errors import StudyError
+from studyapp.models import FrozenDesign
 from studyapp.storage.database import SECRET, migrate
 from studyapp.storage.files import draft_folder, replacing
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, DATABASE = "backup.json", "study.sqlite3"
+#: Its name inside a backup, wherever the study keeps it.
+PROTOCOL = "protocol.toml"
 FILES = ("study.toml", "consent.md", "explanations.jsonl", "explanations.run.json", SECRET)
 MOST_BYTES = 10 * 1024**3
 
@@ -69,6 +72,14 @@ def snapshot(path: Path) -> None:
         copy_rows("default", "archive")
 
 
+def study_files(folder: Path, alias: str) -> dict[str, Path]:
+    """From each name in a backup to its place, for the study in that database."""
+    files = {name: folder / name for name in FILES}
+    rules = FrozenDesign.objects.using(alias).values_list("rules", flat=True).first()
+    location = (rules["study"].get("protocol") if rules else None) or PROTOCOL
+    return files | {PROTOCOL: folder / Path(location).expanduser()}
+
+
 def new_backup_path(folder: Path) -> Path:
     return folder / "backups" / f"{timezone.now():%Y-%m-%d-%H%M%S-%f}.zip"
 
@@ -84,9 +95,9 @@ def backup(folder: Path, path: Path) -> None:
             manifest = {"format": FORMAT, "made": f"{timezone.now():%Y-%m-%d %H:%M:%S} UTC"}
             zipped.writestr(MANIFEST, json.dumps(manifest))
             zipped.write(database, DATABASE)
-            for name in FILES:
-                if (folder / name).exists():
-                    zipped.write(folder / name, name)
+            for name, source in study_files(folder, "default").items():
+                if source.exists():
+                    zipped.write(source, name)
 
 
 @contextmanager
@@ -100,7 +111,7 @@ def opened(path: Path, beside: Path) -> Iterator[tuple[Path, str]]:
                 manifest = json.loads(zipped.read(MANIFEST))
                 if manifest["format"] > FORMAT:
                     raise StudyError(f"A newer secondguess wrote {path}. Upgrade to restore it.")
-                zipped.extractall(folder, [DATABASE, *set(FILES) & set(zipped.namelist())])
+                zipped.extractall(folder, [DATABASE, *{*FILES, PROTOCOL} & set(zipped.namelist())])
         except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
             raise StudyError(f"{path} is not a whole backup: {error}") from None
         with archive_at(folder / DATABASE):

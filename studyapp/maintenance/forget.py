@@ -1,5 +1,7 @@
 """Erasing one participant. The ledger keeps their amounts, with nothing that names them."""
 
+from pathlib import Path
+
 from django.db import connection, transaction
 
 from studyapp.design.published import Published
@@ -7,16 +9,17 @@ from studyapp.folder.study import Study
 from studyapp.models import (
     NEVER,
     AccountedWork,
-    Annotation,
+    Answer,
     Attempt,
     Invitation,
     Participant,
     Sitting,
+    Trial,
 )
 from studyapp.money.ledger import reward_key
 from studyapp.money.owed import debts
 from studyapp.recruiting.invitations import INVITATIONS, write_invitations
-from studyapp.results.export import COLUMNS
+from studyapp.results.export import KNOWN_COLUMNS, files_for
 from studyapp.storage.files import remove_abandoned_drafts, replacing
 
 
@@ -36,7 +39,8 @@ def forget(study: Study, published: Published, participant: Participant) -> None
     """The files first: if this is interrupted, the person can still be found to finish the job."""
     from studyapp.money.sheet import erase_from_sheet, learn_lost_batches
 
-    drop_rows(study, participant.pseudonym)
+    for _, path in files_for(published.terms, study.folder):
+        drop_rows(path, participant.pseudonym)
     learn_lost_batches(published, study.folder)
     erase_from_sheet(study.folder, participant.worker)
     Invitation.objects.filter(code=participant.worker).delete()
@@ -73,16 +77,16 @@ def remove_traces(study: Study) -> None:
             cursor.execute("VACUUM")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         else:
-            for table in (Participant, Attempt, Annotation, Invitation):
+            for table in (Participant, Attempt, Trial, Answer, Invitation):
                 cursor.execute(f"VACUUM (FULL, ANALYZE) {table._meta.db_table}")
 
 
-def drop_rows(study: Study, pseudonym: str) -> None:
+def drop_rows(path: Path, pseudonym: str) -> None:
     from analysis import restore_text, write_csv
     from studyapp.folder.tables import read_table
 
-    if study.annotations.exists():
-        table = restore_text(read_table(study.annotations, expect=COLUMNS))
+    if path.exists():
+        table = restore_text(read_table(path, expect=KNOWN_COLUMNS))
         if "participant" in table and table["participant"].eq(pseudonym).any():
-            with replacing(study.annotations) as draft:
+            with replacing(path) as draft:
                 write_csv(table[table["participant"] != pseudonym], draft)

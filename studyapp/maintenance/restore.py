@@ -35,11 +35,14 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
     with backup.archive_at(unpacked / backup.DATABASE):
         has_later_pay = add_later_facts_to_archive()
         FrozenDesign.objects.using("archive").update(home_folder=str(folder), home_key=key)
-        for name in backup.FILES:
+        for name, target in backup.study_files(folder, "archive").items():
+            if not target.resolve().is_relative_to(folder.resolve()):
+                # A backup writes nothing outside the study's folder.
+                target = folder / name
             # The older study.toml would undo that change at the next `pay --yes`.
-            stays = name == "study.toml" and has_later_pay and (folder / name).exists()
+            stays = name == "study.toml" and has_later_pay and target.exists()
             if (unpacked / name).exists() and not stays:
-                with replacing(folder / name) as draft:
+                with replacing(target) as draft:
                     draft.touch(mode=0o600 if name == SECRET else 0o666)
                     shutil.copyfile(unpacked / name, draft)
         backup.copy_rows("archive", "default")

@@ -12,6 +12,7 @@ from studyapp.design.freeze import changed_rules
 from studyapp.design.platforms import unused_keys
 from studyapp.design.published import Published
 from studyapp.design.rules import Rules
+from studyapp.errors import StudyError
 from studyapp.folder.study import Study, load_study
 from studyapp.money.adjustment import Adjustment
 
@@ -40,9 +41,14 @@ class StudyCommand(BaseCommand):
         """Name whatever study.toml says that the study does not follow."""
         for warning in unused_keys(self.study.file.recruit):
             self.warn(warning)
-        for change in (
-            changed_rules(published.rules, Rules.of(self.study.file)) if published else []
-        ):
+        if published is None:
+            return
+        try:
+            changes = changed_rules(published.rules, Rules.of(self.study))
+        except StudyError as error:
+            # A slip in the protocol's file must not keep anyone from being paid.
+            changes = [str(error).rstrip(".")]
+        for change in changes:
             self.warn(f"{change}, but the study keeps to the frozen design.")
 
     def warn_of_waiting_changes(self, published: Published) -> None:

@@ -6,7 +6,6 @@ from typing import Self
 from django.db.models import Q
 
 from studyapp.design.published import Published
-from studyapp.design.rules import Rules
 from studyapp.errors import StudyError
 from studyapp.folder.study import StudyFile
 from studyapp.models import Attempt, FrozenDesign
@@ -21,7 +20,7 @@ class Adjustment:
 
     @classmethod
     def of(cls, study: Published, file: StudyFile, *, except_bonus: bool = False) -> Self:
-        rules = study.rules.adjusted(Rules.of(file), except_bonus=except_bonus)
+        rules = study.rules.adjusted(file, except_bonus=except_bonus)
         return cls(study, replace(study, rules=rules))
 
     def changes(self) -> list[str]:

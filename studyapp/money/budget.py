@@ -77,9 +77,10 @@ def may_be_approved(attempt: Attempt, terms: Terms, owed: int) -> bool:
 
 
 def bonus_above_the_rule(terms: Terms, attempts: QuerySet[Attempt]) -> int:
-    planned = terms.bonus_cost(terms.rules.pay.bonus)
+    largest = terms.protocol.largest_bonus
+    planned = terms.bonus_cost(terms.rules.pay.bonus + largest)
     bonuses = attempts.values_list("promised_bonus").annotate(Count("pk"))
-    return sum(people * (terms.bonus_cost(bonus) - planned) for bonus, people in bonuses)
+    return sum(people * (terms.bonus_cost(bonus + largest) - planned) for bonus, people in bonuses)
 
 
 def promised_cost(terms: Terms) -> int:

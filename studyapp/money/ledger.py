@@ -46,15 +46,14 @@ def store_quote(study: Published, quote: Quote | None) -> None:
         for amount in set(bonuses.values_list("amount", flat=True)):
             bonuses.filter(amount=amount).update(fee=charged_on_bonus(study, amount))
         Payment.objects.filter(kind=Payment.Kind.REWARD).update(fee=quote.reward_fee)
-    study.design.quote = quote
-    study.design.save(update_fields=["quote"])
+    study.set_quote(quote)
 
 
 def keep_paid_bonuses(study: Published) -> None:
     """Whatever a finisher was paid above the reward is theirs, however [pay] bonus changes."""
     finished = Attempt.objects.filter(outcome=Attempt.Outcome.FINISHED)
     paid = Sum("payments__amount", filter=Q(payments__state=Payment.State.PAID))
-    raised = finished.annotate(bonus=paid - study.terms.reward).filter(
+    raised = finished.annotate(bonus=paid - F("answer_bonus") - study.terms.reward).filter(
         bonus__gt=F("promised_bonus")
     )
     rows = [Attempt(pk=pk, promised_bonus=bonus) for pk, bonus in raised.values_list("pk", "bonus")]

@@ -7,6 +7,7 @@ from django.db.models import Q, Sum
 from django.utils import timezone
 
 from hits import Status
+from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt, Payment
@@ -53,17 +54,27 @@ class Debts:
 def earned(attempt: Attempt, terms: Terms) -> int:
     """Someone who is still at work has earned nothing until they finish or their lease ends."""
     if attempt.finished:
-        return terms.reward + max(attempt.promised_bonus, terms.rules.pay.bonus)
+        return (
+            terms.reward + max(attempt.promised_bonus, terms.rules.pay.bonus) + attempt.answer_bonus
+        )
     if attempt.outcome:
-        return attempt.unplanned_pay
+        return attempt.unplanned_pay + attempt.answer_bonus
     has_left = attempt.expires_at <= timezone.now() and terms.platform.pays_part
-    return pay_for_part(attempt, terms) if has_left else 0
+    return pay_for_part(attempt, terms) + attempt.answer_bonus if has_left else 0
 
 
 def pay_for_part(attempt: Attempt, terms: Terms) -> int:
-    cents = attempt.items_done * terms.rules.pay.per_item
+    """Without any bonus for right answers, which would tell someone at work what is right."""
+    cents = terms.reward * attempt.items_done // trials_for_whole_pay(attempt, terms)
     # MTurk can pay nothing until the HIT is submitted, and then no less than its reward.
     return cents if terms.platform.pays_part or not cents else terms.reward
+
+
+def trials_for_whole_pay(attempt: Attempt, terms: Terms) -> int:
+    """Between people, a shorter condition earns the same reward as the longest."""
+    if not (attempt.items_done and terms.protocol.conditions):
+        return terms.sitting_size
+    return sum(bool(trial.records) for trial in trials_in(attempt.sitting.order))
 
 
 def platform_deadline(study: Published, attempt: Attempt) -> datetime | None:
@@ -85,7 +96,9 @@ def debts(study: Published) -> Debts:
         return Sum("payments__amount", filter=Q(payments__state=state, **more), default=0)
 
     found, terms = Debts(), study.terms
-    attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
+    attempts = Attempt.objects.filter(Q(items_done__gt=0) | Q(answer_bonus__gt=0)).select_related(
+        "participant"
+    )
     for attempt in (
         attempts.order_by("pk")
         .annotate(

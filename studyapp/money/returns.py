@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hits import PlatformError, Refused, Status, Submission
 from studyapp.design.published import Published
 from studyapp.models import Attempt, Payment, Stray
+from studyapp.money.owed import earned
 
 STOPPED_EARLY = "You stopped early. Once you return this, we pay what you earned as a bonus."
 NO_WORK = "We have no finished work for this submission. Please return it, or message us."
@@ -37,7 +38,7 @@ def returns_to_request(
     reasons = dict.fromkeys(submitted_without_work() if without_work else [], NO_WORK)
     left_early = Attempt.objects.filter(platform_status=Status.SUBMITTED, items_done__gt=0)
     for attempt in left_early.exclude(outcome=Attempt.Outcome.FINISHED):
-        is_whole = attempt.items_done >= study.terms.sitting_size
+        is_whole = earned(attempt, study.terms) >= study.terms.reward
         if (attempt.outcome or without_work) and not is_whole:
             reasons[attempt.submission_id] = STOPPED_EARLY
     # Whoever has the completion code may have finished, whatever this database says.

@@ -6,8 +6,8 @@ import hits
 from studyapp.design.consent import consent_fault, consent_text, consent_version
 from studyapp.design.draft import Draft, draft_design
 from studyapp.design.freeze import changes
+from studyapp.design.platforms import platform_for
 from studyapp.design.published import Published, find_published
-from studyapp.design.rules import Rules
 from studyapp.design.summary import design_rows, money_rows
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
@@ -55,10 +55,9 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
     published = find_published()
     if published:
         refuse_a_copy(published.design)
-    rules = Rules.of(study.file)
-    if rules.recruit.platform == "mturk" and not rules.recruit.endpoint_url:
-        # Say that MTurk has closed before asking for anything else to be put right.
-        check_offer(Terms(rules, 1, 1))
+    # Before asking for anything else to be put right.
+    if closure := platform_for(study.file.recruit).closure:
+        raise StudyError(closure)
     draft, consent = draft_design(study), consent_text(study)
     if published and (changed := changes(published.rules, draft)):
         if has_opened(published):

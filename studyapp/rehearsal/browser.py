@@ -1,5 +1,6 @@
 """Just enough of a browser for the participants' pages: their first form, and their links."""
 
+from collections.abc import Mapping
 from html.parser import HTMLParser
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urljoin, urlsplit
@@ -11,9 +12,6 @@ class Page(HTMLParser):
         self.url, self.status, self.html = url, status, html
         self.action = url
         self.hidden: dict[str, str] = {}
-        #: The radio group's name and values.
-        self.field = ""
-        self.options: list[str] = []
         self.buttons: list[str] = []
         self._forms = 0
         self.feed(html)
@@ -25,12 +23,8 @@ class Page(HTMLParser):
             self.buttons.append(urljoin(self.url, given["href"]))
         elif tag == "form" and self._forms == 1:
             self.action = urljoin(self.url, given.get("action", ""))
-        elif tag == "input" and self._forms == 1:
-            if given["type"] == "hidden":
-                self.hidden[given["name"]] = given["value"]
-            else:
-                self.field = given["name"]
-                self.options.append(given["value"])
+        elif tag == "input" and self._forms == 1 and given["type"] == "hidden":
+            self.hidden[given["name"]] = given["value"]
 
 
 class Browser:
@@ -39,21 +33,21 @@ class Browser:
     def __init__(self, server: str) -> None:
         self.connection = HTTPConnection(urlsplit(server).netloc, timeout=60)
 
-    def open(self, url: str, form: dict[str, str] | None = None) -> Page:
+    def open(self, url: str, form: Mapping[str, object] | None = None) -> Page:
         target = urlsplit(url)._replace(scheme="", netloc="").geturl()
         if form is None:
             self.connection.request("GET", target)
         else:
             kind = {"Content-Type": "application/x-www-form-urlencoded"}
-            self.connection.request("POST", target, urlencode(form).encode(), kind)
+            self.connection.request("POST", target, urlencode(form, doseq=True).encode(), kind)
         reply = self.connection.getresponse()
         html = reply.read().decode()
         if location := reply.getheader("Location"):
             return self.open(urljoin(url, location))
         return Page(url, reply.status, html)
 
-    def send(self, page: Page, answer: str = "") -> Page:
-        return self.open(page.action, page.hidden | ({page.field: answer} if page.field else {}))
+    def send(self, page: Page, answers: Mapping[str, list[str]]) -> Page:
+        return self.open(page.action, {**page.hidden, **answers})
 
     def close(self) -> None:
         self.connection.close()

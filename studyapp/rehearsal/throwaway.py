@@ -1,4 +1,4 @@
-"""Running a rehearsal on a throwaway copy of the study."""
+"""Running a rehearsal on a throwaway database."""
 
 import json
 import os
@@ -9,12 +9,10 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from explain import write_records
-from studyapp.design.draft import draft_design
+from studyapp.design.draft import Draft, draft_design
 from studyapp.errors import StudyError
-from studyapp.explaining import load_explanations
 from studyapp.folder.study import Study
-from studyapp.results.export import people_in
+from studyapp.results.export import files_for, people_in
 from studyapp.storage.files import replacing
 
 MOST_POINTS = 30
@@ -22,37 +20,45 @@ MOST_POINTS = 30
 
 def rehearse(
     study: Study,
-    out: Path,
+    out: Path | None = None,
     *,
     platform: str | None = None,
     effects: Mapping[str, float] | None = None,
     seed: int | None = None,
-) -> str:
-    """Write simulated annotations to `out`, and return an account of the run."""
-    methods = {item.method for item in draft_design(study).items}
-    for method, points in (effects or {}).items():
-        if method not in methods or not abs(points) <= MOST_POINTS:
-            raise StudyError(
-                f"--effect takes one of {', '.join(sorted(methods))}, and -{MOST_POINTS} to "
-                f"{MOST_POINTS} points, as in --effect {max(methods)}=15."
-            )
-    refuse_to_overwrite(out)
+) -> tuple[str, list[Path]]:
+    """Write simulated answers as `export` would. Return an account of the run, and the files."""
+    draft = draft_design(study)
+    check_effects(draft, effects or {})
+    files = files_for(draft.terms, study.folder, out)
+    for _, path in files:
+        refuse_to_overwrite(path)
     with tempfile.TemporaryDirectory(prefix="rehearsal-") as name:
-        copy = Study(Path(name), study.file)
-        shutil.copy(study.toml, copy.toml)
-        write_records(copy.explanations, load_explanations(study))
-        if study.consent.exists():
-            shutil.copy(study.consent, copy.consent)
         script = {
+            "source": str(study.folder.resolve()),
             "platform": platform or study.file.recruit.platform,
             "effects": dict(effects or {}),
             "seed": study.file.study.seed if seed is None else seed,
         }
-        account = perform(copy.folder, script)
-        refuse_to_overwrite(out)
-        with replacing(out) as draft:
-            shutil.copy(copy.annotations, draft)
-    return account
+        account = perform(Path(name), script)
+        for table, path in files:
+            refuse_to_overwrite(path)
+            with replacing(path) as target:
+                shutil.copy(Path(name) / f"{table.name}.csv", target)
+    return account, [path for _, path in files]
+
+
+def check_effects(draft: Draft, effects: Mapping[str, float]) -> None:
+    """An effect is a condition's or, where two stand side by side, a method's."""
+    conditions = draft.terms.protocol.conditions
+    names = {name for c in conditions.values() if len(c.methods) == 2 for name in c.methods}
+    names |= set(conditions) or {item.method for item in draft.items if item.method}
+    for name, points in effects.items():
+        if name not in names or not abs(points) <= MOST_POINTS:
+            raise StudyError(
+                f"--effect takes one of {', '.join(sorted(names)) or 'the conditions'}, and "
+                f"-{MOST_POINTS} to {MOST_POINTS} points, as in --effect "
+                f"{max(names, default='NAME')}=15."
+            )
 
 
 def refuse_to_overwrite(out: Path) -> None:

@@ -6,11 +6,18 @@ from contextlib import closing
 from hits.sandbox import Sandbox, Worker
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
-from studyapp.models import Attempt, Invitation, Item
+from studyapp.models import Answer, Attempt, Invitation, Trial
 from studyapp.rehearsal.browser import Browser, Page
 from studyapp.rehearsal.person import Person
 from studyapp.sittings.attempts import median_item_seconds
-from studyapp.sittings.steps import SECONDS, sitting_steps
+from studyapp.sittings.steps import (
+    SECOND_TRY,
+    Step,
+    field_at,
+    first_examples,
+    records_at,
+    sitting_steps,
+)
 
 #: How many postings with texts already seen a worker tries before leaving.
 PATIENCE = 5
@@ -20,7 +27,8 @@ class Visitor:
     def __init__(self, study: Published, sandbox: Sandbox, person: Person) -> None:
         self.study, self.person = study, person
         platform = study.rules.recruit.platform
-        self.name = f"{person.number:024x}" if platform == "prolific" else f"ASIM{person.number}"
+        # In the strictest form that any platform asks for.
+        self.name = f"ASIM{person.number}"
         if invitation := Invitation.objects.order_by("pk").last():
             self.name = invitation.code
         self.site = Worker(sandbox.url, platform, self.name) if study.platform.pays else None
@@ -53,25 +61,41 @@ class Visitor:
             return None
         # The pages rightly hide the key, which a simulated worker needs to be right or wrong by.
         attempt = Attempt.objects.get(participant__worker=self.name, outcome="")
-        steps = {step.key: step for step in sitting_steps(attempt.sitting)}
-        items = Item.objects.filter(list_number=attempt.sitting.list_number).in_bulk()
+        protocol = self.study.protocol
+        every_step = first_examples(protocol, attempt.sitting) + sitting_steps(protocol, attempt)
+        steps = {step.key: step for step in every_step}
         while key := page.hidden.get("step"):
-            if (step := steps.get(key)) is None:
-                answer = page.options[0] if page.options else ""
-            elif step.kind == "check":
-                answer = self.person.check(step.value)
-            else:
-                answer = self.person.answer(step.question, items[step.value].record)
-            page = checked(browser.send(page, answer))
+            step = steps.get(key) or steps.get(key.removesuffix(SECOND_TRY))
+            page = browser.send(page, self.answers(step) if step else {})
+            if page.hidden.get("step") != key + SECOND_TRY:
+                checked(page)
         self.take_time(attempt)
         return page
 
+    def answers(self, step: Step) -> dict[str, list[str]]:
+        if step.kind == "check":
+            return {"check": [self.person.check(step.trial.check)]}
+        protocol, field = self.study.protocol, field_at(self.study.terms, step)
+        asked = step.screen.ask if step.kind == "screen" else ()
+        records = records_at(protocol, step) if asked else []
+        return {field or name: self.person.answer(protocol, step, name, records) for name in asked}
+
     def take_time(self, attempt: Attempt) -> None:
         """Store a person's times, or a rule on speed would exclude every simulated answer."""
-        typical = self.study.rules.design.seconds_per_item / len(SECONDS)
-        for pk in attempt.annotations.order_by("pk").values_list("pk", flat=True):
-            times = {name: self.person.seconds(typical) for name in SECONDS}
-            attempt.annotations.filter(pk=pk).update(**times)
+        trials, answers = list(attempt.trials.order_by("pk").prefetch_related("answers")), []
+        for trial in trials:
+            screens = self.study.protocol.phase(trial.phase).screens
+            typical = self.study.rules.design.seconds_per_item / len(screens)
+            times = [self.person.seconds(typical) for _ in screens]
+            by_question = {
+                q: t for screen, t in zip(screens, times, strict=True) for q in screen.ask
+            }
+            trial.seconds = sum(times)
+            for answer in trial.answers.all():
+                answer.seconds = by_question[answer.question]
+                answers.append(answer)
+        Trial.objects.bulk_update(trials, ["seconds"])
+        Answer.objects.bulk_update(answers, ["seconds"])
         attempt.seconds_per_item = median_item_seconds(attempt)
         attempt.save(update_fields=["seconds_per_item"])
 

@@ -9,12 +9,13 @@ from django.conf import settings
 from django.db import connection
 from tqdm import tqdm
 
+from hits.registry import SETTINGS
 from hits.sandbox import Sandbox
 from studyapp import words
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study, load_study
-from studyapp.models import Annotation, Participant, Posting
+from studyapp.models import Participant, Posting
 from studyapp.money import paying, statement
 from studyapp.money.sheet import record_batch
 from studyapp.recruiting.invitations import invite
@@ -22,22 +23,21 @@ from studyapp.recruiting.launch import check_money, prepare
 from studyapp.recruiting.publishing import close, publish
 from studyapp.rehearsal.person import Person
 from studyapp.rehearsal.visits import Visitor
-from studyapp.results.export import export
+from studyapp.results.export import export, files_for, stored_count
 from studyapp.serving.server import serve_in_background
 from studyapp.sittings import leases
 from studyapp.storage.database import open_database
 
 
-def play(platform: str, effects: Mapping[str, float], seed: int) -> str:
+def play(source: str, platform: str, effects: Mapping[str, float], seed: int) -> str:
+    """The study in `source` is only read. Everything is written to this process's own folder."""
     open_database()
     # The database is thrown away, so it need not survive a power cut.
     connection.settings_dict["OPTIONS"]["init_command"] = "PRAGMA synchronous=OFF"
     connection.close()
     settings.SECURE_SSL_REDIRECT = False
     with Sandbox() as sandbox:
-        study = on_stage(
-            load_study(settings.STUDY_FOLDER), platform, serve_in_background(), sandbox
-        )
+        study = on_stage(load_study(source), platform, serve_in_background(), sandbox)
         sandbox.currency, sandbox.balance = study.file.pay.currency, study.file.pay.budget
         sandbox.set_fees(float(study.file.recruit.fee_percent))
         launch = prepare(study)
@@ -50,28 +50,23 @@ def play(platform: str, effects: Mapping[str, float], seed: int) -> str:
             record_batch(published, dues)
         elif problems := paying.pay_on_platform(published, dues).problems:
             raise StudyError(problems[0])
-    export(published, study.annotations)
-    hits = f" as {words.count(Posting.objects.count(), 'HIT')}" if platform == "mturk" else ""
+    export(published, files_for(published.terms, settings.STUDY_FOLDER))
+    site, postings = published.platform, Posting.objects.count()
+    where = f"the {platform} stand-in" if site.pays else site.title
+    where += f" as {words.count(postings, *site.posting_names)}" * site.posts_each_list
     return (
-        f"Rehearsed on {'a link' if platform == 'link' else f'the {platform} stand-in'}{hits}: "
+        f"Rehearsed on {where}: "
         f"{words.count(Participant.objects.count(), 'simulated worker')} gave "
-        f"{words.count(Annotation.objects.count(), 'annotation')}.\n"
+        f"{stored_count(published.terms)}.\n"
         f"Paid, in made-up money, {statement.summed(published, dues)}."
     )
 
 
 def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
     """The study with every address on this machine, and no key that only a real account knows."""
-    endpoints = {"mturk": sandbox.url, "prolific": sandbox.prolific_url}
+    keys = {"platform": platform, "url": url, "arrivals_per_minute": 1_000_000}
     recruit = study.file.recruit.model_copy(
-        update={
-            "platform": platform,
-            "url": url,
-            "endpoint_url": endpoints.get(platform),
-            "project": None,
-            "filters": {},
-            "arrivals_per_minute": 1_000_000,
-        }
+        update=keys | SETTINGS[platform].for_stand_in(sandbox.url)
     )
     return replace(study, file=study.file.model_copy(update={"recruit": recruit}))
 

@@ -1,4 +1,4 @@
-"""Why a sitting's answers stay out of the analysis. No rule looks at Q1 to Q5, or touches pay."""
+"""Why a sitting's answers stay out of the analysis. No rule looks at an outcome, or touches pay."""
 
 from studyapp.design.rules import Rules
 from studyapp.models import Attempt
@@ -7,8 +7,10 @@ from studyapp.words import count
 
 def reasons(attempt: Attempt, rules: Rules) -> list[str]:
     limits, seconds = rules.exclusions, attempt.seconds_per_item
+    too_many = attempt.checks_failed + attempt.comprehension_failed >= limits.failed_checks
     applies = {
-        "attention check": attempt.checks_failed >= limits.failed_checks,
+        "attention check": too_many and attempt.checks_failed > 0,
+        "comprehension check": too_many and attempt.comprehension_failed > 0,
         "too fast": seconds is not None and seconds < limits.min_seconds_per_item,
         "unfinished sitting": not attempt.finished,
         "place already filled": attempt.finished and attempt.unplanned_pay > 0,
@@ -19,7 +21,12 @@ def reasons(attempt: Attempt, rules: Rules) -> list[str]:
 def rule_sentences(rules: Rules) -> list[str]:
     limits, checks = rules.exclusions, rules.design.attention_checks
     sentences = ["A sitting was left out if unfinished, or finished after its place was filled."]
-    if checks:
+    if any(question.correct for question in rules.protocol().questions.values()):
+        sentences.append(
+            f"A sitting was left out if it failed {limits.failed_checks} or more checks of "
+            "attention or comprehension. A comprehension check allowed two tries."
+        )
+    elif checks:
         sentences.append(
             f"A sitting was left out if it failed {limits.failed_checks} or more of its "
             f"{count(checks, 'attention check')}."

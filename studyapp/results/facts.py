@@ -6,31 +6,32 @@ from typing import Any
 
 from analysis import StudyFacts
 from hits import money
+from hits.registry import SETTINGS
 from studyapp.design.consent import consent_version
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
-from studyapp.folder.people_keys import Range, Recruit
 from studyapp.models import Attempt, Consent
 from studyapp.results.exclusions import reasons, rule_sentences
 from studyapp.results.progress import measured_hourly_pay
-from studyapp.sittings.steps import QUESTIONS
-
-PLATFORMS = {"link": "a link", "prolific": "Prolific", "mturk": "Amazon Mechanical Turk"}
 
 
 def planned_facts(terms: Terms, consent: str, provenance: dict[str, Any]) -> StudyFacts:
-    rules = terms.rules
+    rules, questions = terms.rules, terms.protocol.questions
     libraries = provenance.get("versions")
     stand_in = ", on a local stand-in" if rules.recruit.endpoint_url else ""
     return StudyFacts(
         title=rules.study.title,
-        instructions=rules.wording.instructions,
-        questions={q: getattr(rules.wording, q) for q in QUESTIONS},
-        options={q: getattr(rules.wording, f"{q}_options") for q in QUESTIONS[1:]},
+        instructions=terms.protocol.instructions,
+        questions={name: question.prompt for name, question in questions.items()},
+        options={
+            name: labels
+            for name, q in questions.items()
+            if (labels := q.labels or tuple(q.options.values()))
+        },
         content_warning=" ".join(dict.fromkeys(rules.content_warnings.values())) or None,
-        platform=PLATFORMS[rules.recruit.platform] + stand_in,
-        recruitment=rules.recruit.description,
-        filters=filters(rules.recruit),
+        platform=terms.platform.title + stand_in,
+        recruitment=terms.description,
+        filters=SETTINGS[rules.recruit.platform].audience(rules.recruit),
         pay_per_sitting=money(terms.sitting_pay, rules.pay.currency),
         pay_per_hour=f"{money(terms.hourly_pay, rules.pay.currency)} at the estimated time",
         consent=consent,
@@ -65,17 +66,3 @@ def flow(study: Published) -> dict[str, int]:
     people = {stage: len({a.participant_id for a in found}) for stage, found in stages.items()}
     people["Were given a place"] += study.design.declined
     return people
-
-
-def filters(recruit: Recruit) -> list[str]:
-    if recruit.platform == "link":
-        return ["Anyone with the link" if recruit.open else "Invited people only"]
-    if recruit.platform == "mturk":
-        return [
-            f"At least {recruit.min_approval_rate}% and {recruit.min_approved} HITs approved",
-            f"Countries: {', '.join(recruit.countries) or 'any'}",
-        ]
-    return [
-        f"{name}: {f'{x.lower} to {x.upper}' if isinstance(x, Range) else ', '.join(x)}"
-        for name, x in recruit.filters.items()
-    ] + [f"Devices: {', '.join(recruit.devices) or 'any'}"]

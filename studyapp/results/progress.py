@@ -1,14 +1,16 @@
-"""How far a study has come, for `status` and the dashboard. It shows no answer to Q1 to Q5."""
+"""How far a study has come, for `status` and the dashboard. It shows no answer."""
 
 from collections import Counter
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
-from studyapp.models import Annotation, Attempt, FrozenDesign, Item, Sitting
+from studyapp.models import Attempt, FrozenDesign, Item, Sitting, Trial
 from studyapp.money import budget
 from studyapp.money.owed import debts
 from studyapp.money.statement import loose_ends
@@ -55,12 +57,15 @@ def progress(study: Published) -> Progress:
     unpaid = {due.attempt.participant_id for due in owed.due}
     unpaid |= {attempt.participant_id for attempt, *_ in owed.waiting}
     rows = [
-        ("State", study.design.state + (" on this server" if study.platform.pays else " on link")),
+        ("State", study.design.state + (" on this server" if study.platform.pays else "")),
         (
             "Sittings",
             f"{filled:,} of {terms.sittings:,} filled, {attempts['working']:,} in progress",
         ),
-        ("Annotations", f"{Annotation.objects.exclude(q5='').count():,} complete"),
+        (
+            "Annotations" if terms.has_annotations else "Trials",
+            f"{Trial.objects.filter(is_complete=True).count():,} complete",
+        ),
         ("People", f"{attempts['people']:,}"),
         (
             "Attempts",
@@ -88,13 +93,31 @@ def progress(study: Published) -> Progress:
     return Progress(rows, notes)
 
 
-def cells(study: Published) -> list[tuple[str, str, str, int, int]]:
-    """For each dataset, model and method: the annotations in filled sittings, and those planned."""
-    filled = Sitting.objects.filter(is_filled=True).values_list("list_number").annotate(Count("pk"))
-    by_list = dict(filled)
-    done: Counter[tuple[str, str, str]] = Counter()
-    planned: Counter[tuple[str, str, str]] = Counter()
-    for item in Item.objects.values_list("dataset", "model", "method", "list_number"):
-        done[item[:3]] += by_list.get(item[3], 0)
-        planned[item[:3]] += study.rules.design.raters
-    return [(*cell, done[cell], planned[cell]) for cell in sorted(planned)]
+class Cell(NamedTuple):
+    name: str
+    #: In the sittings that are filled.
+    done: int
+    planned: int
+    unit: str
+
+
+def cells(study: Published) -> list[Cell]:
+    """By condition or, where the methods take their place, by dataset, model and method."""
+    protocol = study.protocol
+    is_between = protocol.conditions and not protocol.in_blocks
+    items = Item.objects.values_list("pk", "dataset", "model", "method")
+    names = {pk: " ".join(parts).strip() for pk, *parts in items}
+    done: Counter[str] = Counter()
+    planned: Counter[str] = Counter()
+    for condition, order, is_filled in Sitting.objects.values_list(
+        "condition", "order", "is_filled"
+    ).iterator():
+        with_a_text = [trial for trial in trials_in(order) if trial.records]
+        own = [t.condition if protocol.conditions else names[t.records[0]] for t in with_a_text]
+        for counts in [planned, done] if is_filled else [planned]:
+            counts.update([condition] if is_between else own)
+    unit = "sittings" if is_between else "annotations" if study.terms.has_annotations else "trials"
+    return [
+        Cell(name, done[name], planned[name], unit)
+        for name in protocol.conditions or sorted(planned)
+    ]

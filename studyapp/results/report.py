@@ -15,9 +15,9 @@ from studyapp.explaining import replaced_texts
 from studyapp.folder.people_keys import Primary
 from studyapp.folder.study import Study
 from studyapp.folder.tables import read_table
-from studyapp.models import Annotation, Item, Participant
-from studyapp.results.export import COLUMNS
+from studyapp.models import Item, Participant, Trial
 from studyapp.results.facts import planned_facts, published_facts
+from studyapp.results.rows import ANNOTATION_COLUMNS
 from studyapp.storage.ownership import WrongDatabase
 
 
@@ -37,7 +37,7 @@ class Background:
 
 
 def read_annotations(path: Path, encoding: str = "utf-8") -> pd.DataFrame:
-    table = read_table(path, encoding=encoding, expect=COLUMNS)
+    table = read_table(path, encoding=encoding, expect=ANNOTATION_COLUMNS)
     try:
         return check_annotations(table)
     except ValueError as error:
@@ -77,7 +77,7 @@ def analyze_study(study: Study, out: Path, encoding: str = "utf-8") -> tuple[str
         published, warnings = None, [f"the report lacks what only the database knows. {error}"]
     ours = set(Participant.objects.values_list("pseudonym", flat=True)) if published else set()
     is_export = not ours.isdisjoint(annotations["participant"])
-    stored = Annotation.objects.count() if published else 0
+    stored = Trial.objects.count() if published else 0
     if stored and (not is_export or stored != len(annotations)):
         warnings.append(
             f"the database holds {stored:,} annotations, which are not those in annotations.csv. "

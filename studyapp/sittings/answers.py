@@ -1,98 +1,139 @@
-"""Saving one page's answer and moving the attempt on, in one transaction."""
+"""Saving one page's answers and moving the attempt on, in one transaction."""
+
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
-from django.http import QueryDict
 from django.utils import timezone
 
+from protocols import BadAnswer, Phase, Question, key_of, read_answer
+from protocols.answers import Records
 from studyapp.design.published import Published
-from studyapp.folder.people_keys import Wording
-from studyapp.models import Annotation, Attempt, Item
+from studyapp.models import Answer, Attempt, Trial
 from studyapp.sittings import attempts, leases
-from studyapp.sittings.examples import PRACTICE_ITEM
-from studyapp.sittings.questions import Question, ask, attention_check
-from studyapp.sittings.steps import QUESTIONS, Step, current_step, sitting_steps
+from studyapp.sittings.steps import Step, current_step, field_at, records_at, sitting_steps
 
 FEEDBACK_LIMIT = 2000
 FEEDBACK_LIMIT_IN_ALL = 10 * FEEDBACK_LIMIT
+TRY_AGAIN = "That is not right. Please read the instructions again, and try once more."
+CHECK = Question(prompt="An attention check", type="scale")
 
-
-class BadAnswer(ValueError):
-    """Fit to show to the participant."""
-
-
-def question_at(step: Step, wording: Wording) -> Question | None:
-    if step.kind == "item":
-        return ask(step.question, Item.objects.get(pk=step.value).record, wording)
-    if step.kind == "practice":
-        return ask(step.question, PRACTICE_ITEM, wording, field="practice")
-    if step.kind == "check":
-        return attention_check(step.value, wording)
-    return None
+Form = Mapping[str, Sequence[str]]
+#: What to tell the participant, by question. Under "", what concerns the whole page.
+Errors = dict[str, str]
 
 
 @transaction.atomic
-def save_answer(study: Published, attempt: Attempt, form: QueryDict) -> Attempt:
-    attempt = attempts.locked(attempt)
+def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, Errors]:
+    attempt, protocol = attempts.locked(attempt), study.protocol
     # A double click, Back or a second tab sends an earlier page's form: the first answer stands.
-    if attempt.ended_at or form.get("step") != (step := current_step(attempt)).key:
-        return attempt
-    now = timezone.now()
-    question = question_at(step, study.rules.wording)
-    answer = chosen(question, form) if question else ""
+    if attempt.ended_at or form.get("step") != [(step := current_step(protocol, attempt)).key]:
+        return attempt, {}
+    save = {"consent": save_consent, "check": save_check, "screen": save_screen}.get(step.kind)
+    if save and (errors := save(study, attempt, step, form)):
+        return attempt, errors
 
-    if step.kind == "consent":
-        if form.get("version") != study.design.consent_id:
-            raise BadAnswer("This information has just changed. Please read it again.")
-        attempt.consent_id = study.design.consent_id
-        if leases.extend(attempt, now + study.terms.lease):
-            attempt.expires_at = now + study.terms.lease
-        # A platform counts its time, and the hourly pay, from arrival.
-        if not study.platform.pays:
-            attempt.started_at = now
-    elif step.kind == "check":
-        attempt.checks_failed += answer != str(step.value)
-    elif step.kind == "item":
-        seconds = round((now - attempt.step_shown_at).total_seconds(), 2)
-        # It is negative if the server's clock was set back.
-        values = {
-            step.question: answer,
-            f"seconds_{step.question}": seconds if seconds >= 0 else None,
-        }
-        if step.question == QUESTIONS[0]:
-            Annotation.objects.create(attempt=attempt, item_id=step.value, **values)
-        else:
-            Annotation.objects.filter(attempt=attempt, item_id=step.value).update(**values)
-        attempt.items_done += step.question == QUESTIONS[-1]
-
-    attempt.step_shown_at = now
+    attempt.step_shown_at, attempt.retrying = timezone.now(), ""
     if attempt.intro:
         attempt.intro = attempt.intro.partition(" ")[2]
     else:
         attempt.steps_done += 1
-    if attempt.steps_done == len(sitting_steps(attempt.sitting)):
+    if attempt.steps_done == len(sitting_steps(protocol, attempt)):
         attempts.finish(study, attempt)
     else:
         attempt.save()
-    return attempt
+    return attempt, {}
 
 
-def chosen(question: Question, form: QueryDict) -> str:
-    values = form.getlist(question.field)
-    if len(values) != 1 or values[0] not in question.options:
-        raise BadAnswer("Please choose one of the answers below.")
-    return values[0]
+def save_consent(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
+    if form.get("version") != [study.design.consent_id]:
+        return {"": "This information has just changed. Please read it again."}
+    attempt.consent_id, now = study.design.consent_id, timezone.now()
+    if leases.extend(attempt, now + study.terms.lease):
+        attempt.expires_at = now + study.terms.lease
+    # A platform counts its time, and the hourly pay, from arrival.
+    if not study.platform.pays:
+        attempt.started_at = now
+    return {}
+
+
+def save_check(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
+    try:
+        attempt.checks_failed += read_answer(CHECK, form.get("check", []), []) != str(
+            step.trial.check
+        )
+    except BadAnswer as error:
+        return {"check": str(error)}
+    return {}
+
+
+def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
+    questions, records = study.protocol.questions, records_at(study.protocol, step)
+    answers, errors, field = {}, {}, field_at(study.terms, step)
+    for name in step.screen.ask:
+        try:
+            answers[name] = read_answer(questions[name], form.get(field or name, []), records)
+        except BadAnswer as error:
+            errors[name] = str(error)
+    if errors:
+        return errors
+    wrong = [name for name in answers if questions[name].correct not in (None, answers[name])]
+    if wrong and not attempt.retrying:
+        attempt.retrying = " ".join(wrong)
+        attempt.save(update_fields=["retrying"])
+        return dict.fromkeys(wrong, TRY_AGAIN)
+    attempt.comprehension_failed += len(wrong)
+    if step.phase and step.position is not None:
+        store(attempt, step, step.phase, answers)
+        if step.phase.scored:
+            attempt.answer_bonus += bonus_for(answers, questions, records)
+    return {}
+
+
+def bonus_for(answers: dict[str, str], questions: Mapping[str, Question], records: Records) -> int:
+    return sum(
+        questions[name].bonus
+        for name, answer in answers.items()
+        if questions[name].bonus and answer == key_of(questions[name], records[0])
+    )
+
+
+def store(attempt: Attempt, step: Step, phase: Phase, answers: dict[str, str]) -> None:
+    elapsed = round((timezone.now() - attempt.step_shown_at).total_seconds(), 2)
+    # It is negative if the server's clock was set back.
+    seconds, planned = elapsed if elapsed >= 0 else None, step.trial
+    if step.number:
+        trial = attempt.trials.get(position=step.position or 0)
+    else:
+        trial = Trial(
+            attempt=attempt,
+            position=step.position or 0,
+            phase=planned.phase,
+            condition=planned.condition,
+            block=planned.block,
+            item_id=planned.records[0] if planned.records else None,
+            seconds=0,
+        )
+    trial.seconds = None if trial.seconds is None or seconds is None else trial.seconds + seconds
+    trial.is_complete = step.number == len(phase.screens) - 1
+    trial.save()
+    Answer.objects.bulk_create(
+        Answer(trial=trial, question=name, value=value, seconds=seconds)
+        for name, value in answers.items()
+    )
+    attempt.items_done += trial.is_complete and phase.has_text
 
 
 @transaction.atomic
-def save_feedback(attempt: Attempt, text: str) -> None:
+def save_feedback(attempt: Attempt, text: str) -> Errors:
     # A browser counts a line break as one character, but sends two. PostgreSQL cannot store NUL.
     text = text.replace("\r\n", "\n").replace("\0", "").strip()
     if len(text) > FEEDBACK_LIMIT:
-        raise BadAnswer(f"Please keep your comment under {FEEDBACK_LIMIT:,} characters.")
+        return {"": f"Please keep your comment under {FEEDBACK_LIMIT:,} characters."}
     earlier = attempts.locked(attempt).feedback or ""
     # A double click sends the same comment twice; a second tab sends another.
     if f"\n\n{text}\n\n" not in f"\n\n{earlier}\n\n":
         earlier = f"{earlier}\n\n{text}".strip()
     if len(earlier) > FEEDBACK_LIMIT_IN_ALL:
-        raise BadAnswer("We can keep no more comments from you. Please write to the researchers.")
+        return {"": "We can keep no more comments from you. Please write to the researchers."}
     Attempt.objects.filter(pk=attempt.pk).update(feedback=earlier)
+    return {}

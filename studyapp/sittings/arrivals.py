@@ -160,7 +160,10 @@ def seat(
     """Lease a sitting to an attempt that has seen no text yet, and save the attempt."""
     offered = on_offer(study, list_number, attempt if attempt.pk else None)
     attempt.expires_at = timezone.now() + study.terms.lease
-    sitting = leases.take(leases.unseen(offered, earlier), held_until=attempt.expires_at)
+    possible = leases.unseen(offered, earlier)
+    if study.protocol.conditions and not study.protocol.in_blocks:
+        possible = leases.in_emptiest_conditions(in_own_condition(possible, attempt), offered)
+    sitting = leases.take(possible, held_until=attempt.expires_at)
     if sitting is None:
         # One query, or a place taken between two would look like a text already seen.
         unseen = Q(pk__in=leases.unseen(offered, earlier).values("pk"))
@@ -171,21 +174,27 @@ def seat(
     if study.design.consent_id in earlier.values_list("consent", flat=True):
         attempt.consent_id = study.design.consent_id
     attempt.sitting = sitting
+    attempt.is_first, attempt.retrying = not earlier.filter(intro="").exists(), ""
+    consented = attempt.consent_id is not None
     attempt.intro = intro_pages(
-        study.terms,
-        sitting.dataset,
-        consented=attempt.consent_id is not None,
-        instructed=earlier.filter(intro="").exists(),
+        study.terms, sitting, consented=consented, is_first=attempt.is_first
     )
     attempt.save()
     Sitting.objects.filter(pk=sitting.pk).update(holder=attempt)
 
 
-def may_do_another(study: Published, participant: Participant) -> bool:
-    earlier = counted_attempts(participant)
+def in_own_condition(sittings: QuerySet[Sitting], attempt: Attempt) -> QuerySet[Sitting]:
+    """Whoever has got past consent may have read a condition's instructions, and so keeps it."""
+    theirs = Attempt.objects.filter(participant_id=attempt.participant_id).order_by("pk")
+    met = [name for name, consent in theirs.values_list("sitting__condition", "consent") if consent]
+    return sittings.filter(condition=met[0]) if met else sittings
+
+
+def may_do_another(study: Published, attempt: Attempt) -> bool:
+    earlier = counted_attempts(attempt.participant)
     if study.platform.pays or has_done_enough(study, earlier):
         return False
     try:
-        return leases.unseen(on_offer(study, None), earlier).exists()
+        return in_own_condition(leases.unseen(on_offer(study, None), earlier), attempt).exists()
     except TurnedAway:
         return False

@@ -15,7 +15,6 @@ from studyapp.money.owed import SETTLED, pay_for_part
 from studyapp.sittings import leases, refusals
 from studyapp.sittings.arrivals import counted_attempts, on_offer, seat
 from studyapp.sittings.refusals import TurnedAway
-from studyapp.sittings.steps import SECONDS
 
 #: How long someone who has lost their place may go on. Without an end, debts could arise for ever.
 LATE_LIMIT = timedelta(days=1)
@@ -73,7 +72,7 @@ def holds_a_place(study: Published, attempt: Attempt) -> bool:
     if attempt.expires_at > now:
         return leases.extend(attempt, until)
     with suppress(TurnedAway):
-        same_items = on_offer(study, attempt.sitting.list_number, attempt)
+        same_items = on_offer(study, None, attempt).filter(cell=attempt.sitting.cell)
         return leases.extend(attempt, until) or bool(
             leases.take(same_items, holder=attempt, held_until=until)
         )
@@ -89,7 +88,8 @@ def finish(study: Published, attempt: Attempt) -> None:
 
 
 def median_item_seconds(attempt: Attempt) -> float | None:
-    timed = [sum(row) for row in attempt.annotations.values_list(*SECONDS) if None not in row]
+    with_a_text = attempt.trials.exclude(item=None)
+    timed = [s for s in with_a_text.values_list("seconds", flat=True) if s is not None]
     return median(timed) if timed else None
 
 

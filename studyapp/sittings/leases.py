@@ -3,11 +3,11 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from hits import Status
-from studyapp.models import NEVER, Attempt, Item, Sitting
+from studyapp.models import NEVER, Attempt, FrozenDesign, Item, Sitting
 
 
 def unfilled() -> QuerySet[Sitting]:
@@ -42,7 +42,7 @@ def fill(attempt: Attempt) -> bool:
     """Count a finished attempt in its own place, or else in a free one for the same items."""
     if unfilled().filter(holder=attempt).update(is_filled=True):
         return True
-    same_items = free().filter(list_number=attempt.sitting.list_number)
+    same_items = free().filter(cell=attempt.sitting.cell)
     return take(same_items, wait=True, is_filled=True, holder=attempt) is not None
 
 
@@ -61,3 +61,20 @@ def note_status(attempt: Attempt, status: Status) -> None:
             same.update(platform_status=status)
             if status != Status.ACTIVE:
                 release(same)
+
+
+def in_emptiest_conditions(
+    sittings: QuerySet[Sitting], among: QuerySet[Sitting]
+) -> QuerySet[Sitting]:
+    """Those whose condition has the most free sittings `among`, and so the fewest taken."""
+    # Held until the caller has taken its sitting, or two arrivals would choose by one count.
+    FrozenDesign.objects.select_for_update(no_key=True).first()
+    open_to_them = sittings.order_by().values("condition")
+    counts = dict(
+        among.filter(condition__in=open_to_them)
+        .order_by()
+        .values_list("condition")
+        .annotate(Count("pk"))
+    )
+    most = max(counts.values(), default=0)
+    return sittings.filter(condition__in=[name for name in counts if counts[name] == most])

@@ -1,51 +1,136 @@
 """The pages of an attempt, in order."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
 
+from protocols import Phase, Protocol, Screen
+from studyapp.design.dealing import PlannedTrial
+from studyapp.design.freeze import trials_in
 from studyapp.design.terms import Terms
-from studyapp.models import Attempt, Sitting
+from studyapp.models import Attempt, Item, Sitting
+from studyapp.sittings.invented_texts import example_records
 
-QUESTIONS = ("q1", "q2", "q3", "q4", "q5")
-SECONDS = tuple(f"seconds_{question}" for question in QUESTIONS)
+#: For an attention check, where the protocol has no scale of five labels to borrow.
+AGREEMENT = ("Strongly disagree", "Disagree", "Slightly agree", "Agree", "Strongly agree")
+#: In the form, the built-in practice item's answers do not pass for real ones.
+PRACTICE_FIELD = "practice"
+SECOND_TRY = ".again"
+NO_TRIAL = PlannedTrial("", "", None, ())
 
 
 @dataclass(frozen=True)
 class Step:
-    #: consent, warning, instructions, practice, item or check.
+    #: consent, warning, instructions, opening (of a phase or a block), screen or check.
     kind: str
     #: Names the step in its form, so that an old form cannot answer a later page.
     key: str
-    question: str = ""
-    #: An item's id, or the option that a check asks for.
-    value: int = 0
+    phase: Phase | None = None
+    #: An index into the phase's screens.
+    number: int = 0
+    trial: PlannedTrial = NO_TRIAL
+    #: The trial's place in its sitting. None in an example, which is not stored.
+    position: int | None = None
+    opens_phase: bool = False
+    opens_block: bool = False
+
+    @property
+    def screen(self) -> Screen:
+        return self.phase.screens[self.number] if self.phase else Screen()
+
+    @property
+    def is_example(self) -> bool:
+        return bool(self.phase and self.phase.example)
 
 
-def intro_pages(terms: Terms, dataset: str, *, consented: bool, instructed: bool) -> str:
+def intro_pages(terms: Terms, sitting: Sitting, *, consented: bool, is_first: bool) -> str:
     pages = [] if consented else ["consent"]
-    if dataset in terms.rules.content_warnings:
+    if sitting.dataset in terms.rules.content_warnings:
         pages.append("warning")
-    if not instructed:
-        pages.append("instructions")
-        if terms.practice:
-            pages += [f"practice-{question}" for question in QUESTIONS]
+    if is_first:
+        pages += ["instructions", *(step.key for step in first_examples(terms.protocol, sitting))]
     return " ".join(pages)
 
 
-def sitting_steps(sitting: Sitting) -> list[Step]:
+def first_examples(protocol: Protocol, sitting: Sitting) -> list[Step]:
+    """The example phases that come before every trial, and so belong to the introduction."""
+    phases = takewhile(lambda phase: phase.example, protocol.phases)
+    return [step for phase in phases for step in example_steps(protocol, sitting, phase)]
+
+
+def example_steps(protocol: Protocol, sitting: Sitting, phase: Phase) -> Iterator[Step]:
+    """Under the first of the sitting's conditions that the phase is for."""
+    met = (trial.condition for trial in trials_in(sitting.order) if trial.records)
+    wanted = protocol.conditions_of(phase)
+    condition = next((name for name in met if name in wanted), None) if protocol.conditions else ""
+    if condition is None:
+        return
+    trial = PlannedTrial(phase.name, condition, None, ())
+    if phase.intro:
+        yield Step("opening", f"{phase.name}-", phase, trial=trial, opens_phase=True)
+    for number, screen in enumerate(phase.screens):
+        name = screen.ask[0] if screen.ask else number
+        yield Step("screen", f"{phase.name}-{name}", phase, number, trial)
+
+
+def sitting_steps(protocol: Protocol, attempt: Attempt) -> list[Step]:
+    """Every step after the introduction."""
+    phases = {phase.name: phase for phase in protocol.phases}
+    places = {name: place for place, name in enumerate(phases)}
+    first_real = next(place for place, phase in enumerate(protocol.phases) if not phase.example)
+    examples = [p for p in protocol.phases[first_real:] if p.example and attempt.is_first]
     steps: list[Step] = []
-    for kind, value in sitting.order:
-        for question in QUESTIONS if kind == "item" else [""]:
-            steps.append(Step(kind, str(len(steps)), question, value))
+    opened: set[object] = set()
+
+    def add_examples(before: int) -> None:
+        while examples and places[examples[0].name] < before:
+            for step in example_steps(protocol, attempt.sitting, examples.pop(0)):
+                steps.append(replace(step, key=str(len(steps))))
+
+    for position, trial in enumerate(trials_in(attempt.sitting.order)):
+        if trial.check:
+            steps.append(Step("check", str(len(steps)), trial=trial))
+            continue
+        phase, block = phases[trial.phase], (trial.phase, trial.block)
+        add_examples(before=places[phase.name])
+        opens_phase = bool(phase.intro) and phase.name not in opened
+        opens_block = bool(trial.block and trial.records) and block not in opened
+        opened |= {phase.name, block}
+        if opens_phase or opens_block:
+            steps.append(
+                Step("opening", str(len(steps)), phase, 0, trial, None, opens_phase, opens_block)
+            )
+        for number in range(len(phase.screens)):
+            steps.append(Step("screen", str(len(steps)), phase, number, trial, position))
+    add_examples(before=len(phases))
     return steps
 
 
-def current_step(attempt: Attempt) -> Step:
+def current_step(protocol: Protocol, attempt: Attempt) -> Step:
     if attempt.intro:
         page = attempt.intro.split()[0]
-        kind, _, question = page.partition("-")
-        return Step(kind, page, question)
-    return sitting_steps(attempt.sitting)[attempt.steps_done]
+        examples = first_examples(protocol, attempt.sitting) if "-" in page else []
+        step = next((step for step in examples if step.key == page), Step(page, page))
+    else:
+        step = sitting_steps(protocol, attempt)[attempt.steps_done]
+    # A key of its own, or a double click would use up both tries.
+    return replace(step, key=step.key + SECOND_TRY) if attempt.retrying else step
 
 
-def items_in(sitting: Sitting) -> int:
-    return sum(kind == "item" for kind, _ in sitting.order)
+def records_at(protocol: Protocol, step: Step) -> list[Mapping[str, Any]]:
+    """None, one, or two in side order."""
+    if step.is_example:
+        return [*example_records(protocol, step.trial.condition)]
+    records = dict(Item.objects.filter(pk__in=step.trial.records).values_list("pk", "record"))
+    return [records[pk] for pk in step.trial.records]
+
+
+def field_at(terms: Terms, step: Step) -> str:
+    """The name that a screen's only question has in its form, if not its own."""
+    return PRACTICE_FIELD if step.is_example and not terms.rules.protocol_file else ""
+
+
+def check_labels(protocol: Protocol) -> tuple[str, ...]:
+    scales = (question.labels for question in protocol.questions.values())
+    return next((labels for labels in scales if len(set(labels)) == len(labels) == 5), AGREEMENT)

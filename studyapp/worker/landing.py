@@ -11,7 +11,7 @@ from hits import Arrival, BadArrival
 from studyapp.design.published import Published
 from studyapp.models import Attempt, Participant, new_key
 from studyapp.sittings.arrivals import admit, why_nobody_can_start
-from studyapp.worker.pages import page
+from studyapp.worker.pages import offer_page
 from studyapp.worker.tokens import task_url
 
 REMEMBER_SECONDS = 180 * 86_400
@@ -34,12 +34,10 @@ def landing(request: HttpRequest, study: Published) -> HttpResponse:
     else:
         worker = typed or remembered(study, request.COOKIES.get(cookie, "")) or new_key()
         theirs = Attempt.objects.filter(participant__worker=worker)
-        response = page(
+        response = offer_page(
             request,
             study,
-            "offer",
             error=error,
-            warning=study.offer.content_warning,
             worker=worker,
             is_typed=bool(typed),
             has_begun=theirs.exclude(consent=None).exists(),

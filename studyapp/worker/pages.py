@@ -1,4 +1,4 @@
-"""Choosing and filling the template for where an attempt stands."""
+"""What every page is given, and the pages that end an attempt."""
 
 import math
 from typing import Any
@@ -11,56 +11,35 @@ from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt
 from studyapp.money.owed import earned, is_too_late, pay_for_part
-from studyapp.sittings.answers import FEEDBACK_LIMIT, question_at
+from studyapp.sittings.answers import FEEDBACK_LIMIT, Errors
 from studyapp.sittings.arrivals import may_do_another
 from studyapp.sittings.attempts import promise_bonus
-from studyapp.sittings.examples import WORKED_EXAMPLE
-from studyapp.sittings.questions import ask
-from studyapp.sittings.steps import QUESTIONS, current_step, items_in, sitting_steps
 from studyapp.words import count
+from studyapp.worker.instructions import instructions_for
 
 
 def study_facts(terms: Terms) -> dict[str, Any]:
-    """What any page may show. It holds nothing of any item."""
-    rules = terms.rules
+    """What any page may show. It holds nothing of any item or condition."""
+    rules, largest = terms.rules, terms.protocol.largest_bonus
     return {
         "title": rules.study.title,
         "platform": terms.platform,
         "time_limit": count(math.ceil(terms.lease.total_seconds() / 60), "minute"),
-        "instructions": rules.wording.instructions,
-        "example": ask("q5", WORKED_EXAMPLE, rules.wording),
         "pay": money(terms.sitting_pay, rules.pay.currency),
+        "largest_bonus": money(largest, rules.pay.currency) if largest else "",
         "minutes": terms.minutes,
         "size": terms.sitting_size,
     }
 
 
 def page(request: HttpRequest, study: Published, name: str, **facts: Any) -> HttpResponse:
-    status = 400 if facts.get("error") else 200
+    status = 400 if facts.get("error") or facts.get("is_refused") else 200
     return render(request, f"worker/{name}.html", study_facts(study.terms) | facts, status=status)
 
 
-def step_page(
-    request: HttpRequest, study: Published, attempt: Attempt, error: str = ""
-) -> HttpResponse:
-    step = current_step(attempt)
-    facts: dict[str, Any] = {"step": step.key, "error": error, "size": items_in(attempt.sitting)}
-    facts["too_late"] = is_too_late(study, attempt)
-    if step.kind == "consent":
-        promise_bonus(study, attempt)
-        facts["consent"] = study.design.consent
-    elif step.kind == "warning":
-        facts["warning"] = study.rules.content_warnings[attempt.sitting.dataset]
-    elif question := question_at(step, study.rules.wording):
-        facts |= {
-            "question": question,
-            "number": QUESTIONS.index(step.question) + 1 if step.question else 0,
-            "text_number": attempt.items_done + 1,
-            "done": attempt.steps_done,
-            "steps": len(sitting_steps(attempt.sitting)),
-        }
-        return page(request, study, "question", **facts)
-    return page(request, study, step.kind, **facts)
+def offer_page(request: HttpRequest, study: Published, **facts: Any) -> HttpResponse:
+    facts |= {"warning": study.offer.content_warning, "description": study.offer.description}
+    return page(request, study, "offer", instructions=instructions_for(study.terms, ""), **facts)
 
 
 def earlier_earnings(study: Published, attempt: Attempt) -> str:
@@ -84,7 +63,7 @@ def stop_page(request: HttpRequest, study: Published, attempt: Attempt) -> HttpR
 
 
 def last_page(
-    request: HttpRequest, study: Published, attempt: Attempt, error: str = ""
+    request: HttpRequest, study: Published, attempt: Attempt, errors: Errors
 ) -> HttpResponse:
     if attempt.finished:
         promise_bonus(study, attempt)
@@ -93,7 +72,8 @@ def last_page(
         request,
         study,
         "last",
-        error=error,
+        error=errors.get(""),
+        answer_bonus=study.money(attempt.answer_bonus),
         outcome=attempt.outcome,
         earned=study.money(cents) if cents else "",
         earlier=earlier_earnings(study, attempt),
@@ -105,7 +85,7 @@ def last_page(
         else HandBack(),
         worker=attempt.participant.worker,
         consent_version=attempt.consent_id,
-        another=may_do_another(study, attempt.participant),
+        another=may_do_another(study, attempt),
         feedback=attempt.feedback,
         draft=request.POST.get("feedback", ""),
         feedback_limit=FEEDBACK_LIMIT,

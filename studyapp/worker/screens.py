@@ -93,12 +93,12 @@ def screen_view(
     )
 
 
-def check_view(wanted: int, option_labels: Sequence[str]) -> ScreenView:
+def check_view(wanted: int, option_labels: Sequence[str], error: str = "") -> ScreenView:
     """An explicit instruction that needs no knowledge, as Prolific's policy requires."""
     options = {str(value): label for value, label in enumerate(option_labels, start=1)}
     prompt = f"To show that you are reading, choose “{options[str(wanted)]}”."
     return ScreenView(
-        questions=[QuestionView("check", "check", "options", prompt, options)],
+        questions=[QuestionView("check", "check", "options", prompt, options, error=error)],
         passage=Passage([("This page is an attention check.", "")]),
     )
 

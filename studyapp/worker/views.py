@@ -18,12 +18,13 @@ from studyapp.design.published import Published, load_published
 from studyapp.models import Attempt, Consent
 from studyapp.serving.middleware import content_policy
 from studyapp.sittings import attempts, refusals
-from studyapp.sittings.answers import BadAnswer, save_answer, save_feedback
+from studyapp.sittings.answers import Errors, save_feedback, save_page
 from studyapp.sittings.arrivals import admit, why_nobody_can_start
 from studyapp.sittings.refusals import TurnedAway
 from studyapp.worker.errors import refuse
 from studyapp.worker.landing import landing
-from studyapp.worker.pages import last_page, page, step_page, stop_page
+from studyapp.worker.pages import last_page, offer_page, page, stop_page
+from studyapp.worker.step_pages import step_page
 from studyapp.worker.throttle import count_arrival
 from studyapp.worker.tokens import attempt_named, task_url
 
@@ -85,8 +86,7 @@ def start(request: HttpRequest, study: Published) -> HttpResponse:
         raise BadArrival("The link gives one of its parts twice, with different values.")
     arrival = study.platform.arrival({name: str(value) for name, value in request.GET.items()})
     if arrival.is_preview:
-        facts = {"warning": study.offer.content_warning, "refusal": why_nobody_can_start(study)}
-        return page(request, study, "offer", **facts)
+        return offer_page(request, study, refusal=why_nobody_can_start(study))
     if not arrival.worker and study.rules.recruit.open:
         return landing(request, study)
     attempt = admit(study, arrival)
@@ -98,25 +98,23 @@ def start(request: HttpRequest, study: Published) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @for_participants
 def task(request: HttpRequest, study: Published, token: str) -> HttpResponse:
-    attempt, error = attempt_named(token), ""
+    attempt = attempt_named(token)
     if request.method == "GET" and study.terms.by_invitation and attempt.awaits_consent:
         # An invitation holds no place until its consent is given.
         if refusal := why_nobody_can_start(study):
             raise TurnedAway(refusal)
     else:
         attempt = attempts.keep_place(study, attempt)
-    try:
-        if attempt.ended_at and "feedback" in request.POST:
-            save_feedback(attempt, str(request.POST["feedback"]))
-        elif request.method == "POST":
-            attempt = save_answer(study, attempt, request.POST)
-    except BadAnswer as fault:
-        error = str(fault)
+    errors: Errors = {}
+    if attempt.ended_at and "feedback" in request.POST:
+        errors = save_feedback(attempt, str(request.POST["feedback"]))
+    elif request.method == "POST":
+        attempt, errors = save_page(study, attempt, dict(request.POST.lists()))
     # Only now, so that an answer that comes too late is still saved.
     attempt = attempts.end_if_out_of_time(study, attempt)
-    if request.method == "POST" and not error:
+    if request.method == "POST" and not errors:
         return go_to(request.path)
-    return (last_page if attempt.ended_at else step_page)(request, study, attempt, error)
+    return (last_page if attempt.ended_at else step_page)(request, study, attempt, errors)
 
 
 @require_http_methods(["GET", "POST"])

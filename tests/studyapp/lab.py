@@ -20,6 +20,7 @@ from django.db.models import F
 
 from explain import write_records
 from hits.sandbox import Worker
+from protocols import builtin_text
 from studyapp.models import NEVER, Attempt, Sitting
 from tests.hits.stage import plain_http
 from tests.studyapp import made_up
@@ -41,7 +42,9 @@ def free_port():
 
 
 class Lab:
-    def __init__(self, folder, database, platform, sandbox, *, records=None, texts=2, **tables):
+    def __init__(
+        self, folder, database, platform, sandbox, *, records=None, texts=2, protocol=None, **tables
+    ):
         self.folder, self.database, self.platform, self.sandbox = (
             folder,
             database,
@@ -57,6 +60,9 @@ class Lab:
         if sandbox:
             endpoint = sandbox.url if platform == "mturk" else sandbox.prolific_url
             self.tables["recruit"]["endpoint_url"] = endpoint
+        if protocol:
+            self.write_protocol(protocol)
+            self.tables["study"] = {"protocol": "protocol.toml"}
         self.edit(**tables)
         write_records(folder / "explanations.jsonl", records or made_up.records(texts))
         (folder / "consent.md").write_text("# Consent\n\nYou may stop at any time.")
@@ -71,6 +77,15 @@ class Lab:
             merged = self.tables.get(name, {}) | keys
             self.tables[name] = {key: value for key, value in merged.items() if value is not None}
         (self.folder / "study.toml").write_text(tomli_w.dumps(self.tables))
+
+    def write_protocol(self, protocol):
+        """A built-in one by name, or a table."""
+        text = builtin_text(protocol) if isinstance(protocol, str) else tomli_w.dumps(protocol)
+        (self.folder / "protocol.toml").write_text(text, encoding="utf-8")
+
+    def answers(self):
+        self.run("export")
+        return self.table("answers.csv")
 
     def run(self, *arguments):
         out = StringIO()

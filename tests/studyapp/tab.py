@@ -68,11 +68,15 @@ class Tab:
         return query.get("assignmentId") or query["SESSION_ID"]
 
     def form(self, answer=None):
-        """What the page would send: the answer given, or else a sound one."""
-        if not self.field:
-            return self.hidden
-        asked = [v for v, label in self.options.items() if f"“{label}”" in self.page.legend.text]
-        return self.hidden | {self.field: answer or [*asked, *self.options][0]}
+        """What the page would send: the answer given to its first radio group, and sound others."""
+        sent = {}
+        for group in self.page.select("form.question fieldset"):
+            boxes = group.select("input")
+            asked = [box for box in boxes if f"“{box.parent.span.text}”" in group.legend.text]
+            sent[boxes[0]["name"]] = [*asked, *boxes][0]["value"]
+        for field in self.page.select("form.question .typing [required]"):
+            sent[field["name"]] = "20"
+        return self.hidden | sent | ({self.field: answer} if answer else {})
 
     def send(self, answer=None):
         return self.open(self.url, self.form(answer))

@@ -27,7 +27,7 @@ class Command(StudyCommand):
         study = load_study(folder.resolve())
         self.stderr.write("Explaining 30 model-written reviews. The model downloads once.", str)
         explain_study(study)
-        self.stdout.write(rehearse(study, study.annotations, platform="mturk") + "\n")
+        self.stdout.write(rehearse(study, platform="mturk")[0] + "\n")
         self.stdout.write(analyze_rehearsal(study))
 
         program = sys.argv[0] if Path(sys.argv[0]).stem == "secondguess" else "secondguess"

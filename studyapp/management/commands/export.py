@@ -5,16 +5,21 @@ from django.core.management.base import CommandParser
 
 from studyapp.design.published import require_published
 from studyapp.management.base import StudyCommand
-from studyapp.models import Annotation
-from studyapp.results.export import export
-from studyapp.words import count
+from studyapp.results.export import export, files_for, stored_count
 
 
 class Command(StudyCommand):
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--out", type=Path, metavar="FILE", help="default: annotations.csv")
+        parser.add_argument(
+            "--out",
+            type=Path,
+            metavar="FILE",
+            help="only answers.csv, or the five questions' annotations.csv, to this path",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        path = options["out"] or self.study.annotations
-        export(require_published(), path)
-        self.stdout.write(f"Wrote {count(Annotation.objects.count(), 'annotation')} to {path}.")
+        study = require_published()
+        files = files_for(study.terms, self.study.folder, options["out"])
+        export(study, files)
+        paths = " and ".join(str(path) for _, path in files)
+        self.stdout.write(f"Wrote {stored_count(study.terms)} to {paths}.")

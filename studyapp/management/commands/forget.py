@@ -6,9 +6,8 @@ from studyapp.design.published import require_published
 from studyapp.errors import StudyError
 from studyapp.maintenance.forget import find_participant, finish_forgetting, forget, still_owed
 from studyapp.management.base import StudyCommand
-from studyapp.models import Annotation
+from studyapp.results.export import stored_count
 from studyapp.storage.database import alone
-from studyapp.words import count
 
 
 class Command(StudyCommand):
@@ -26,10 +25,8 @@ class Command(StudyCommand):
                     return
                 done = " If a `forget` was interrupted, it is now finished." * options["yes"]
                 raise StudyError(f"No participant has the id or pseudonym {name!r}.{done}")
-            answers = Annotation.objects.filter(attempt__participant=person).count()
-            self.stdout.write(
-                f"{person.worker} ({person.pseudonym}) has {count(answers, 'annotation')}."
-            )
+            answers = stored_count(published.terms, attempt__participant=person)
+            self.stdout.write(f"{person.worker} ({person.pseudonym}) has {answers}.")
             if owed := still_owed(published, person):
                 self.warn(f"they are owed {published.money(owed)}, which `pay` cannot send after.")
             if not options["yes"]:
@@ -38,5 +35,5 @@ class Command(StudyCommand):
             forget(self.study, published, person)
         self.stdout.write(
             "Erased, and their places are open again. Backups, the report and copies of "
-            "annotations.csv made earlier still hold their data: make those anew."
+            "the answers made earlier still hold their data: make those anew."
         )

@@ -16,7 +16,6 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         draft = draft_design(self.study)
-        records = [item.model_dump(mode="json") for item in draft.items]
         path = options["out"] or self.study.folder / "preview.html"
-        path.write_text(preview_page(draft.terms, consent_text(self.study), records), "utf-8")
-        self.stdout.write(f"Open {path} to read every screen of {count(len(records), 'item')}.")
+        path.write_text(preview_page(draft, consent_text(self.study)), "utf-8")
+        self.stdout.write(f"Open {path} to read every screen of {count(len(draft.items), 'item')}.")

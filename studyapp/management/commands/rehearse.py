@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from hits.registry import SETTINGS
 from studyapp.management.base import StudyCommand
 from studyapp.rehearsal.throwaway import rehearse
 
@@ -17,7 +18,7 @@ class Command(StudyCommand):
         parser.add_argument(
             "--platform",
             type=str.lower,
-            choices=["link", "prolific", "mturk"],
+            choices=list(SETTINGS),
             help="default: the study's own",
         )
         parser.add_argument(
@@ -25,19 +26,20 @@ class Command(StudyCommand):
             type=effect,
             action="append",
             default=[],
-            metavar="METHOD=POINTS",
-            help="plant a gain in Q1 and Q3 accuracy, such as ss=15",
+            metavar="CONDITION=POINTS",
+            help="plant a gain for a condition or method, such as ss=15",
         )
         parser.add_argument("--seed", type=int, metavar="N", help="default: the study's")
-        parser.add_argument("--out", type=Path, metavar="FILE", help="default: annotations.csv")
+        parser.add_argument("--out", type=Path, metavar="FILE", help="as for `export`")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        out = options["out"] or self.study.annotations
-        account = rehearse(
+        account, paths = rehearse(
             self.study,
-            out,
+            options["out"],
             platform=options["platform"],
             effects=dict(options["effect"]),
             seed=options["seed"],
         )
-        self.stdout.write(f"{account}Wrote {out}. Every row is marked as simulated.")
+        self.stdout.write(
+            f"{account}Wrote {' and '.join(map(str, paths))}. Every row is marked as simulated."
+        )

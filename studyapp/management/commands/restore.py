@@ -11,15 +11,15 @@ from studyapp.errors import StudyError
 from studyapp.maintenance import backup
 from studyapp.maintenance.restore import check_target, restore
 from studyapp.management.base import StudyCommand
-from studyapp.models import Annotation, Payment
+from studyapp.models import Payment, Trial
 from studyapp.storage.database import alone, create_or_migrate, database_exists
 from studyapp.storage.ownership import mark_in
 from studyapp.words import count
 
 
 def contents(alias: str) -> str:
-    annotations = count(Annotation.objects.using(alias).count(), "annotation")
-    return f"{annotations} and {count(Payment.objects.using(alias).count(), 'payment')}"
+    trials = count(Trial.objects.using(alias).count(), "trial")
+    return f"{trials} and {count(Payment.objects.using(alias).count(), 'payment')}"
 
 
 def present_contents() -> str:

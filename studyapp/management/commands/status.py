@@ -15,7 +15,7 @@ class Command(StudyCommand):
             self.stdout.write("Not published yet. `secondguess publish` shows what that would do.")
             return
         found = progress(published)
-        by_cell = [(" ".join(c[:3]), f"{c[3]:,} of {c[4]:,}") for c in cells(published)]
+        by_cell = [(c.name, f"{c.done:,} of {c.planned:,} {c.unit}") for c in cells(published)]
         self.stdout.write("\n\n".join([aligned(found.rows), aligned(by_cell), *found.notes]))
         self.warn_of_waiting_changes(published)
         if original := original_of(published.design):

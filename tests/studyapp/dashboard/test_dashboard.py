@@ -9,7 +9,7 @@ from studyapp.dashboard.login import set_password
 from studyapp.errors import StudyError
 
 PASSWORD = "a long password"
-PAGES = ["", "participants/", "items/", "annotations.csv"]
+PAGES = ["", "participants/", "items/", "annotations.csv", "answers.csv"]
 
 
 @pytest.fixture(autouse=True)
@@ -81,9 +81,9 @@ def test_outcomes_by_method_stay_hidden_until_the_study_closes(lab, researcher):
 
     overview = researcher.get("/dashboard/").content.decode()
     assert "2 of 4 filled" in overview
-    assert "Q1 right" not in overview
+    assert "<th>Right</th>" not in overview
     assert [{"method", "q1"} & set(row) for row in downloaded()] == [{"q1"}] * 2
 
     lab.run("close")
-    assert "Q1 right" in researcher.get("/dashboard/").content.decode()
+    assert "<th>Right</th>" in researcher.get("/dashboard/").content.decode()
     assert downloaded() == lab.exported()

@@ -4,7 +4,7 @@ import pytest
 
 from studyapp.cli import COMMANDS
 from studyapp.importing.mapping import load_map
-from studyapp.results.export import COLUMNS
+from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS
 from tests.studyapp.manual.command_list import PAGE, page
 
 ROOT = PAGE.parents[1]
@@ -38,6 +38,8 @@ def test_the_readme_links_to_every_page():
 def test_the_formats_page_names_every_column_and_its_map_loads(tmp_path):
     text = read(ROOT / "docs/formats.md")
     between = {f"seconds_q{number}" for number in (2, 3, 4)}
-    assert {name for name in COLUMNS if f"`{name}`" not in text} == between
+    assert {
+        name for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS if f"`{name}`" not in text
+    } == between
     (tmp_path / "map.toml").write_text(re.search(r"```toml\n(.*?)```", text, re.S)[1])
     assert load_map(tmp_path / "map.toml").values == {"q3": {"higher": "yes", "lower": "no"}}

@@ -20,7 +20,7 @@ def test_pay_stops_at_the_budget_with_rewards_first(new_lab):
     lab.complete("p1", "p2")
     # As a release that did not check a lower budget could have stored it.
     lab.edit(pay={"budget": "0.90"})
-    FrozenDesign.objects.update(rules=Rules.of(load_study(lab.folder).file).model_dump(mode="json"))
+    FrozenDesign.objects.update(rules=Rules.of(load_study(lab.folder)).model_dump(mode="json"))
     with pytest.raises(CommandError, match=r"budget of \$0.90 leaves unpaid 1 bonus"):
         lab.run("pay", "--yes")
     assert lab.charged == 84

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from studyapp.models import Annotation, Attempt, Sitting
+from studyapp.models import Answer, Attempt, Sitting
 from tests.studyapp.tab import Tab
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -60,4 +60,4 @@ def test_one_persons_simultaneous_clicks_make_one_attempt_and_one_answer(new_lab
     form = tab.until("q1").form()
     after = at_once(lambda _: Tab(over_http=True).open(tab.url, form), range(8))
     assert [(page.status, page.field) for page in after] == [(200, "q2")] * 8
-    assert Annotation.objects.count() == 1
+    assert Answer.objects.count() == 1

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from studyapp.models import Annotation
+from studyapp.models import Answer
 
 
 @pytest.mark.postgresql_too
@@ -53,6 +53,6 @@ def test_no_answer_whose_next_page_was_sent_is_lost(new_lab, database, kills):
 
     assert sum(map(len, sent.values())) >= kills
     for name, answers in sent.items():
-        saved = Annotation.objects.filter(attempt__participant__worker=name)
-        by_text = {annotation.item.record["text"]: annotation for annotation in saved}
-        assert {(text, q): getattr(by_text[text], q) for text, q in answers} == answers
+        rows = Answer.objects.filter(trial__attempt__participant__worker=name)
+        saved = {(row.trial.item.record["text"], row.question): row.value for row in rows}
+        assert answers.items() <= saved.items()

@@ -148,6 +148,9 @@ def test_the_sheet_is_only_added_to(new_lab, edited, added):
 def test_an_answer_that_cannot_be_stored_is_not_acknowledged(new_lab, mishap):
     lab = new_lab().publish().serve()
     tab = lab.arrive("p1").until("q1")
+    # Until each of the server's threads has the file open.
+    for _ in range(40):
+        tab.open(tab.url)
     if mishap == "deleted":
         shutil.rmtree(lab.folder)
     else:

@@ -7,10 +7,10 @@ import pytest
 from django.core.management import CommandError
 from django.db.migrations.recorder import MigrationRecorder
 
-from studyapp.models import Annotation, Attempt
+from studyapp.models import Answer, Attempt, Trial
 from tests.studyapp.tab import Tab
 
-RELEASED = sorted(Path(__file__).with_name("released").iterdir())
+FORMAT_1 = Path(__file__).with_name("released") / "format-1"
 
 
 @pytest.mark.parametrize("target", ["sqlite", "postgresql"])
@@ -25,7 +25,7 @@ def test_a_study_moves_whole_to_either_database(new_lab, database, target, reque
 
     new = new_lab(on=request.getfixturevalue(target), texts=1, study={"title": "Another"})
     assert "Nothing was restored" in new.run("restore", tmp_path / "study.zip")
-    assert Annotation.objects.count() == 0
+    assert Trial.objects.count() == 0
     new.run("restore", tmp_path / "study.zip", "--yes")
     assert (new.exported(), new.run("status")) == (rows, status)
     assert Tab().open(at_work.url).field == "q3"
@@ -51,8 +51,7 @@ def test_a_backup_taken_while_people_answer_is_consistent(new_lab, database, tmp
         list(working)
     new_lab().run("restore", tmp_path / "study.zip", "--yes")
     for attempt in Attempt.objects.all():
-        saved = attempt.annotations.values_list("q1", "q2", "q3", "q4", "q5")
-        assert sum(bool(answer) for row in saved for answer in row) == attempt.steps_done >= 5
+        assert Answer.objects.filter(trial__attempt=attempt).count() == attempt.steps_done >= 5
 
 
 @pytest.mark.parametrize("platform", ["prolific", "mturk"])
@@ -81,7 +80,7 @@ def test_a_damaged_backup_changes_nothing(new_lab, tmp_path):
     whole.write_bytes(whole.read_bytes()[:-300])
     with pytest.raises(CommandError, match="not a whole backup"):
         lab.run("restore", whole, "--yes")
-    assert Annotation.objects.count() == 1
+    assert Trial.objects.count() == 1
 
 
 def test_a_database_from_a_newer_release_is_refused(new_lab):
@@ -95,13 +94,12 @@ def test_the_migrations_match_the_models(new_lab):
     assert "No changes" in new_lab().run("makemigrations", "--check", "--dry-run")
 
 
-@pytest.mark.parametrize("released", RELEASED, ids=lambda folder: folder.name)
 @pytest.mark.postgresql_too
-def test_a_study_stored_by_each_release_opens_whole_and_goes_on(new_lab, database, released):
+def test_a_study_stored_in_format_1_opens_whole_and_goes_on(new_lab, database):
     lab = new_lab()
-    shutil.copy(released / "annotations.csv", lab.folder)
+    shutil.copy(FORMAT_1 / "annotations.csv", lab.folder)
     stored = lab.table("annotations.csv")
-    lab.run("restore", released / "backup.zip", "--yes")
+    lab.run("restore", FORMAT_1 / "backup.zip", "--yes")
     assert [{name: row[name] for name in stored[0]} for row in lab.exported()] == stored
     assert "Due for 1 sitting: $0.30" in lab.run("pay")
     assert lab.publish().arrive("midway").field == "q3"
@@ -148,7 +146,7 @@ def test_a_backup_can_have_any_name(new_lab, tmp_path):
     lab = new_lab().publish()
     lab.complete("p1")
     lab.run("backup", tmp_path / "snapshot")
-    assert "holds 1 annotation" in lab.run("restore", tmp_path / "snapshot")
+    assert "holds 1 trial" in lab.run("restore", tmp_path / "snapshot")
 
 
 def test_restoring_over_a_damaged_database_says_what_to_do(new_lab, tmp_path):

@@ -11,8 +11,9 @@ from protocols import (
     shown_facts,
     simulated_values,
 )
-from studyapp.worker.invented import example_records, worked_example
+from studyapp.sittings.invented_texts import example_records
 from studyapp.worker.screens import check_view, screen_view
+from studyapp.worker.worked_example import worked_example
 from tests.protocols.samples import everything, record
 from tests.studyapp.worker.drawing import LONG_TEXT, PROTOCOL, html, records_for, view_of
 

@@ -3,7 +3,7 @@ from unittest.mock import patch
 
 import pytest
 
-from studyapp.models import Annotation, Attempt, FrozenDesign
+from studyapp.models import Answer, Attempt, FrozenDesign
 from tests.studyapp.tab import Tab
 
 
@@ -25,7 +25,7 @@ def test_back_or_a_double_click_cannot_change_a_saved_answer(new_lab, database):
     first, second = tab.form("gloomy"), tab.form("cheerful")
     assert [tab.open(tab.url, form).field for form in (first, first, second)] == ["q2"] * 3
     tab.finish().open(tab.url, second)
-    assert Annotation.objects.get().q1 == "gloomy"
+    assert Answer.objects.get(question="q1").value == "gloomy"
 
 
 def test_a_forged_token_is_refused(new_lab):
@@ -36,7 +36,7 @@ def test_a_forged_token_is_refused(new_lab):
         for form in (None, theirs.form()):
             assert Tab().open(url, form).status == 403
         assert Tab().open(url + "stop/", {}).heading == "This link is not valid"
-    assert Annotation.objects.count() == 0
+    assert Answer.objects.count() == 0
     assert Attempt.objects.filter(ended_at=None).count() == 2
 
 

@@ -4,7 +4,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from studyapp.dashboard.login import set_password
-from studyapp.models import Annotation
+from studyapp.models import Answer
 from tests.studyapp.tab import Tab
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
@@ -109,7 +109,7 @@ def test_a_sitting_can_be_completed(browser, new_lab, platform, way):
             cookie["path"] for cookie in context.cookies() if cookie["domain"] == "localhost"
         ]
         assert (cookies, complaints) == (["/start/"] * (platform == "link"), [])
-    answers = Annotation.objects.values_list("q1", "q2", "q3", "q4", "q5").get()
+    answers = tuple(Answer.objects.order_by("question").values_list("value", flat=True))
     assert answers == ("cheerful", "2", "no", "2", "uncertainty")
     assert "$0.30" in lab.run("pay", "--yes").splitlines()[0]
 

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 
 from studyapp.serving.middleware import content_policy
-from studyapp.worker.invented import worked_example
+from studyapp.worker.worked_example import worked_example
 from tests.studyapp.worker.drawing import LONG_TEXT, PROTOCOL, html, view_of
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}

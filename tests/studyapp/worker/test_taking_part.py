@@ -3,7 +3,7 @@
 import pytest
 
 from hits.sandbox import Fault
-from studyapp.models import Annotation, Attempt
+from studyapp.models import Answer, Attempt
 from tests.studyapp.tab import Tab
 
 
@@ -22,7 +22,7 @@ def test_consent_warning_instructions_and_practice_come_before_any_text(new_lab)
         "What you will do",
         *practice,
     ]
-    assert Annotation.objects.count() == 0
+    assert Answer.objects.count() == 0
     assert tab.answer(1).heading == "Text 2 of 2 · Question 1 of 5"
 
     assert "Some texts are abusive." in tab.finish().follow("Do another").text

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from studyapp.models import Annotation
-from studyapp.sittings.questions import percent
+from studyapp.models import Answer
+from studyapp.worker.screens import percent
 from tests.studyapp.made_up import record, records
 
 
@@ -65,14 +65,14 @@ def test_answers_are_exported_as_given_under_a_pseudonym(new_lab, database):
 def test_an_answer_outside_the_options_changes_nothing(new_lab, answer):
     tab = new_lab().publish().arrive("p1").until("q1")
     tab.open(tab.url, tab.hidden | {"q1": answer})
-    assert (tab.status, tab.field, Annotation.objects.count()) == (400, "q1", 0)
+    assert (tab.status, tab.field, Answer.objects.count()) == (400, "q1", 0)
     assert "choose one of the answers" in tab.text
 
 
 def test_a_later_question_cannot_be_answered_early(new_lab):
     tab = new_lab().publish().arrive("p1").until("q1")
     tab.open(tab.url, {"step": "4", "q5": "both"})
-    assert (tab.field, Annotation.objects.count()) == ("q1", 0)
+    assert (tab.field, Answer.objects.count()) == ("q1", 0)
 
 
 def test_markup_and_other_scripts_show_as_typed(new_lab):

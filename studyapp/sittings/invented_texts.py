@@ -1,17 +1,14 @@
-"""The worked example and the practice text: invented, and on a topic that teaches no answer."""
+"""The texts of the worked example and of practice: invented, on a topic that teaches no answer."""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from protocols import Protocol, Question, Screen, is_five_questions, options_of, shown_facts
-from protocols.facts import WORD_KINDS, highlighted_kinds
+from protocols import Protocol, Question, options_of
 from protocols.numerals import written
 from protocols.values import column_in
-from studyapp.worker.screens import ScreenView, screen_view
 
 LABELS = ["cooking", "sport"]
-PROGRAM_FACTS = (*WORD_KINDS, "explanation", "prediction", "confidence")
 
 
 @dataclass(frozen=True)
@@ -46,46 +43,14 @@ PRACTICE = InventedText(
 )
 
 
-@dataclass(frozen=True)
-class WorkedExample:
-    view: ScreenView
-    #: Whether the condition meets anything of the program's.
-    has_program: bool
-    #: What needs explaining: important, uncertain, heatmap, bars, sides or prose.
-    key: tuple[str, ...]
-    is_five_questions: bool
-
-
-def worked_example(protocol: Protocol, condition: str) -> WorkedExample:
-    """What a condition meets, on one card. Within people, "" gives what all conditions share."""
-    names = [condition] if condition or not protocol.conditions else list(protocol.conditions)
-    met = set.intersection(*(_facts_met(protocol, name) for name in names))
-    screen = Screen(show=tuple(fact for fact in ("text", *PROGRAM_FACTS) if fact in met))
-    facts, rules = shown_facts(protocol, screen, condition), protocol.condition(condition)
-    view = screen_view(protocol, screen, condition, _records(WORKED, protocol, condition), {})
-    key = list(highlighted_kinds(rules, facts))
-    if "explanation" in facts and rules.display in ("heatmap", "bars"):
-        key.append(rules.display)
-    key += ["sides"] * (len(view.panels) == 2) + ["prose"] * bool(view.columns_below)
-    has_program = not met.isdisjoint(PROGRAM_FACTS)
-    return WorkedExample(view, has_program, tuple(key), is_five_questions(protocol))
-
-
 def example_records(protocol: Protocol, condition: str) -> list[dict[str, Any]]:
     """The records of an `example` phase's one trial: two where the condition has two methods."""
-    return _records(PRACTICE, protocol, condition)
+    return invented_records(PRACTICE, protocol, condition)
 
 
-def _facts_met(protocol: Protocol, condition: str) -> set[str]:
-    return {
-        fact
-        for _, screen, name in protocol.screens_met()
-        if name in (condition, "")
-        for fact in shown_facts(protocol, screen, condition)
-    }
-
-
-def _records(source: InventedText, protocol: Protocol, condition: str) -> list[dict[str, Any]]:
+def invented_records(
+    source: InventedText, protocol: Protocol, condition: str
+) -> list[dict[str, Any]]:
     rules, words = protocol.condition(condition), source.text.split()
     columns = dict.fromkeys(protocol.columns, "This will differ from text to text.")
     for question in protocol.questions.values():

@@ -1,0 +1,160 @@
+"""The rows of answers.csv and annotations.csv, from the database."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from protocols import builtin, key_of
+from studyapp.design.published import Published
+from studyapp.design.terms import Terms
+from studyapp.models import Answer, Attempt, Item, Trial
+from studyapp.results.exclusions import reasons
+
+Row = dict[str, Any]
+#: By question, the answer and its seconds.
+Given = dict[str, tuple[str, float | None]]
+
+TRIALS_AT_ONCE = 2000
+FIVE = list(builtin("uncertainty").questions)
+SECONDS = [f"seconds_{name}" for name in FIVE]
+KEY = ["dataset", "model", "method", "text_id", "predicted_label", "confidence", "confidence_after"]
+OF_THE_SITTING = ["consent_version", "excluded", "exclusion_reason", "simulated"]
+ANNOTATION_COLUMNS = [
+    *["participant", *KEY, *FIVE, "sitting", "gold_label", "labels", "platform"],
+    *[*SECONDS, *OF_THE_SITTING],
+]
+ANSWER_COLUMNS = [
+    *["participant", "condition", "phase", "question", "answer"],
+    *["text_id", "gold_label", "predicted_label", "key", "dataset", "model", "method"],
+    *["confidence", "confidence_after", "labels", "sitting", "list", "block", "position"],
+    *["side_a", "top_words", "seconds", "platform", *OF_THE_SITTING],
+]
+
+
+def stored_trials(study: Published) -> Iterator[tuple[Row, Row, Given]]:
+    """Each trial, after the facts of its sitting. A slice at a time, to keep a server small."""
+    attempts = Attempt.objects.select_related("participant", "sitting").defer("sitting__order")
+    in_order = attempts.order_by("pk").iterator()
+    while batch := {
+        a.pk: a for a in islice(in_order, TRIALS_AT_ONCE // study.terms.sitting_size + 1)
+    }:
+        trials = Trial.objects.filter(attempt__gte=min(batch), attempt__lte=max(batch))
+        # Before the answers, so that a trial which begins meanwhile is not listed without any.
+        listed = list(trials.order_by("attempt", "position").values())
+        given: dict[int, Given] = defaultdict(dict)
+        answers = Answer.objects.filter(trial__in=trials).order_by("pk")
+        for trial_id, question, value, seconds in answers.values_list(
+            "trial", "question", "value", "seconds"
+        ):
+            given[trial_id][question] = value, seconds
+        facts = {pk: sitting_facts(study, attempt) for pk, attempt in batch.items()}
+        for trial in listed:
+            if trial["attempt_id"] in facts:
+                yield facts[trial["attempt_id"]], dict(trial), given[trial["id"]]
+
+
+def sitting_facts(study: Published, attempt: Attempt) -> Row:
+    why = reasons(attempt, study.rules)
+    return {
+        "participant": attempt.participant.pseudonym,
+        "sitting": attempt.sitting_id,
+        "list": attempt.sitting.list_number,
+        "platform": study.rules.recruit.platform,
+        "consent_version": attempt.consent_id,
+        "excluded": bool(why),
+        "exclusion_reason": "; ".join(why),
+        "simulated": study.design.simulated,
+    }
+
+
+def item_facts() -> dict[int, Row]:
+    """Without the texts and scores, which are most of a record."""
+    return {
+        pk: {name: record.get(name) for name in [*KEY, "gold_label", "important", "columns"]}
+        | {"labels": json.dumps(record["labels"], ensure_ascii=False)}
+        for pk, record in Item.objects.values_list("pk", "record").iterator(200)
+    }
+
+
+def annotation_rows(study: Published) -> Iterator[Row]:
+    items = item_facts()
+    for sitting, trial, given in stored_trials(study):
+        row = sitting | items[trial["item_id"]]
+        for name in FIVE:
+            row[name], row[f"seconds_{name}"] = given.get(name, ("", None))
+        yield row
+
+
+def answer_rows(study: Published) -> Iterator[Row]:
+    protocol, items = study.protocol, item_facts()
+    top_words: dict[tuple[str, ...], dict[str, list[int]]] = defaultdict(dict)
+    for record in items.values():
+        if record["method"]:
+            top_words[text_of(record)][record["method"]] = record["important"]
+    for sitting, trial, given in stored_trials(study):
+        item = items.get(trial["item_id"])
+        shared = sitting | (item or {}) | trial_facts(study, trial, item)
+        for name, (answer, seconds) in given.items():
+            question = protocol.questions[name]
+            row = {"question": name, "answer": answer, "seconds": seconds}
+            row["key"] = key_of(question, item)
+            if item and question.type == "words":
+                row["top_words"] = json.dumps(top_words[text_of(item)], sort_keys=True)
+            yield shared | row
+
+
+def text_of(item: Row) -> tuple[str, ...]:
+    return item["dataset"], item["model"], item["text_id"]
+
+
+def trial_facts(study: Published, trial: Row, item: Row | None) -> Row:
+    facts = {name: trial[name] for name in ("phase", "condition")}
+    facts |= {"block": str(trial["block"] or ""), "position": trial["position"] + 1}
+    if item and study.protocol.conditions:
+        # Where no method is shown, the item's own only carries the text and the prediction.
+        methods = study.protocol.condition(trial["condition"]).methods
+        facts["method"] = "|".join(sorted(methods))
+        facts["side_a"] = item["method"] if len(methods) == 2 else ""
+        if len(methods) != 1:
+            facts["confidence_after"] = None
+    return facts
+
+
+def blinded(study: Published, rows: Iterator[Row]) -> Iterator[Row]:
+    """The answer to a `side` question names a method."""
+    sides = {name for name, question in study.protocol.questions.items() if question.type == "side"}
+    return (row | {"answer": "(hidden)"} if row.get("question") in sides else row for row in rows)
+
+
+@dataclass(frozen=True)
+class Table:
+    #: Its file's name, without ".csv".
+    name: str
+    rows: Callable[[Published], Iterator[Row]]
+    columns: list[str]
+    #: Without what names a condition, or differs only by it.
+    blind_columns: list[str]
+
+
+ANNOTATIONS = Table(
+    "annotations",
+    annotation_rows,
+    ANNOTATION_COLUMNS,
+    [name for name in ANNOTATION_COLUMNS if name not in ("method", "confidence_after")],
+)
+ANSWERS = Table(
+    "answers",
+    answer_rows,
+    ANSWER_COLUMNS,
+    [*["participant", "phase", "question", "answer", "seconds"], *OF_THE_SITTING],
+)
+
+
+def tables_for(terms: Terms) -> list[Table]:
+    """The first is the one that `--out` names."""
+    if not terms.has_annotations:
+        return [ANSWERS]
+    return [ANSWERS, ANNOTATIONS] if terms.rules.protocol_file else [ANNOTATIONS, ANSWERS]

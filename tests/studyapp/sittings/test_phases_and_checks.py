@@ -1,0 +1,67 @@
+import pytest
+
+from studyapp.models import Answer
+from tests.studyapp.sittings.samples import advice
+
+QUIZ = {
+    "prompt": "What do you do?",
+    "type": "choice",
+    "options": ["sing", "label"],
+    "correct": "label",
+}
+AGE = {"prompt": "How old are you?", "type": "number", "min": 18}
+
+
+def with_quiz(new_lab):
+    phase = {"name": "quiz", "screens": [{"ask": ["task", "age"]}]}
+    lab = new_lab(protocol=advice(before=[phase], task=QUIZ, age=AGE)).publish()
+    return lab, lab.arrive("p1").until("task")
+
+
+@pytest.mark.parametrize(("second_try", "reason"), [("label", ""), ("sing", "comprehension check")])
+def test_a_comprehension_check_allows_two_tries(new_lab, second_try, reason):
+    lab, tab = with_quiz(new_lab)
+    wrong = tab.form("sing")
+    assert tab.open(tab.url, wrong).page.select_one("[name=age]")["value"] == "20"
+    assert "try once more" in tab.open(tab.url, wrong).text
+    assert tab.send(second_try).field == "first"
+    tab.finish()
+    first = lab.answers()[0]
+    assert (first["answer"], first["exclusion_reason"]) == (second_try, reason)
+
+
+def test_a_slip_in_one_field_saves_nothing_and_loses_nothing(new_lab):
+    _, tab = with_quiz(new_lab)
+    tab.open(tab.url, tab.form("label") | {"age": "ten"})
+    assert (tab.status, Answer.objects.count()) == (400, 0)
+    assert tab.page.select_one("[checked]")["value"] == "label"
+    assert tab.page.select_one("[name=age]")["value"] == "ten"
+
+
+def test_an_example_phase_anywhere_is_met_once_and_not_stored(new_lab):
+    example = {
+        "example": True,
+        "intro": "Try it.",
+        "screens": [{"show": ["text"], "ask": ["first"]}],
+    }
+    protocol = advice(before=[example | {"name": "early"}], after=[example | {"name": "late"}])
+    lab = new_lab(protocol=protocol, texts=4, design={"sittings_per_person": 2}).publish()
+
+    def practice_pages(tab):
+        pages = 0
+        while "step" in tab.hidden:
+            pages += tab.heading == "Practice" or "Try it." in tab.text
+            tab.send()
+        return pages
+
+    assert practice_pages(tab := lab.arrive("p1")) == 4
+    assert practice_pages(tab.follow("Do another")) == 0
+    assert [row["phase"] for row in lab.answers()] == ["main"] * 8
+
+
+def test_attention_checks_work_with_any_protocol(new_lab):
+    lab = new_lab(protocol=advice(), design={"attention_checks": 1}).publish()
+    lab.complete("careful")
+    tab = lab.arrive("careless").until("check")
+    tab.send(str(int(tab.form()["check"]) % 5 + 1)).finish()
+    assert [row["exclusion_reason"] for row in lab.answers()] == [""] * 4 + ["attention check"] * 4

@@ -1,0 +1,79 @@
+"""A study that an earlier format left running, with forms open, goes on as it was."""
+
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from django.core.management.color import no_style
+from django.db import connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from studyapp.design.draft import draft_design
+from studyapp.folder.study import load_study
+from studyapp.models import FrozenDesign
+
+RELEASED = Path(__file__).with_name("released")
+pytestmark = pytest.mark.postgresql_too
+
+
+def leave_as_format_1_did(lab, backup):
+    """Its files, and its database with no later migration applied."""
+    connections.close_all()
+    with zipfile.ZipFile(backup) as zipped:
+        zipped.extractall(lab.folder)
+    if connection.vendor == "sqlite":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    state = MigrationExecutor(connection).migrate([("studyapp", "0001_initial")])
+    with closing(sqlite3.connect(lab.folder / "study.sqlite3")) as old, transaction.atomic():
+        for model in state.apps.get_app_config("studyapp").get_models():
+            fields, table = model._meta.fields, model._meta.db_table
+            names = ", ".join(f'"{field.column}"' for field in fields)
+            rows = old.execute(f"SELECT {names} FROM {table}")
+            model.objects.bulk_create(model(*map(read_cell, fields, row)) for row in rows)
+            with connection.cursor() as cursor:
+                for statement in connection.ops.sequence_reset_sql(no_style(), [model]):
+                    cursor.execute(statement)
+    (lab.folder / "study.sqlite3").unlink()
+
+
+def read_cell(field, value):
+    kind = field.get_internal_type()
+    if kind == "DateTimeField" and value:
+        return datetime.fromisoformat(value).replace(tzinfo=UTC)
+    return json.loads(value) if kind == "JSONField" else value
+
+
+def check_that_it_goes_on(lab, stored):
+    expected = json.loads((stored / "expected.json").read_text(encoding="utf-8"))
+    lab.run("export")
+    (table,) = stored.glob("*.csv")
+    assert (lab.folder / table.name).read_bytes() == table.read_bytes()
+    assert FrozenDesign.objects.get().hash == expected["hash"]
+    assert draft_design(load_study(lab.folder)).hash == expected["hash"]
+    assert f"Due for {expected['due']}." in lab.run("pay")
+    lab.publish()
+    for name, page in expected["open_forms"].items():
+        tab = lab.arrive(name)
+        assert (tab.form(), tab.text) == (page["form"], page["text"])
+        assert tab.open(tab.url, page["form"]).hidden.get("step") != page["form"]["step"]
+        tab.finish()
+    assert lab.complete("newcomer")
+
+
+def test_a_format_1_database_migrates_where_it_is(new_lab, database):
+    lab = new_lab()
+    leave_as_format_1_did(lab, RELEASED / "format-1-running" / "backup.zip")
+    check_that_it_goes_on(lab, RELEASED / "format-1-running")
+
+
+@pytest.mark.parametrize("name", ["format-1-running", "format-2"])
+def test_a_backup_of_each_format_restores(new_lab, database, name):
+    lab = new_lab()
+    lab.run("restore", RELEASED / name / "backup.zip", "--yes")
+    check_that_it_goes_on(lab, RELEASED / name)
