@@ -49,9 +49,10 @@ def experiment(name: str, folder: Path) -> float:
     protocol, file, rng = builtin(name), folder / "answers.csv", np.random.default_rng(0)
     a_rater = len(answers(Experiment(protocol, 200, 1), rng))
     table = answers(Experiment(protocol, 200, ceil(ANSWERS / a_rater)), rng)
+    texts = table["text_id"].factorize()[0]
     table = table.assign(
         **{"dataset": "films", "model": "bert", "labels": '["negative", "positive"]'},
-        **{"confidence": rng.random(len(table)), "seconds": rng.random(len(table)).round(3)},
+        **{"confidence": rng.random(200)[texts], "seconds": rng.random(len(table)).round(3)},
         sitting=table["participant"],
     )
     write_csv(table.reindex(columns=list(ANSWER_COLUMNS)), file)

@@ -45,10 +45,20 @@ class FrozenDesign(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.PUBLISHING)
     simulated = models.BooleanField(default=False)
     frozen_at = models.DateTimeField(default=timezone.now)
+    #: What the platform quoted for this account. See `terms.Quote`.
+    quote = models.JSONField(null=True)
+    #: The folder that this database belongs to, and the key that it holds as proof.
+    home_folder = models.TextField(default="")
+    home_key = models.CharField(max_length=24, default="")
+    #: Why the server could not check the latest arrival with the platform.
+    arrival_fault = models.TextField(default="")
+    arrival_fault_at = models.DateTimeField(null=True)
+    #: How often consent was declined. Nothing else is kept of it.
+    declined = models.PositiveIntegerField(default=0)
 
 
 class Item(models.Model):
-    #: The list of items that this one is answered with. Each list has `raters` sittings.
+    #: The list of items that this one is answered with.
     list_number = models.PositiveIntegerField(db_index=True)
     dataset = models.TextField()
     model = models.TextField()
@@ -60,7 +70,11 @@ class Item(models.Model):
 class Sitting(models.Model):
     list_number = models.PositiveIntegerField(db_index=True)
     dataset = models.TextField()
-    #: ["item", id] and ["check", the option asked for], in the order shown.
+    #: Between people, the one condition that it is in.
+    condition = models.TextField(default="")
+    #: Sittings of one cell hold the same trials in different orders, so one can stand for another.
+    cell = models.PositiveIntegerField(default=0, db_index=True)
+    #: The fields of each `PlannedTrial`, with items' ids for its records, in the order shown.
     order = models.JSONField()
     holder = models.ForeignKey("Attempt", models.SET_NULL, null=True, related_name="+")
     held_until = models.DateTimeField(default=NEVER)
@@ -86,6 +100,7 @@ class Attempt(models.Model):
     class Outcome(models.TextChoices):
         FINISHED = "finished"
         STOPPED = "stopped"
+        OUT_OF_TIME = "out of time"
 
     #: Random, since after a `restore` a row number could come to name someone else's attempt.
     key = models.CharField(max_length=24, unique=True, default=new_key)
@@ -100,9 +115,17 @@ class Attempt(models.Model):
 
     #: The pages still to come before the first item, separated by spaces.
     intro = models.TextField(default="")
+    #: Whether it is the person's first, the only one with a protocol's `example` phases.
+    is_first = models.BooleanField(default=False)
+    #: The comprehension checks of the present screen that have had their first wrong try.
+    retrying = models.TextField(default="")
     steps_done = models.PositiveIntegerField(default=0)
+    #: Finished trials that have a text.
     items_done = models.PositiveIntegerField(default=0)
     checks_failed = models.PositiveIntegerField(default=0)
+    comprehension_failed = models.PositiveIntegerField(default=0)
+    #: Cents earned for right answers.
+    answer_bonus = models.PositiveIntegerField(default=0)
     #: The median over its items, set when it finishes.
     seconds_per_item = models.FloatField(null=True)
     feedback = models.TextField(null=True)
@@ -111,7 +134,9 @@ class Attempt(models.Model):
     step_shown_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
-    outcome = models.CharField(max_length=16, choices=Outcome, default="")
+    outcome = models.CharField(max_length=16, choices=Outcome, default="", db_index=True)
+    #: The highest [pay] bonus that this person was shown or paid, in cents. It cannot fall.
+    promised_bonus = models.PositiveIntegerField(default=0, db_index=True)
     #: Cents earned without filling a place, by stopping or by finishing after someone else.
     unplanned_pay = models.PositiveIntegerField(default=0)
 
@@ -131,37 +156,85 @@ class Attempt(models.Model):
     def finished(self) -> bool:
         return self.outcome == self.Outcome.FINISHED
 
+    @property
+    def awaits_consent(self) -> bool:
+        return not self.ended_at and self.intro.partition(" ")[0] == "consent"
 
-class Annotation(models.Model):
-    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="annotations")
-    item = models.ForeignKey(Item, models.PROTECT)
-    q1 = models.TextField(default="")
-    q2 = models.TextField(default="")
-    q3 = models.TextField(default="")
-    q4 = models.TextField(default="")
-    q5 = models.TextField(default="")
-    seconds_q1 = models.FloatField(null=True)
-    seconds_q2 = models.FloatField(null=True)
-    seconds_q3 = models.FloatField(null=True)
-    seconds_q4 = models.FloatField(null=True)
-    seconds_q5 = models.FloatField(null=True)
+
+class Trial(models.Model):
+    """One pass through a phase's screens, stored from its first screen on."""
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="trials")
+    #: In the sitting's order, from 0.
+    position = models.PositiveIntegerField()
+    phase = models.TextField()
+    condition = models.TextField(default="")
+    block = models.PositiveIntegerField(null=True)
+    #: Of two side by side, A. Null in a phase that has no text.
+    item = models.ForeignKey(Item, models.PROTECT, null=True)
+    #: On all its screens. Null if one of them could not be timed.
+    seconds = models.FloatField(null=True)
+    is_complete = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["attempt", "item"], name="answered_once")]
+        constraints = [models.UniqueConstraint(fields=["attempt", "position"], name="tried_once")]
+
+
+class Answer(models.Model):
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="answers", db_index=False)
+    question = models.TextField()
+    value = models.TextField()
+    #: On its screen.
+    seconds = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trial", "question"], name="asked_once")]
 
 
 class Posting(models.Model):
+    """A HIT or a Prolific study, as the platform showed it at `seen_at`."""
+
+    class State(models.TextChoices):
+        DRAFT = "a draft"
+        OPEN = "open"
+        FULL = "full"
+        PAUSED = "paused"
+        #: By the platform itself, when a place was given back after the study was full.
+        PAUSED_BY_RETURN = "paused after a return"
+        STOPPED = "stopped"
+        EXPIRED = "expired"
+
     key = models.TextField(unique=True)
     platform_id = models.TextField(unique=True)
     #: Null where one posting offers every list.
     list_number = models.PositiveIntegerField(null=True)
     places = models.PositiveIntegerField()
+    state = models.CharField(max_length=24, choices=State, default=State.OPEN)
+    seen_at = models.DateTimeField(null=True)
+    #: Places that someone holds or has used.
+    taken = models.PositiveIntegerField(default=0)
+    #: Of those, the ones handed in by someone who has no attempt here.
+    taken_by_strays = models.PositiveIntegerField(default=0)
+
+    @property
+    def most_rewards(self) -> int:
+        """How many rewards it can come to pay unless it is opened or given more places."""
+        return self.places if self.state == self.State.OPEN else self.taken
 
 
 class Stray(models.Model):
-    """A submission that awaits review on the platform, but matches no attempt here."""
+    """A submission that the platform may yet approve, but that matches no attempt here."""
 
     submission_id = models.TextField(unique=True)
+    is_handed_in = models.BooleanField(default=True)
+    has_completion_code = models.BooleanField(default=False)
+
+
+class AccountedWork(models.Model):
+    """A finished submission that is known to lack its answers: erased, or lost for good."""
+
+    #: As a reward's key, which is a hash and so names nobody.
+    key = models.CharField(max_length=64, primary_key=True)
 
 
 class Payment(models.Model):
@@ -192,3 +265,5 @@ class Probe(models.Model):
     """Written by `publish` and looked for through `url`, to prove that both use one database."""
 
     key = models.CharField(max_length=24, primary_key=True, default=new_key)
+    #: The [recruit] table with which the server should try its own credentials.
+    recruit = models.JSONField(null=True)

@@ -6,7 +6,7 @@ from analysis.annotations import SECONDS
 from analysis.experiment.comparisons import COLUMNS
 from analysis.tables.contrasts import BETWEEN_QUESTIONS, Contrast
 from analysis.vocabulary import QUESTIONS, SCORED
-from protocols import Protocol, builtin, is_five_questions, options_of
+from protocols import Protocol, has_five_answers
 
 SHARED = ["participant", "dataset", "model", "text_id", "predicted_label", "confidence"]
 SHARED += ["confidence_after", "excluded", "exclusion_reason", "simulated"]
@@ -15,18 +15,9 @@ MEASURES = {"rating": "mean", "yes_rate": "share:yes"}
 
 def has_own_report(rows: pd.DataFrame, protocol: Protocol) -> bool:
     """Whether these are the five questions, with all that their own tables need."""
-
-    def shape(of: Protocol) -> list[object]:
-        questions = [of.questions[name] for name in QUESTIONS]
-        return [(q.type, q.key, q.type != "label" and list(options_of(q, ()))) for q in questions]
-
-    if not is_five_questions(protocol) or not all(name in protocol.questions for name in QUESTIONS):
-        return False
-    types = [protocol.questions[name].type for name in QUESTIONS]
     primary, plan = protocol.analysis.primary, protocol.analysis
     return bool(
-        set(types) <= {"label", "scale", "choice"}
-        and shape(protocol) == shape(builtin("uncertainty"))
+        has_five_answers(protocol)
         and not (plan.gain or plan.reliance)
         and (not primary or (primary.measure == "accuracy" and primary.question in (None, *SCORED)))
         and protocol.phases[-1].is_analysed

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from analysis import check_annotations
-from studyapp.importing.column_map import FIVE, ColumnMap
+from studyapp.importing.column_map import ColumnMap
 from studyapp.importing.merging import merge_into, with_pseudonyms
 from studyapp.importing.source import Source
-from studyapp.results.export import COLUMNS
+from studyapp.results.rows import ANNOTATION_COLUMNS, FIVE
 
 SAME_ANNOTATION = ["participant", "dataset", "model", "method", "text_id"]
 
@@ -24,5 +24,5 @@ def import_annotations(source: Source, columns: ColumnMap, out: Path) -> int:
     check_annotations(new)
     if columns.pseudonyms:
         new = with_pseudonyms(new, out.parent)
-    merge_into(out, new, COLUMNS, SAME_ANNOTATION)
+    merge_into(out, new, ANNOTATION_COLUMNS, SAME_ANNOTATION)
     return len(new)

@@ -10,12 +10,9 @@ from analysis import ANSWER_COLUMNS
 from studyapp.errors import StudyError
 from studyapp.folder import faults
 from studyapp.folder.section import Section
+from studyapp.results.rows import FIVE, KEY, SECONDS
 
-ITEM = ["dataset", "model", "method", "text_id", "predicted_label", "confidence"]
-ITEM += ["confidence_after"]
-FIVE = ["q1", "q2", "q3", "q4", "q5"]
-ANNOTATION_TARGETS = ["participant", "text", *ITEM, *FIVE, "gold_label", "labels"]
-ANNOTATION_TARGETS += [f"seconds_{question}" for question in FIVE]
+ANNOTATION_TARGETS = ["participant", "text", *KEY, *FIVE, "gold_label", "labels", *SECONDS]
 ANSWER_TARGETS = [*ANSWER_COLUMNS, "text"]
 
 
@@ -96,7 +93,7 @@ def load_map(path: Path) -> ColumnMap:
 def check_annotation_map(found: ColumnMap) -> None:
     check_names([*found.targets, *found.values], ANNOTATION_TARGETS)
     given = found.targets
-    missing = [n for n in ITEM if n not in given and not (n == "text_id" and "text" in given)]
+    missing = [n for n in KEY if n not in given and not (n == "text_id" and "text" in given)]
     if given.isdisjoint(FIVE):
         raise ValueError("name each question's column under [answers], or q1 to q5 under [columns]")
     if missing:

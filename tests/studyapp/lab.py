@@ -11,19 +11,25 @@ from io import StringIO
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
 import tomli_w
 from django.conf import settings
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connections
 from django.db.models import F
 
 from explain import write_records
 from hits.sandbox import Worker
+from protocols import builtin_text
 from studyapp.models import NEVER, Attempt, Sitting
+from tests.hits.stage import plain_http
 from tests.studyapp import made_up
 from tests.studyapp.tab import Tab
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
+REACH_FAULT = "studyapp.recruiting.launch.reach_fault"
+#: Two texts, two raters, and two items a sitting at $0.30: four sittings, on Prolific at $0.80.
+FOUR_SITTINGS = {"raters": 2, "items_per_sitting": 2, "methods": "crossed", "practice": False}
 
 
 def free_port():
@@ -36,7 +42,9 @@ def free_port():
 
 
 class Lab:
-    def __init__(self, folder, database, platform, sandbox, *, records=None, texts=2, **tables):
+    def __init__(
+        self, folder, database, platform, sandbox, *, records=None, texts=2, protocol=None, **tables
+    ):
         self.folder, self.database, self.platform, self.sandbox = (
             folder,
             database,
@@ -52,6 +60,9 @@ class Lab:
         if sandbox:
             endpoint = sandbox.url if platform == "mturk" else sandbox.prolific_url
             self.tables["recruit"]["endpoint_url"] = endpoint
+        if protocol:
+            self.write_protocol(protocol)
+            self.tables["study"] = {"protocol": "protocol.toml"}
         self.edit(**tables)
         write_records(folder / "explanations.jsonl", records or made_up.records(texts))
         (folder / "consent.md").write_text("# Consent\n\nYou may stop at any time.")
@@ -67,6 +78,15 @@ class Lab:
             self.tables[name] = {key: value for key, value in merged.items() if value is not None}
         (self.folder / "study.toml").write_text(tomli_w.dumps(self.tables))
 
+    def write_protocol(self, protocol):
+        """A built-in one by name, or a table."""
+        text = builtin_text(protocol) if isinstance(protocol, str) else tomli_w.dumps(protocol)
+        (self.folder / "protocol.toml").write_text(text, encoding="utf-8")
+
+    def answers(self):
+        self.run("export")
+        return self.table("answers.csv")
+
     def run(self, *arguments):
         out = StringIO()
         call_command(*map(str, arguments), stdout=out, stderr=out)
@@ -74,7 +94,7 @@ class Lab:
 
     def publish(self, *more):
         """With no server running, since most tests call the pages in this process."""
-        with patch("studyapp.recruiting.launch.reach_fault", return_value=None):
+        with patch(REACH_FAULT, return_value=None):
             self.printed = self.run("publish", "--yes", *more)
         return self
 
@@ -125,6 +145,31 @@ class Lab:
         times = ("started_at", "step_shown_at", "expires_at", "ended_at")
         Attempt.objects.update(**{name: F(name) - ago for name in times})
         Sitting.objects.exclude(held_until=NEVER).update(held_until=F("held_until") - ago)
+
+    def wait(self, **amount):
+        """Let time pass here and on the platform."""
+        self.let_time_pass(**amount)
+        self.sandbox.advance(timedelta(**amount).total_seconds())
+
+    def fails(self, *arguments):
+        """The message of a command that must fail."""
+        with pytest.raises(CommandError) as raised, patch(REACH_FAULT, return_value=None):
+            self.run(*arguments)
+        return str(raised.value)
+
+    def on_prolifics_site(self, action):
+        """Act as the researcher would there, with a transition such as STOP."""
+        path = f"studies/{self.prolific_study['id']}/transition/"
+        plain_http(self.sandbox, "POST", path, {"action": action}).raise_for_status()
+
+    @property
+    def prolific_study(self):
+        (study,) = plain_http(self.sandbox, "GET", "studies/").json()["results"]
+        return study
+
+    @property
+    def charged(self):
+        return sum(payment.amount + payment.fee for payment in self.sandbox.payments)
 
     def table(self, name):
         with (self.folder / name).open(encoding="utf-8", newline="") as file:

@@ -1,5 +1,6 @@
 """A browser tab without JavaScript, over HTTP or straight into Django."""
 
+from http.cookies import SimpleCookie
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 import requests
@@ -14,6 +15,7 @@ class Tab:
 
     def __init__(self, *, over_http=False):
         self.session = requests.Session() if over_http else None
+        self.cookies = SimpleCookie()
 
     def open(self, url, form=None):
         self.entry = self.entry or url
@@ -24,7 +26,9 @@ class Tab:
         else:
             parts = urlsplit(url)
             target = f"{parts.path}?{parts.query}"
-            reply = Client(HTTP_HOST=parts.netloc).generic(method, target, body, FORM)
+            client = Client(HTTP_HOST=parts.netloc)
+            client.cookies = self.cookies
+            reply = client.generic(method, target, body, FORM)
         if "Location" in reply.headers:
             return self.open(urljoin(url, reply.headers["Location"]))
         self.url, self.status, self.headers = url, reply.status_code, reply.headers
@@ -64,11 +68,15 @@ class Tab:
         return query.get("assignmentId") or query["SESSION_ID"]
 
     def form(self, answer=None):
-        """What the page would send: the answer given, or else a sound one."""
-        if not self.field:
-            return self.hidden
-        asked = [v for v, label in self.options.items() if f"“{label}”" in self.page.legend.text]
-        return self.hidden | {self.field: answer or [*asked, *self.options][0]}
+        """What the page would send: the answer given to its first radio group, and sound others."""
+        sent = {}
+        for group in self.page.select("form.question fieldset"):
+            boxes = group.select("input")
+            asked = [box for box in boxes if f"“{box.parent.span.text}”" in group.legend.text]
+            sent[boxes[0]["name"]] = [*asked, *boxes][0]["value"]
+        for field in self.page.select("form.question .typing [required]"):
+            sent[field["name"]] = "20"
+        return self.hidden | sent | ({self.field: answer} if answer else {})
 
     def send(self, answer=None):
         return self.open(self.url, self.form(answer))
@@ -97,6 +105,9 @@ class Tab:
     def stop(self):
         self.open(urljoin(self.url, "stop/"))
         return self.open(self.url, {})
+
+    def take_part(self):
+        return self.open(urljoin(self.url, f"/start/?{urlencode(self.hidden)}"))
 
     def hand_in(self):
         if self.worker and self.worker.service == "mturk":

@@ -3,11 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studyapp.design.published import require_published
+from studyapp.errors import StudyError
+from studyapp.maintenance.forget import find_participant, finish_forgetting, forget, still_owed
 from studyapp.management.base import StudyCommand
-from studyapp.models import Annotation
+from studyapp.results.export import stored_count
 from studyapp.storage.database import alone
-from studyapp.storage.forget import find_participant, forget, still_owed
-from studyapp.words import count
 
 
 class Command(StudyCommand):
@@ -16,13 +16,17 @@ class Command(StudyCommand):
         parser.add_argument("--yes", action="store_true", help="do it, not only print the plan")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        published = require_published(self.study)
+        published = require_published()
         with alone():
-            person = find_participant(options["who"])
-            answers = Annotation.objects.filter(attempt__participant=person).count()
-            self.stdout.write(
-                f"{person.worker} ({person.pseudonym}) has {count(answers, 'annotation')}."
-            )
+            name = options["who"].strip()
+            if (person := find_participant(name)) is None:
+                if options["yes"] and finish_forgetting(self.study, name):
+                    self.stdout.write("Erased from payments.csv, the only place that named them.")
+                    return
+                done = " If a `forget` was interrupted, it is now finished." * options["yes"]
+                raise StudyError(f"No participant has the id or pseudonym {name!r}.{done}")
+            answers = stored_count(published.terms, attempt__participant=person)
+            self.stdout.write(f"{person.worker} ({person.pseudonym}) has {answers}.")
             if owed := still_owed(published, person):
                 self.warn(f"they are owed {published.money(owed)}, which `pay` cannot send after.")
             if not options["yes"]:
@@ -31,5 +35,5 @@ class Command(StudyCommand):
             forget(self.study, published, person)
         self.stdout.write(
             "Erased, and their places are open again. Backups, the report and copies of "
-            "annotations.csv made earlier still hold their data: make those anew."
+            "the answers made earlier still hold their data: make those anew."
         )

@@ -35,7 +35,7 @@ class Command(StudyCommand):
         from studyapp.importing.results import read_results, reconcile_results
 
         in_a_study = (settings.STUDY_FOLDER / "study.toml").exists()
-        published = find_published(self.study) if in_a_study else None
+        published = find_published() if in_a_study else None
         if options["map"]:
             return self.by_map(options, is_published=published is not None)
         export = read_results(options["file"], options["encoding"])
@@ -44,7 +44,7 @@ class Command(StudyCommand):
             return self.stdout.write("To turn these into answers, give --map FILE.")
         with alone():
             self.stdout.write(reconcile_results(published, export))
-        for note in loose_ends(published, debts(published.terms)):
+        for note in loose_ends(published, debts(published)):
             self.stdout.write(note)
 
     def describe(self, export: Export) -> None:
@@ -71,6 +71,8 @@ class Command(StudyCommand):
             raise StudyError(f"{out} is the file being read. Give another --out FILE.")
         path = options["protocol"] or (columns.protocol and map_file.parent / columns.protocol)
         protocol = load_protocol(path) if path else None
+        if not protocol and columns.gives_answers and (settings.STUDY_FOLDER / "study.toml").exists():
+            protocol = self.study.protocol
         source = read_source(file, columns, options["encoding"])
         if source.export:
             self.describe(source.export)

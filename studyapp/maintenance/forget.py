@@ -1,0 +1,92 @@
+"""Erasing one participant. The ledger keeps their amounts, with nothing that names them."""
+
+from pathlib import Path
+
+from django.db import connection, transaction
+
+from studyapp.design.published import Published
+from studyapp.folder.study import Study
+from studyapp.models import (
+    NEVER,
+    AccountedWork,
+    Answer,
+    Attempt,
+    Invitation,
+    Participant,
+    Sitting,
+    Trial,
+)
+from studyapp.money.ledger import reward_key
+from studyapp.money.owed import debts
+from studyapp.recruiting.invitations import INVITATIONS, write_invitations
+from studyapp.results.export import KNOWN_COLUMNS, files_for
+from studyapp.storage.files import remove_abandoned_drafts, replacing
+
+
+def find_participant(name: str) -> Participant | None:
+    people = Participant.objects
+    return people.filter(worker=name).first() or people.filter(pseudonym=name).first()
+
+
+def still_owed(study: Published, participant: Participant) -> int:
+    owed = debts(study)
+    amounts = [(due.attempt, due.amount) for due in owed.due]
+    amounts += [(attempt, cents) for attempt, _, cents in owed.waiting]
+    return sum(cents for attempt, cents in amounts if attempt.participant_id == participant.pk)
+
+
+def forget(study: Study, published: Published, participant: Participant) -> None:
+    """The files first: if this is interrupted, the person can still be found to finish the job."""
+    from studyapp.money.sheet import erase_from_sheet, learn_lost_batches
+
+    for _, path in files_for(published.terms, study.folder):
+        drop_rows(path, participant.pseudonym)
+    learn_lost_batches(published, study.folder)
+    erase_from_sheet(study.folder, participant.worker)
+    Invitation.objects.filter(code=participant.worker).delete()
+    if (study.folder / INVITATIONS).exists():
+        write_invitations(published, study.folder)
+    with transaction.atomic():
+        # In the order that the server locks them, in case this person is answering right now.
+        list(Participant.objects.filter(pk=participant.pk).select_for_update(no_key=True))
+        for attempt in participant.attempts.select_for_update(no_key=True):
+            if attempt.submission_id and attempt.finished:
+                key = reward_key(attempt.submission_id, participant.worker)
+                AccountedWork.objects.get_or_create(key=key)
+        places = Sitting.objects.filter(holder__participant=participant)
+        places.update(is_filled=False, holder=None, held_until=NEVER)
+        participant.delete()
+    remove_traces(study)
+
+
+def finish_forgetting(study: Study, name: str) -> bool:
+    """For someone who is no longer in the database. Return whether the sheet still named them."""
+    from studyapp.money.sheet import erase_from_sheet
+
+    was_listed = erase_from_sheet(study.folder, name)
+    remove_traces(study)
+    return was_listed
+
+
+def remove_traces(study: Study) -> None:
+    for parent in (study.folder, study.folder / "backups"):
+        remove_abandoned_drafts(parent)
+    # Deleted rows linger in the files until their space is reused.
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        else:
+            for table in (Participant, Attempt, Trial, Answer, Invitation):
+                cursor.execute(f"VACUUM (FULL, ANALYZE) {table._meta.db_table}")
+
+
+def drop_rows(path: Path, pseudonym: str) -> None:
+    from analysis import restore_text, write_csv
+    from studyapp.folder.tables import read_table
+
+    if path.exists():
+        table = restore_text(read_table(path, expect=KNOWN_COLUMNS))
+        if "participant" in table and table["participant"].eq(pseudonym).any():
+            with replacing(path) as draft:
+                write_csv(table[table["participant"] != pseudonym], draft)

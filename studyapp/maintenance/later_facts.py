@@ -1,0 +1,57 @@
+"""What a restore must not undo: money moved or promised, and the end of recruiting."""
+
+from collections import Counter
+
+from django.db import transaction
+from django.db.models import F, Sum
+
+from studyapp.models import Attempt, FrozenDesign, Payment
+from studyapp.money.ledger import bonus_key, reward_key
+
+
+def add_later_facts_to_archive() -> bool:
+    """If the "archive" database is of this very study. Return whether [pay] changed since."""
+    present = FrozenDesign.objects.first()
+    archived = FrozenDesign.objects.using("archive")
+    older = archived.filter(key=present.key).first() if present else None
+    if present is None or older is None:
+        return False
+    with transaction.atomic("archive"):
+        if present.state in (FrozenDesign.State.PAUSED, FrozenDesign.State.CLOSED):
+            archived.update(state=present.state)
+        archived.update(rules=older.rules | {"pay": present.rules["pay"]})
+        add_promises()
+        add_payments()
+    return older.rules["pay"] != present.rules["pay"]
+
+
+def add_promises() -> None:
+    promised = dict(
+        Attempt.objects.filter(promised_bonus__gt=0).values_list("key", "promised_bonus")
+    )
+    archived = Attempt.objects.using("archive")
+    attempts = list(archived.only("key", "promised_bonus"))
+    for attempt in attempts:
+        attempt.promised_bonus = max(attempt.promised_bonus, promised.get(attempt.key, 0))
+    archived.bulk_update(attempts, ["promised_bonus"], batch_size=500)
+
+
+def add_payments() -> None:
+    ledger = Payment.objects.using("archive")
+    states = dict(ledger.values_list("key", "state"))
+    attempts = Attempt.objects.using("archive").select_related("participant")
+    by_key = {attempt.key: attempt for attempt in attempts}
+    paid = Counter(dict(ledger.values_list("attempt").annotate(Sum("amount"))))
+    # The lines of someone since forgotten name no attempt, but their keys derive from it.
+    owners = {reward_key(a.submission_id, a.participant.worker): a for a in by_key.values()}
+    owners |= {bonus_key(a, paid[a.pk]): a for a in by_key.values()}
+    for line in Payment.objects.annotate(attempt_key=F("attempt__key")).order_by("pk"):
+        if line.key not in states:
+            attempt = by_key.get(line.attempt_key) or owners.get(line.key)
+            if attempt:
+                paid[attempt.pk] += line.amount
+                owners[bonus_key(attempt, paid[attempt.pk])] = attempt
+            line.pk, line.attempt_id = None, attempt.pk if attempt else None
+            ledger.bulk_create([line])
+        elif states[line.key] == Payment.State.UNKNOWN:
+            ledger.filter(key=line.key).update(state=line.state, recorded_at=line.recorded_at)

@@ -1,0 +1,85 @@
+"""Running a rehearsal on a throwaway database."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from studyapp.design.draft import Draft, draft_design
+from studyapp.errors import StudyError
+from studyapp.folder.study import Study
+from studyapp.results.export import files_for, people_in
+from studyapp.storage.files import replacing
+
+MOST_POINTS = 30
+
+
+def rehearse(
+    study: Study,
+    out: Path | None = None,
+    *,
+    platform: str | None = None,
+    effects: Mapping[str, float] | None = None,
+    seed: int | None = None,
+) -> tuple[str, list[Path]]:
+    """Write simulated answers as `export` would. Return an account of the run, and the files."""
+    draft = draft_design(study)
+    check_effects(draft, effects or {})
+    files = files_for(draft.terms, study.folder, out)
+    for _, path in files:
+        refuse_to_overwrite(path)
+    with tempfile.TemporaryDirectory(prefix="rehearsal-") as name:
+        script = {
+            "source": str(study.folder.resolve()),
+            "platform": platform or study.file.recruit.platform,
+            "effects": dict(effects or {}),
+            "seed": study.file.study.seed if seed is None else seed,
+        }
+        account = perform(Path(name), script)
+        for table, path in files:
+            refuse_to_overwrite(path)
+            with replacing(path) as target:
+                shutil.copy(Path(name) / f"{table.name}.csv", target)
+    return account, [path for _, path in files]
+
+
+def check_effects(draft: Draft, effects: Mapping[str, float]) -> None:
+    """An effect is a condition's or, where two stand side by side, a method's."""
+    conditions = draft.terms.protocol.conditions
+    names = {name for c in conditions.values() if len(c.methods) == 2 for name in c.methods}
+    names |= set(conditions) or {item.method for item in draft.items if item.method}
+    for name, points in effects.items():
+        if name not in names or not abs(points) <= MOST_POINTS:
+            raise StudyError(
+                f"--effect takes one of {', '.join(sorted(names)) or 'the conditions'}, and "
+                f"-{MOST_POINTS} to {MOST_POINTS} points, as in --effect "
+                f"{max(names, default='NAME')}=15."
+            )
+
+
+def refuse_to_overwrite(out: Path) -> None:
+    if people_in(out):
+        raise StudyError(f"{out} holds people's answers. Rehearse with --out FILE instead.")
+
+
+def perform(folder: Path, script: Mapping[str, object]) -> str:
+    """In a process of its own, whose settings cannot name the real database or any real token."""
+    private = ("DATABASE_URL", "PROLIFIC_", "AWS_")
+    environment = {name: v for name, v in os.environ.items() if not name.startswith(private)}
+    environment |= {"SECONDGUESS_STUDY": str(folder), "PYTHONUTF8": "1"}
+    # From the package's own parent, so that no file of the user's can shadow a module.
+    done = subprocess.run(
+        [sys.executable, "-m", "studyapp.rehearsal", json.dumps(script)],
+        cwd=Path(__file__).parents[2],
+        env=environment,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+        check=False,
+    )
+    if done.returncode:
+        raise StudyError(f"The rehearsal failed. {done.stdout.strip()}")
+    return done.stdout

@@ -1,0 +1,200 @@
+"""Giving someone who arrives their attempt: the one they had, or a lease on a free sitting."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from hits import Arrival, BadArrival, Status
+from studyapp.design.published import Published
+from studyapp.models import (
+    Attempt,
+    FrozenDesign,
+    Invitation,
+    Participant,
+    Payment,
+    Posting,
+    Sitting,
+    Stray,
+)
+from studyapp.money.budget import affords_another
+from studyapp.money.ledger import reward_key
+from studyapp.money.owed import GAVE_UP, UNDECIDED, is_too_late
+from studyapp.sittings import leases, refusals
+from studyapp.sittings.platform_gate import asking_the_platform
+from studyapp.sittings.refusals import Refusal, TurnedAway
+from studyapp.sittings.steps import intro_pages
+
+
+def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt:
+    """`again` asks for a further sitting rather than the last page of an ended one."""
+    if attempt := earlier_attempt(arrival, again):
+        if is_too_late(study, attempt):
+            restart_platform_clock(study, arrival, attempt)
+        return attempt
+    posting = check_entry(study, arrival)
+    if arrival.submission_id:
+        # MTurk gives a returned assignment's id to the next worker.
+        for other in others_with_the_same_id(arrival):
+            leases.note_status(other, Status.RETURNED)
+    try:
+        return lease(study, arrival, posting, again)
+    except TurnedAway as turned:
+        if posting is None or turned.refusal != refusals.FULL:
+            raise
+    learn_of_returns(study, posting)
+    return lease(study, arrival, posting, again)
+
+
+def others_with_the_same_id(arrival: Arrival) -> QuerySet[Attempt]:
+    same_id = Attempt.objects.filter(submission_id=arrival.submission_id)
+    return same_id.filter(platform_status__in=UNDECIDED).exclude(participant__worker=arrival.worker)
+
+
+def restart_platform_clock(study: Published, arrival: Arrival, attempt: Attempt) -> None:
+    """On MTurk, accepting the HIT anew can bring the same assignment id, with the time reset."""
+    now = timezone.now()
+    if others_with_the_same_id(arrival).filter(expires_at__gt=now).exists():
+        return
+    with suppress(BadArrival, TurnedAway), asking_the_platform(study):
+        study.platform.confirm(arrival)
+        Attempt.objects.filter(pk=attempt.pk).update(started_at=now, platform_status="")
+
+
+def learn_of_returns(study: Published, posting: Posting) -> None:
+    """The platform sent someone, so it may know of a free place, and free money, that we do not."""
+    with asking_the_platform(study):
+        submissions = study.platform.submissions(posting.platform_id)
+    gone = {s.id: s.status for s in submissions if s.status in GAVE_UP}
+    Stray.objects.filter(submission_id__in=gone).delete()
+    for attempt in Attempt.objects.filter(submission_id__in=gone):
+        leases.note_status(attempt, gone[attempt.submission_id])
+
+
+def earlier_attempt(arrival: Arrival, again: bool) -> Attempt | None:
+    attempts = Attempt.objects.filter(
+        participant__worker=arrival.worker, submission_id=arrival.submission_id
+    )
+    return (attempts.filter(ended_at=None) if again else attempts).order_by("pk").last()
+
+
+def check_entry(study: Published, arrival: Arrival) -> Posting | None:
+    if not study.platform.pays:
+        invited = Invitation.objects.filter(code=arrival.worker)
+        if not study.rules.recruit.open and not invited.exists():
+            raise TurnedAway(refusals.UNINVITED)
+        return None
+    posting = Posting.objects.filter(platform_id=arrival.posting_id).first()
+    if posting is None:
+        raise TurnedAway(refusals.FOREIGN)
+    with asking_the_platform(study):
+        study.platform.confirm(arrival)
+    # Paid already, though no attempt is here: it was forgotten, or lost with a restored backup.
+    if Payment.objects.filter(key=reward_key(arrival.submission_id, arrival.worker)).exists():
+        raise TurnedAway(replace(refusals.ENOUGH, give_back=False))
+    return posting
+
+
+@transaction.atomic
+def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bool) -> Attempt:
+    # Locking the person makes two tabs opened at once share one attempt.
+    people = Participant.objects.select_for_update(no_key=True)
+    participant, _ = people.get_or_create(worker=arrival.worker)
+    if attempt := earlier_attempt(arrival, again):
+        return attempt
+    earlier = counted_attempts(participant)
+    if has_done_enough(study, earlier):
+        raise TurnedAway(refusals.ENOUGH)
+    attempt = Attempt(
+        participant=participant,
+        posting_id=arrival.posting_id,
+        submission_id=arrival.submission_id,
+        return_to=arrival.return_to,
+        promised_bonus=study.rules.pay.bonus,
+    )
+    if posting:
+        Stray.objects.filter(submission_id=arrival.submission_id).delete()
+    seat(study, attempt, earlier, posting.list_number if posting else None)
+    if study.terms.by_invitation and attempt.awaits_consent:
+        # Mail scanners open every invitation, and must not take the places.
+        leases.release(Attempt.objects.filter(pk=attempt.pk))
+    return attempt
+
+
+def counted_attempts(participant: Participant) -> QuerySet[Attempt]:
+    """All but those given up before the first text."""
+    attempts = Attempt.objects.filter(participant=participant)
+    return attempts.filter(intro="") | attempts.filter(ended_at=None)
+
+
+def has_done_enough(study: Published, earlier: QuerySet[Attempt]) -> bool:
+    limit = study.terms.sittings_per_person
+    return limit is not None and earlier.count() >= limit
+
+
+def on_offer(
+    study: Published, list_number: int | None, attempt: Attempt | None = None
+) -> QuerySet[Sitting]:
+    """The free sittings that may be leased now, to a newcomer or to a lapsed attempt."""
+    if not study.is_recruiting:
+        paused = study.design.state == FrozenDesign.State.PAUSED
+        raise TurnedAway(refusals.PAUSED if paused else refusals.CLOSED)
+    sittings = leases.free()
+    if not affords_another(study.terms, sittings, attempt):
+        raise TurnedAway(refusals.FULL)
+    return sittings if list_number is None else sittings.filter(list_number=list_number)
+
+
+def why_nobody_can_start(study: Published) -> Refusal | None:
+    try:
+        return None if on_offer(study, None).exists() else refusals.FULL
+    except TurnedAway as turned:
+        return turned.refusal
+
+
+def seat(
+    study: Published, attempt: Attempt, earlier: QuerySet[Attempt], list_number: int | None
+) -> None:
+    """Lease a sitting to an attempt that has seen no text yet, and save the attempt."""
+    offered = on_offer(study, list_number, attempt if attempt.pk else None)
+    attempt.expires_at = timezone.now() + study.terms.lease
+    possible = leases.unseen(offered, earlier)
+    if study.protocol.conditions and not study.protocol.in_blocks:
+        possible = leases.in_emptiest_conditions(in_own_condition(possible, attempt), offered)
+    sitting = leases.take(possible, held_until=attempt.expires_at)
+    if sitting is None:
+        # One query, or a place taken between two would look like a text already seen.
+        unseen = Q(pk__in=leases.unseen(offered, earlier).values("pk"))
+        left = offered.aggregate(free=Count("pk"), unseen=Count("pk", filter=unseen))
+        only_seen = left["free"] and not left["unseen"]
+        raise TurnedAway(refusals.SEEN if only_seen else refusals.FULL)
+    # Filtering on the consent would lead SQLite to read everyone's attempts by that index.
+    if study.design.consent_id in earlier.values_list("consent", flat=True):
+        attempt.consent_id = study.design.consent_id
+    attempt.sitting = sitting
+    attempt.is_first, attempt.retrying = not earlier.filter(intro="").exists(), ""
+    consented = attempt.consent_id is not None
+    attempt.intro = intro_pages(
+        study.terms, sitting, consented=consented, is_first=attempt.is_first
+    )
+    attempt.save()
+    Sitting.objects.filter(pk=sitting.pk).update(holder=attempt)
+
+
+def in_own_condition(sittings: QuerySet[Sitting], attempt: Attempt) -> QuerySet[Sitting]:
+    """Whoever has got past consent may have read a condition's instructions, and so keeps it."""
+    theirs = Attempt.objects.filter(participant_id=attempt.participant_id).order_by("pk")
+    met = [name for name, consent in theirs.values_list("sitting__condition", "consent") if consent]
+    return sittings.filter(condition=met[0]) if met else sittings
+
+
+def may_do_another(study: Published, attempt: Attempt) -> bool:
+    earlier = counted_attempts(attempt.participant)
+    if study.platform.pays or has_done_enough(study, earlier):
+        return False
+    try:
+        return in_own_condition(leases.unseen(on_offer(study, None), earlier), attempt).exists()
+    except TurnedAway:
+        return False

@@ -1,0 +1,100 @@
+"""Every reason to turn someone away, in the words that they read."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Refusal:
+    heading: str
+    message: str
+    status: int = 200
+    #: Whether someone from a platform should hand their place back.
+    give_back: bool = True
+    #: Seconds after which the page asks again by itself.
+    reloads_after: int = 0
+
+
+class TurnedAway(Exception):
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
+
+
+NOT_OPEN = Refusal("This study is not open yet", "Please try again later.", 503, give_back=False)
+PAUSED = Refusal("This study is paused", "Thank you for coming. Please try again later.")
+CLOSED = Refusal("This study has closed", "Thank you for coming. We need no more answers.")
+FULL = Refusal(
+    "All places are taken",
+    "Thank you for coming. A place sometimes reopens, so you are welcome to try again later.",
+)
+SEEN = Refusal(
+    "You have already seen these texts",
+    "Each person may see a text only once, so we cannot give you this task. Thank you for helping.",
+)
+ENOUGH = Refusal(
+    "You have already taken part",
+    "You have done as much of this study as one person may. Thank you for helping.",
+)
+UNINVITED = Refusal(
+    "This study is by invitation",
+    "Please open the whole link from your invitation.",
+    403,
+    give_back=False,
+)
+FOREIGN = Refusal(
+    "This link is for another study",
+    "Please start again from the site that sent you.",
+    400,
+    give_back=False,
+)
+UNCONFIRMED = Refusal(
+    "We could not check your place",
+    "The fault is ours, not yours. Please reload this page in a minute.",
+    503,
+    give_back=False,
+)
+BUSY = Refusal(
+    "We are checking your place",
+    "This is taking longer than usual. The page will try again by itself in a few seconds.",
+    503,
+    give_back=False,
+    reloads_after=3,
+)
+NO_SUBMISSION = Refusal(
+    "This link holds no place in the study",
+    "If you are the researcher and pressed Preview: this is expected, and shows that the link "
+    "reaches your server. A preview makes no submission, so it is given no texts. "
+    "“secondguess preview” shows every page.",
+    400,
+    give_back=False,
+)
+GONE = Refusal(
+    "This task is no longer kept",
+    "That is so if you declined to take part, or asked to be erased. Otherwise, please open the "
+    "link that first brought you here.",
+    403,
+    give_back=False,
+)
+TOO_MANY = Refusal(
+    "Too many people are arriving", "Please reload this page in a minute.", 429, give_back=False
+)
+FORGED = Refusal(
+    "This link is not valid",
+    "Please open the link that first brought you here. Any answers that you gave are saved.",
+    403,
+    give_back=False,
+)
+EXPIRED = Refusal(
+    "This link has expired",
+    "Please open the link that first brought you here. Any answers that you gave are saved.",
+    403,
+    give_back=False,
+)
+
+
+def used_invitation(when: datetime) -> Refusal:
+    return Refusal(
+        "This invitation has been used",
+        f"It was used on {when.day} {when:%B %Y at %H:%M} UTC. If that was not you, please ask the "
+        "researchers for a new one.",
+    )
