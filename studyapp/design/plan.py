@@ -9,6 +9,7 @@ from explain import Record
 from hits import money
 from protocols import confidence_rises
 from studyapp.design import sizing
+from studyapp.design.detection import power_rows, power_warnings
 from studyapp.design.draft import draft_design
 from studyapp.design.sizing import FEWEST_CLUSTERS, Size
 from studyapp.design.summary import design_rows, money_rows
@@ -44,23 +45,11 @@ def make_plan(study: Study) -> Plan:
     return Plan(sizing.size_from_records(study, records), records)
 
 
-def points(effect: float) -> str:
-    return f"{effect * 100:.1f} points" if effect < 1 else "no gain of any size"
-
-
 def time_to_explain(study: Study) -> str:
     with suppress(ValueError):
         if (seconds := estimate_seconds(study)) is not None:
             return f"about {duration(seconds)} on this machine"
     return "not known until the texts and models can be loaded"
-
-
-def power_rows(size: Size) -> list[tuple[str, str]]:
-    between = "two methods" if size.grids[0].methods > 1 else "Q1 and Q3"
-    detects = f"{points(size.detectable())} between {between}"
-    if len(size.grids) > 1 or size.grids[0].models > 1:
-        detects += f"; {points(size.detectable(in_one_cell=True))} within one model and dataset"
-    return [("Detects", detects), ("", "with 80% power at the 5% level, from 70% accuracy")]
 
 
 def overview(study: Study, plan: Plan) -> str:
@@ -75,31 +64,8 @@ def overview(study: Study, plan: Plan) -> str:
             ("People", people),
             *money_rows(size.terms),
             ("Explaining", "done" if plan.records else time_to_explain(study)),
-            *(power_rows(size) if size.terms.has_annotations else []),
+            *power_rows(size),
         ]
-    )
-
-
-def advice(size: Size, effect: float) -> str:
-    own = size.rules.design.raters
-    best = sizing.cheapest(size, effect, sorted({*range(1, 11), own}))
-    if best is None:
-        return f"No design of up to {sizing.MOST_EXAMPLES:,} examples detects {points(effect)}."
-    choices = [(f"The cheapest design that detects {points(effect)}", best)]
-    if best.rules.design.raters != own and (kept := sizing.cheapest(size, effect, [own])):
-        why = ", so that agreement can be measured" if best.rules.design.raters == 1 else ""
-        choices.append((f"The cheapest with your {count(own, 'rater')}{why}", kept))
-    return "\n\n".join(f"{heading}:\n{settings(choice)}" for heading, choice in choices)
-
-
-def settings(size: Size) -> str:
-    design, terms = size.rules.design, size.terms
-    return (
-        f"  [explain] examples = {size.grids[0].texts}\n"
-        f'  [design] raters = {design.raters}, methods = "{design.methods}"\n'
-        f"  {size.items * design.raters:,} annotations in {count(terms.sittings, 'sitting')}, "
-        f"{money(terms.cost.total, size.rules.pay.currency)} with fees; "
-        f"detects {points(size.detectable())}"
     )
 
 
@@ -113,14 +79,13 @@ def five_questions_warnings(study: Study, plan: Plan) -> Iterator[str]:
         )
     if len(methods) == 1:
         yield "with one method, nothing says whether it helps more than another."
-    if plan.size.detectable() > 0.15:
-        yield "this design finds only very large differences. Try `secondguess plan --detect 10`."
 
 
 def warnings(study: Study, plan: Plan) -> Iterator[str]:
     size, rules = plan.size, plan.size.rules
     if size.terms.has_annotations:
         yield from five_questions_warnings(study, plan)
+    yield from power_warnings(size)
     if min(size.texts, size.likely_people) < FEWEST_CLUSTERS:
         yield f"intervals are unreliable with under {FEWEST_CLUSTERS} texts or people."
     if rules.design.raters == 1:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from analysis import detectable_effect
+from analysis import Forecast, detectable_effect, family_size
 from explain import Record
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
@@ -16,6 +16,9 @@ from studyapp.folder.study import Study
 
 #: With fewer texts or people than this, the intervals cannot be trusted.
 FEWEST_CLUSTERS = 15
+ALPHA = 0.05
+#: Assumed until the texts are drawn, unless [explain] right_share sets it.
+MODEL_ACCURACY = 0.8
 MOST_EXAMPLES = 10_000
 #: Assumed where people choose how many one-item sittings to do.
 ITEMS_PER_OPEN_WORKER = 10
@@ -34,6 +37,9 @@ class Grid:
 class Size:
     rules: Rules
     grids: tuple[Grid, ...]
+    methods: tuple[str, ...]
+    #: The share of the texts on which the model is right.
+    model_accuracy: float
 
     def rows(self, grid: Grid) -> int:
         """How many items each text makes."""
@@ -73,7 +79,47 @@ class Size:
             return terms.sittings
         return max(self.fewest_people, terms.sittings // ITEMS_PER_OPEN_WORKER)
 
-    def detectable(self, *, in_one_cell: bool = False) -> float:
+    @cached_property
+    def forecast(self) -> Forecast:
+        return Forecast(
+            protocol=self.terms.protocol,
+            texts=self.texts,
+            raters=self.rules.design.raters,
+            model_accuracy=self.model_accuracy,
+            methods=self.methods,
+            models=min(grid.models for grid in self.grids),
+            crossed=self.rules.design.methods == "crossed",
+        )
+
+    @property
+    def has_primary(self) -> bool:
+        return self.terms.protocol.analysis.primary is not None
+
+    @property
+    def is_five_questions(self) -> bool:
+        """Their own closed form also knows of open work, where a few people do much of it."""
+        primary = self.terms.protocol.analysis.primary
+        return self.terms.has_annotations and primary is not None and primary.measure == "accuracy"
+
+    @property
+    def family(self) -> int:
+        """How many tests Holm's correction will count."""
+        if not self.terms.has_annotations:
+            return self.forecast.family
+        crossed = self.rules.design.methods == "crossed"
+        return family_size(len(self.methods), control="random" in self.methods, crossed=crossed)
+
+    def detectable(self) -> float:
+        """In the primary comparison; where there is none, in the first, after the correction."""
+        primary = self.terms.protocol.analysis.primary
+        if not (primary and self.is_five_questions):
+            return self.forecast.detectable(alpha=ALPHA if primary else ALPHA / max(self.family, 1))
+        real = len(set(self.methods) - {"random"}) or 1
+        return self.between_methods(ALPHA, questions_over=0 if primary.question else real)
+
+    def between_methods(
+        self, alpha: float, *, in_one_cell: bool = False, questions_over: int = 0
+    ) -> float:
         design, terms = self.rules.design, self.terms
         texts = min(grid.texts for grid in self.grids) if in_one_cell else self.texts
         models = 1 if in_one_cell else min(grid.models for grid in self.grids)
@@ -83,16 +129,24 @@ class Size:
         return detectable_effect(
             texts=texts,
             models=models,
-            methods=max(grid.methods for grid in self.grids),
+            methods=len(self.methods),
             raters=design.raters,
             crossed=design.methods == "crossed",
+            alpha=alpha,
+            questions_over=questions_over,
             **workload,
         )
 
     def changed(self, examples: int, **keys: object) -> "Size":
         design = self.rules.design.model_copy(update=keys)
         grids = tuple(replace(grid, texts=examples) for grid in self.grids)
-        return Size(self.rules.model_copy(update={"design": design}), grids)
+        return replace(self, rules=self.rules.model_copy(update={"design": design}), grids=grids)
+
+    def with_twice_the_texts(self) -> "Size":
+        return replace(self, grids=tuple(replace(g, texts=2 * g.texts) for g in self.grids))
+
+    def with_twice_the_raters(self) -> "Size":
+        return replace(self.changed(0, raters=2 * self.rules.design.raters), grids=self.grids)
 
 
 def size_from_file(study: Study) -> Size:
@@ -101,7 +155,8 @@ def size_from_file(study: Study) -> Size:
     grids = [Grid(file.explain.examples, n, len(file.explain.methods) or 1) for n in models if n]
     if not grids:
         raise StudyError("study.toml needs a [datasets.NAME], and a [models.NAME] that reads it.")
-    return Size(Rules.of(study), tuple(grids))
+    accuracy = MODEL_ACCURACY if file.explain.right_share is None else file.explain.right_share
+    return Size(Rules.of(study), tuple(grids), tuple(file.explain.methods) or ("",), accuracy)
 
 
 def size_from_records(study: Study, records: Sequence[Record]) -> Size:
@@ -109,12 +164,19 @@ def size_from_records(study: Study, records: Sequence[Record]) -> Size:
     for dataset in sorted({record.dataset for record in records}):
         keys = [(r.text_id, r.model, r.method) for r in records if r.dataset == dataset]
         grids.append(Grid(*(len(set(names)) for names in zip(*keys, strict=True))))
-    return Size(Rules.of(study), tuple(grids))
+    methods = tuple(sorted({record.method or "" for record in records}))
+    accuracy = sum(record.predicted_label == record.gold_label for record in records) / len(records)
+    return Size(Rules.of(study), tuple(grids), methods, accuracy)
 
 
 def cheapest(size: Size, effect: float, raters: Sequence[int]) -> Size | None:
     """The least costly choice of examples, raters and layout that detects `effect`."""
-    examples = range(math.ceil(FEWEST_CLUSTERS / len(size.grids)), MOST_EXAMPLES + 1)
+    protocol = size.terms.protocol
+    # With [conditions], each dataset's examples must fill whole lists.
+    step = protocol.texts_per_sitting if protocol.conditions else 1
+    fewest = step * math.ceil(FEWEST_CLUSTERS / len(size.grids) / step)
+    examples = range(fewest, MOST_EXAMPLES + 1, step)
+    ways = [size.rules.design.methods] if protocol.conditions else ["crossed", "split"]
 
     def suffices(candidate: Size) -> bool:
         return candidate.likely_people >= FEWEST_CLUSTERS and candidate.detectable() <= effect
@@ -122,10 +184,8 @@ def cheapest(size: Size, effect: float, raters: Sequence[int]) -> Size | None:
     def smallest(**keys: object) -> list[Size]:
         first = bisect_left(examples, True, key=lambda n: suffices(size.changed(n, **keys)))
         # A few more texts can cost less, by filling sittings that are paid for anyway.
-        near = examples[first : first + size.rules.design.items_per_sitting]
+        near = examples[first : first + protocol.texts_per_sitting // step]
         return list(filter(suffices, (size.changed(n, **keys) for n in near)))
 
-    found = [
-        s for n in raters for way in ("crossed", "split") for s in smallest(raters=n, methods=way)
-    ]
+    found = [s for n in raters for way in ways for s in smallest(raters=n, methods=way)]
     return min(found, key=lambda s: (s.terms.cost.total, s.texts), default=None)

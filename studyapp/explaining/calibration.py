@@ -92,7 +92,7 @@ def _logits(
 
 def write_calibration(study: Study, calibrations: list[Calibration]) -> None:
     """`diagnose` writes the same table from the test texts, and that one is kept."""
-    if study.diagnosis.exists() and (study.report / "reliability.csv").exists():
+    if (study.report / "reliability.csv").exists():
         return
     path = study.report / "calibration.csv"
     if not calibrations:

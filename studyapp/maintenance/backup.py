@@ -25,7 +25,14 @@ FORMAT = 2
 MANIFEST, DATABASE = "backup.json", "study.sqlite3"
 #: Its name inside a backup, wherever the study keeps it.
 PROTOCOL = "protocol.toml"
-FILES = ("study.toml", "consent.md", "explanations.jsonl", "explanations.run.json", SECRET)
+FILES = (
+    "study.toml",
+    "consent.md",
+    "explanations.jsonl",
+    "explanations.run.json",
+    "plan.json",
+    SECRET,
+)
 MOST_BYTES = 10 * 1024**3
 
 

@@ -3,9 +3,11 @@
 from collections import Counter
 from contextlib import suppress
 
+from django.conf import settings
 from tqdm import tqdm
 
 from hits import PlatformError, PostingState
+from studyapp.design.analysis_plan import write_plan
 from studyapp.design.freeze import freeze, stored_consent
 from studyapp.design.published import Published, require_published
 from studyapp.errors import StudyError
@@ -25,6 +27,7 @@ def publish(launch: Launch, *, simulated: bool = False) -> Published:
     if launch.published is None:
         freeze(launch.draft, launch.consent, simulated=simulated)
     published = launch.published or require_published()
+    write_plan(published, settings.STUDY_FOLDER)
     state_before = State(published.design.state)
     if state_before != State.PUBLISHING:
         # First, so that nobody whom the platform sends is told that the study is closed.

@@ -1,5 +1,7 @@
 """What the report's appendix says of a study."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
@@ -11,13 +13,14 @@ from studyapp.design.consent import consent_version
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt, Consent
-from studyapp.results.exclusions import reasons, rule_sentences
+from studyapp.results.exclusions import rule_sentences
 from studyapp.results.progress import measured_hourly_pay
 
+Records = Sequence[Mapping[str, Any]]
 
-def planned_facts(terms: Terms, consent: str, provenance: dict[str, Any]) -> StudyFacts:
+
+def planned_facts(terms: Terms, consent: str, records: Records) -> StudyFacts:
     rules, questions = terms.rules, terms.protocol.questions
-    libraries = provenance.get("versions")
     stand_in = ", on a local stand-in" if rules.recruit.endpoint_url else ""
     return StudyFacts(
         title=rules.study.title,
@@ -37,21 +40,42 @@ def planned_facts(terms: Terms, consent: str, provenance: dict[str, Any]) -> Stu
         consent=consent,
         consent_version=consent_version(consent),
         exclusion_rules=rule_sentences(rules),
-        versions={"secondguess": version("secondguess")}
-        | (libraries if isinstance(libraries, dict) else {}),
+        versions=versions(records),
     )
 
 
-def published_facts(study: Published, provenance: dict[str, Any]) -> StudyFacts:
+def versions(records: Records) -> dict[str, str]:
+    """The libraries that made the explanations, and this program as it is now."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for record in records:
+        for key in ("libraries", "versions"):
+            libraries = record["provenance"].get(key)
+            for name, number in libraries.items() if isinstance(libraries, dict) else ():
+                found[name].add(str(number))
+    found["secondguess"].add(version("secondguess"))
+    return {name: " and ".join(sorted(numbers)) for name, numbers in found.items()}
+
+
+def published_facts(study: Published, records: Records) -> StudyFacts:
     agreed = Consent.objects.filter(attempt__isnull=False).distinct().order_by("version")
     consents = list(agreed) or [study.design.consent]
-    facts = planned_facts(study.terms, consents[0].text, provenance)
+    facts = planned_facts(study.terms, consents[0].text, records)
     if len(consents) > 1:
         texts = "\n\n".join(f"**Version {c.version}**\n\n{c.text}" for c in consents)
         facts = replace(facts, consent=texts, consent_version=", ".join(c.pk for c in consents))
     if hourly := measured_hourly_pay(study):
         facts = replace(facts, pay_per_hour=f"{study.money(hourly)} at the median time")
-    return replace(facts, design_hash=study.design.hash, flow=flow(study))
+    return replace(facts, design_hash=study.design.hash, flow=flow(study), **by_condition())
+
+
+def by_condition() -> dict[str, Any]:
+    """Between people. Nobody sees their condition before consenting, so it starts from there."""
+    begun = Attempt.objects.filter(consent__isnull=False).exclude(sitting__condition="")
+    stages = {"started": begun, "finished": begun.filter(outcome=Attempt.Outcome.FINISHED)}
+    return {
+        stage: Counter(c for c, _ in set(found.values_list("sitting__condition", "participant")))
+        for stage, found in stages.items()
+    }
 
 
 def flow(study: Published) -> dict[str, int]:
@@ -61,7 +85,6 @@ def flow(study: Published) -> dict[str, int]:
         "Consented": [a for a in attempts if a.consent_id],
         "Answered a question": [a for a in attempts if a.steps_done],
         "Finished a sitting": [a for a in attempts if a.finished],
-        "Are in the analysis": [a for a in attempts if not reasons(a, study.rules)],
     }
     people = {stage: len({a.participant_id for a in found}) for stage, found in stages.items()}
     people["Were given a place"] += study.design.declined

@@ -1,96 +1,76 @@
-"""annotations.csv to the report, with whatever the study can add to it."""
+"""A file of answers to the report, with whatever its study can add."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from analysis import Contrast, StudyFacts, check_annotations, write_report
-from studyapp.design.consent import consent_text
-from studyapp.design.draft import draft_design
-from studyapp.design.published import Published, find_published
+from analysis import Contrast, write_experiment_report, write_report
+from protocols import has_five_answers
+from protocols.analysis_plan import Primary
+from studyapp.design.analysis_plan import read_plan
+from studyapp.design.rules import Rules
 from studyapp.errors import StudyError
-from studyapp.explaining import replaced_texts
-from studyapp.folder.people_keys import Primary
-from studyapp.folder.study import Study
-from studyapp.folder.tables import read_table
-from studyapp.models import Item, Participant, Trial
-from studyapp.results.facts import planned_facts, published_facts
-from studyapp.results.rows import ANNOTATION_COLUMNS
-from studyapp.storage.ownership import WrongDatabase
+from studyapp.folder.study import load_study
+from studyapp.results.answer_files import AnswerFile, staleness
+from studyapp.results.background import Background, background_of, is_study
 
 
-@dataclass(frozen=True)
-class Background:
-    """What is known of the study that a file of annotations came from."""
+def study_answers(folder: Path) -> Path:
+    """The five questions keep to annotations.csv, which is also what older imports make."""
+    files = [folder / "annotations.csv", folder / "answers.csv"]
+    plan = read_plan(folder)
+    if plan is None and not (is_study(folder) or any(file.exists() for file in files)):
+        load_study(folder)
+    if plan is None and is_study(folder):
+        is_five = not Rules.of(load_study(folder)).protocol_file
+    else:
+        is_five = plan is not None and has_five_answers(plan.protocol)
+    files = files if is_five else files[::-1]
+    if found := [file for file in files if file.exists()]:
+        return found[0]
+    raise StudyError(
+        f"{files[0]} does not exist. Run `secondguess export` or `secondguess rehearse` first, "
+        "or name a file to analyze."
+    )
 
-    facts: StudyFacts
-    primary: Primary
-    records: list[dict[str, Any]]
 
-    def report(self, annotations: pd.DataFrame, out: Path) -> str:
-        primary = Contrast(**self.primary.model_dump())
-        return write_report(
-            annotations, out, study=self.facts, explanations=self.records, primary=primary
+def analyze(
+    path: Path,
+    out: Path,
+    here: Path,
+    *,
+    encoding: str = "utf-8",
+    protocol_file: Path | None = None,
+    primary: Sequence[str] | None = None,
+) -> tuple[str, list[str]]:
+    """Return the report's summary, and warnings. `primary` is a question and two methods."""
+    file = AnswerFile.read(path, encoding)
+    known = background_of(file, here, protocol_file)
+    if primary:
+        replace_primary(known, Contrast(*primary))  # type: ignore[arg-type]
+    rows, planned = file.checked(known.protocol), known.protocol.analysis.primary
+    if known.published and (stale := staleness(file, rows, known.published)):
+        known.warnings.insert(0, stale)
+    facts, records, declared = known.facts, known.records, known.declared
+    if not file.is_annotations:
+        summary = write_experiment_report(
+            rows, known.protocol, out, study=facts, explanations=records, declared=declared
         )
+        return summary, known.warnings
+    if planned and planned.measure != "accuracy":
+        raise StudyError(f"{path}: for a primary `{planned.measure}`, analyze answers.csv instead.")
+    contrast = Contrast(**planned.model_dump(exclude={"measure", "phase"})) if planned else None
+    summary = write_report(
+        rows, out, study=facts, explanations=records, primary=contrast, declared=declared
+    )
+    return summary, known.warnings
 
 
-def read_annotations(path: Path, encoding: str = "utf-8") -> pd.DataFrame:
-    table = read_table(path, encoding=encoding, expect=ANNOTATION_COLUMNS)
-    try:
-        return check_annotations(table)
-    except ValueError as error:
-        raise StudyError(f"{path}: {error}.") from None
-
-
-def as_planned(study: Study) -> Background:
-    draft = draft_design(study)
-    records = [item.model_dump(mode="json") for item in draft.items]
-    facts = planned_facts(draft.terms, consent_text(study), records[0]["provenance"])
-    facts = replace(facts, replaced_texts=replaced_texts(study))
-    return Background(facts, study.file.analysis.primary, records)
-
-
-def as_published(study: Study, published: Published) -> Background:
-    records = list(Item.objects.order_by("pk").values_list("record", flat=True))
-    facts = published_facts(published, records[0]["provenance"])
-    facts = replace(facts, replaced_texts=replaced_texts(study))
-    return Background(facts, published.rules.analysis.primary, records)
-
-
-def analyze_rehearsal(study: Study) -> str:
-    return as_planned(study).report(read_annotations(study.annotations), study.report)
-
-
-def analyze_study(study: Study, out: Path, encoding: str = "utf-8") -> tuple[str, list[str]]:
-    """Return the report's summary, and warnings."""
-    if not study.annotations.exists():
-        raise StudyError(
-            f"{study.annotations} does not exist. Run `secondguess export` or "
-            "`secondguess rehearse` first, or name a file to analyze."
-        )
-    annotations = read_annotations(study.annotations, encoding)
-    try:
-        published, warnings = find_published(), []
-    except WrongDatabase as error:
-        published, warnings = None, [f"the report lacks what only the database knows. {error}"]
-    ours = set(Participant.objects.values_list("pseudonym", flat=True)) if published else set()
-    is_export = not ours.isdisjoint(annotations["participant"])
-    stored = Trial.objects.count() if published else 0
-    if stored and (not is_export or stored != len(annotations)):
-        warnings.append(
-            f"the database holds {stored:,} annotations, which are not those in annotations.csv. "
-            "Run `secondguess export` to analyze them."
-        )
-
-    # Imported answers come from another study, whose pay and wording this folder does not know.
-    background = Background(StudyFacts(), study.file.analysis.primary, [])
-    if published and is_export:
-        background = as_published(study, published)
-    elif "simulated" in annotations and annotations["simulated"].all():
-        try:
-            background = as_planned(study)
-        except ValueError as error:
-            warnings.append(f"the report lacks the texts and the appendix's facts. {error}")
-    return background.report(annotations, out), warnings
+def replace_primary(known: Background, contrast: Contrast) -> None:
+    protocol = known.protocol
+    if not has_five_answers(protocol):
+        raise StudyError("--primary is for the five questions. Use the protocol's [analysis].")
+    sides = {"first": contrast.first.lower(), "second": contrast.second.lower()}
+    wanted = Primary(phase=protocol.phases[-1].name, question=contrast.question, **sides)
+    if protocol.analysis.primary != wanted:
+        analysis = protocol.analysis.model_copy(update={"primary": wanted})
+        known.protocol, known.declared = protocol.model_copy(update={"analysis": analysis}), False

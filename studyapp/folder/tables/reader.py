@@ -17,6 +17,7 @@ from studyapp.folder.tables import limits
 from studyapp.folder.tables.delimited import delimited_rows
 from studyapp.folder.tables.header import find_header
 from studyapp.folder.tables.limits import Row, TableError
+from studyapp.folder.tables.qualtrics import without_qualtrics_headers
 from studyapp.folder.tables.structured import json_rows, parquet_rows, workbook_rows
 
 
@@ -93,6 +94,7 @@ def _frame(rows: list[Row], expect: Collection[str]) -> pd.DataFrame:
     header_line, header = rows[position]
     # Files joined end to end repeat their header.
     body = [row for row in rows[position + 1 :] if row[1] != header]
+    body = without_qualtrics_headers(header, body)
     width = len(header)
     limits.check(width * len(body), limits.MAX_CELLS, "cells")
     if long := [line for line, cells in body if len(cells) > width]:

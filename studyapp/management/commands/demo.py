@@ -19,7 +19,7 @@ class Command(StudyCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from studyapp.explaining import explain_study
         from studyapp.rehearsal.throwaway import refuse_to_overwrite, rehearse
-        from studyapp.results.report import analyze_rehearsal
+        from studyapp.results.report import analyze
 
         folder = options["folder"]
         refuse_to_overwrite(folder / "annotations.csv")
@@ -28,7 +28,7 @@ class Command(StudyCommand):
         self.stderr.write("Explaining 30 model-written reviews. The model downloads once.", str)
         explain_study(study)
         self.stdout.write(rehearse(study, platform="mturk")[0] + "\n")
-        self.stdout.write(analyze_rehearsal(study))
+        self.stdout.write(analyze(study.annotations, study.report, study.folder)[0])
 
         program = sys.argv[0] if Path(sys.argv[0]).stem == "secondguess" else "secondguess"
         run, here = f"  {quote(program)}", f"--study {quote(str(folder))}"

@@ -71,7 +71,11 @@ class Command(StudyCommand):
             raise StudyError(f"{out} is the file being read. Give another --out FILE.")
         path = options["protocol"] or (columns.protocol and map_file.parent / columns.protocol)
         protocol = load_protocol(path) if path else None
-        if not protocol and columns.gives_answers and (settings.STUDY_FOLDER / "study.toml").exists():
+        if (
+            not protocol
+            and columns.gives_answers
+            and (settings.STUDY_FOLDER / "study.toml").exists()
+        ):
             protocol = self.study.protocol
         source = read_source(file, columns, options["encoding"])
         if source.export:

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -12,16 +13,19 @@ class Command(StudyCommand):
             "--detect",
             type=float,
             metavar="POINTS",
-            help="find the cheapest design that detects this gain in accuracy",
+            help="find the cheapest design that detects this in the primary comparison; "
+            "for a mean, in hundredths of a standard deviation",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from studyapp.design.plan import advice, make_plan, overview, warnings
+        from studyapp.design.detection import advice
+        from studyapp.design.plan import make_plan, overview, warnings
 
         plan, wanted = make_plan(self.study), options["detect"]
         if wanted is not None:
-            if not 1 <= wanted < 30:
-                raise StudyError("--detect takes percentage points from 1 to 29, such as 5.")
+            most = math.floor(100 * plan.size.forecast.largest_effect)
+            if not 1 <= wanted < most + 1:
+                raise StudyError(f"--detect takes percentage points from 1 to {most}, such as 5.")
             self.stdout.write(advice(plan.size, wanted / 100))
             return
         self.warn_of_unused_keys()

@@ -5,8 +5,10 @@ from itertools import permutations
 import pytest
 from django.core.management import CommandError
 
+from analysis import Forecast, power
 from analysis.planning import laid_out
 from explain import write_records
+from protocols import builtin
 from studyapp.design.layout import item_lists
 from studyapp.folder.people_keys import Design
 from tests.studyapp.made_up import METHODS, records
@@ -57,6 +59,39 @@ def test_the_design_that_detect_gives_does_detect_it_and_a_smaller_one_does_not(
     for texts, suffices in [(examples, True), (examples - 16, False)]:
         plan = new_lab(texts=texts, design=design).run("plan")
         assert (figure(r"([\d.]+) points between", plan) <= 8) == suffices
+
+
+def test_a_secondary_comparison_of_methods_is_planned_with_its_correction(new_lab):
+    lab = new_lab(texts=60, design={"raters": 5, "items_per_sitting": 15, "methods": "crossed"})
+    plan = lab.run("plan")
+    assert "points between Q3 and Q1, the primary comparison" in plan
+    secondary = figure(r"([\d.]+) points between two methods as a secondary one.* 5 tests", plan)
+    design = {"texts": 60, "methods": 2, "raters": 5, "crossed": True, "items_per_person": 15}
+    assert power(secondary / 100, **design, alpha=0.05 / 5) == pytest.approx(0.8, abs=0.01)
+    lab.edit(analysis={"primary": {"question": "q1", "first": "ss", "second": "loo"}})
+    primary = figure(r"([\d.]+) points between two methods, ss and loo", lab.run("plan"))
+    assert power(primary / 100, **design) == pytest.approx(0.8, abs=0.01)
+
+
+def test_between_people_on_few_texts_more_texts_buy_more(new_lab):
+    plan = new_lab(protocol="decision", texts=20, design={"raters": 40}).run("plan")
+    planned = Forecast(protocol=builtin("decision"), texts=20, raters=40).detectable()
+    found = figure(r"([\d.]+) points between explained and advice in accuracy", plan)
+    assert found == round(100 * planned, 1)
+    assert "so more texts buy more power" in plan
+    assert "over-reliance will have wide intervals" in plan
+
+
+def test_detect_gives_a_protocol_whole_lists_that_suffice(new_lab):
+    advice = new_lab(protocol="decision", texts=20, design={"raters": 5}).run("plan", "--detect", 8)
+    texts = int(figure(r"examples = (\d+)", advice.split("\n\n")[-1]))
+    found = [Forecast(protocol=builtin("decision"), texts=n, raters=5) for n in (texts, texts - 20)]
+    assert texts % 20 == 0
+    assert found[0].detectable() <= 0.08 < found[1].detectable()
+
+
+def test_a_protocol_that_compares_nothing_has_no_power_to_plan(new_lab):
+    assert "nothing is compared" in new_lab(protocol="rationales", texts=10).run("plan")
 
 
 def test_detect_takes_points_not_a_fraction(new_lab):

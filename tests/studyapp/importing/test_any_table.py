@@ -96,6 +96,17 @@ def test_a_wide_table_becomes_answers_and_twice_changes_nothing(imported):
     assert imported(WIDE, WIDE_MAP).equals(found)
 
 
+WORDING = "Response ID,Finished,Group,First text,Second text,Do you trust it?,Why?\n"
+IDS = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(7)) + "\n"
+
+
+@pytest.mark.parametrize(
+    "extra", [WORDING + IDS, WORDING, WORDING.replace("Response", "Antwort") + IDS]
+)
+def test_qualtrics_extra_header_rows_are_not_data(imported, extra):
+    assert len(imported(WIDE.replace("\n", f"\n{extra}", 1), WIDE_MAP)) == 5
+
+
 def test_a_long_table_needs_no_protocol_and_a_second_is_added(imported):
     imported(LONG, LONG_MAP)
     found = imported(LONG.replace("ann", "bo"), LONG_MAP)

@@ -1,0 +1,51 @@
+"""plan.json: the frozen protocol, so that answers can be analysed as planned without a database."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from protocols import Protocol
+from studyapp.design.published import Published
+from studyapp.errors import StudyError
+from studyapp.storage.files import replacing
+
+NAME, FORMAT = "plan.json", 1
+MOST_BYTES = 5_000_000
+
+
+@dataclass(frozen=True)
+class AnalysisPlan:
+    protocol: Protocol
+    title: str | None = None
+    #: None for a plan that was never frozen.
+    design_hash: str | None = None
+
+    @classmethod
+    def of(cls, study: Published) -> "AnalysisPlan":
+        return cls(study.protocol, study.rules.study.title, study.design.hash)
+
+
+def write_plan(study: Published, folder: Path) -> None:
+    plan = AnalysisPlan.of(study)
+    contents = {"format": FORMAT, "title": plan.title, "design_hash": plan.design_hash}
+    text = json.dumps(contents | {"protocol": plan.protocol.stored()}, indent=2, ensure_ascii=False)
+    with replacing(folder / NAME) as draft:
+        draft.write_text(text + "\n", encoding="utf-8")
+
+
+def read_plan(folder: Path) -> AnalysisPlan | None:
+    path = folder / NAME
+    if not path.is_file():
+        return None
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            stored = json.loads(file.read(MOST_BYTES))
+        if stored["format"] <= FORMAT:
+            protocol = Protocol.from_stored(stored["protocol"])
+            return AnalysisPlan(protocol, str(stored["title"]), str(stored["design_hash"]))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise StudyError(
+            f"{path} is not a plan as `publish` writes it. Put the study's own back, or move it "
+            "away to analyze under the protocol at hand."
+        ) from None
+    raise StudyError(f"A newer secondguess wrote {path}. Upgrade to read it.")

@@ -1,0 +1,69 @@
+"""A file to analyze, in either layout, and whether it is the database's latest export."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from analysis import check_annotations, check_answers
+from protocols import Protocol
+from studyapp.design.published import Published
+from studyapp.errors import StudyError
+from studyapp.folder.tables import read_table
+from studyapp.models import Answer, Attempt, Participant, Trial
+from studyapp.results.exclusions import reasons
+from studyapp.results.export import KNOWN_COLUMNS, stored_count
+from studyapp.results.rows import FIVE
+
+
+@dataclass(frozen=True)
+class AnswerFile:
+    path: Path
+    table: pd.DataFrame
+
+    @classmethod
+    def read(cls, path: Path, encoding: str = "utf-8") -> "AnswerFile":
+        return cls(path, read_table(path, encoding=encoding, expect=KNOWN_COLUMNS))
+
+    @property
+    def is_annotations(self) -> bool:
+        return not {"question", "answer"} & set(self.table)
+
+    @property
+    def is_simulated(self) -> bool:
+        flags = self.table.get("simulated", pd.Series([""]))
+        return bool(flags.str.lower().isin(["true", "1", "yes"]).all())
+
+    @property
+    def is_from_the_database(self) -> bool:
+        ours = set(Participant.objects.values_list("pseudonym", flat=True))
+        return "participant" in self.table and not ours.isdisjoint(
+            self.table["participant"].unique()
+        )
+
+    def checked(self, protocol: Protocol) -> pd.DataFrame:
+        try:
+            if self.is_annotations:
+                return check_annotations(self.table)
+            return check_answers(self.table, protocol)
+        except ValueError as error:
+            raise StudyError(f"{self.path}: {error}.") from None
+
+
+def staleness(file: AnswerFile, rows: pd.DataFrame, study: Published) -> str:
+    """A sitting that ends after an export adds no annotation, but adds answers and a person."""
+    given = rows[FIVE].notna() if file.is_annotations else rows[["answer"]].ne("")
+    analysed = set(rows.loc[~rows["excluded"], "participant"]) if "excluded" in rows else set()
+    attempts = Attempt.objects.filter(pk__in=Answer.objects.values("trial__attempt"))
+    kept = {
+        attempt.participant.pseudonym
+        for attempt in attempts.select_related("participant")
+        if not reasons(attempt, study.rules)
+    }
+    same = given.sum().sum() == Answer.objects.exclude(value="").count() and analysed == kept
+    if same or not Trial.objects.exists():
+        return ""
+    return (
+        f"the database holds {stored_count(study.terms)}, which are not those in {file.path.name}: "
+        "the file is stale, or was edited. Run `secondguess export` to analyze them."
+    )

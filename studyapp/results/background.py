@@ -1,0 +1,151 @@
+"""Which plan a file of answers is analysed under, and what else is known of its study."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from django.db import DatabaseError
+
+from analysis import StudyFacts
+from protocols import Analysis, Protocol, builtin, has_five_answers, load_protocol
+from studyapp.design.analysis_plan import AnalysisPlan, read_plan
+from studyapp.design.consent import consent_text
+from studyapp.design.draft import draft_design
+from studyapp.design.published import Published, find_published
+from studyapp.design.rules import Rules
+from studyapp.errors import StudyError
+from studyapp.explaining import replaced_texts
+from studyapp.folder.study import load_study
+from studyapp.models import Item
+from studyapp.results.answer_files import AnswerFile
+from studyapp.results.facts import planned_facts, published_facts
+from studyapp.results.rows import FIVE
+
+
+@dataclass
+class Background:
+    protocol: Protocol
+    #: Whether the protocol's primary comparison was named for these answers in advance.
+    declared: bool = True
+    facts: StudyFacts = field(default_factory=StudyFacts)
+    records: list[dict[str, Any]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: The study in this folder's database, if the answers ought to be its own.
+    published: Published | None = None
+
+
+def background_of(file: AnswerFile, here: Path, protocol_file: Path | None) -> Background:
+    """`here` is the folder that the command acts on, which need not hold a study."""
+    here, beside, warnings = here.resolve(), file.path.resolve().parent, list[str]()
+    published = database_study(here, warnings)
+    is_ours = bool(published and file.is_from_the_database)
+    home = beside if not is_ours and (is_study(beside) or read_plan(beside)) else here
+    published = published if home == here else None
+    frozen = AnalysisPlan.of(published) if published else read_plan(home)
+    others = at_hand(protocol_file, dict.fromkeys([home, beside]), [] if frozen else warnings)
+    plan = chosen(file, frozen, [p for p in others if fits(file, p)], protocol_file, warnings)
+    found = Background(plan.protocol, warnings=warnings)
+    found.published = published if is_ours or beside == here else None
+    if published and is_ours:
+        add_published(found, published, here)
+    elif published and not file.is_simulated:
+        # Another study's people: this one's plan, pay and wording were not made for them.
+        found.declared = plan is not frozen
+    elif plan is frozen or (is_study(home) and not protocol_file):
+        found.facts = StudyFacts(title=plan.title, design_hash=plan.design_hash)
+        if is_study(home) and (file.is_simulated or plan is frozen):
+            add_planned(found, home, None if file.is_simulated else plan.design_hash)
+    return found
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / "study.toml").is_file()
+
+
+def database_study(here: Path, warnings: list[str]) -> Published | None:
+    try:
+        return find_published() if is_study(here) else None
+    except (StudyError, DatabaseError) as error:
+        warnings.append(f"the report lacks what only the database knows. {error}")
+        return None
+
+
+def at_hand(
+    protocol_file: Path | None, folders: Iterable[Path], warnings: list[str]
+) -> Iterator[AnalysisPlan]:
+    if protocol_file:
+        yield AnalysisPlan(load_protocol(protocol_file))
+        return
+    for folder in folders:
+        try:
+            if is_study(folder):
+                rules = Rules.of(load_study(folder))
+                yield AnalysisPlan(rules.protocol(), rules.study.title)
+            elif (folder / "protocol.toml").is_file():
+                yield AnalysisPlan(load_protocol(folder / "protocol.toml"))
+        except ValueError as error:
+            warnings.append(f"a plan could not be read, and is not used. {error}")
+
+
+def fits(file: AnswerFile, plan: AnalysisPlan) -> bool:
+    return has_five_answers(plan.protocol) or not file.is_annotations
+
+
+def chosen(
+    file: AnswerFile,
+    frozen: AnalysisPlan | None,
+    plans: list[AnalysisPlan],
+    protocol_file: Path | None,
+    warnings: list[str],
+) -> AnalysisPlan:
+    if protocol_file and not plans:
+        raise StudyError(
+            f"{file.path}: has no `question` and `answer` columns, so it is not the answers to "
+            f"{protocol_file}. Make answers.csv from it with `secondguess import_results --map`."
+        )
+    other = plans[0] if plans else None
+    if frozen and fits(file, frozen):
+        # A rehearsal follows the study as it is now, and --protocol may be another experiment's.
+        may_differ = protocol_file or file.is_simulated
+        if not (other and may_differ and names(other.protocol) != names(frozen.protocol)):
+            if other and other.protocol.analysis != frozen.protocol.analysis:
+                warnings.append("[analysis] has changed since `publish`; the frozen one is used.")
+            return frozen
+    if other:
+        return other
+    asked = file.table["question"].str.lower() if "question" in file.table else None
+    if asked is not None and not asked.isin(FIVE).all():
+        raise StudyError(
+            f"{file.path}: there is no plan.json, study.toml or protocol.toml beside it, or here, "
+            "to say what was asked. Give --protocol FILE."
+        )
+    return AnalysisPlan(builtin("uncertainty").model_copy(update={"analysis": Analysis()}))
+
+
+def names(protocol: Protocol) -> list[set[str]]:
+    phases = {phase.name for phase in protocol.phases if not phase.example}
+    return [set(protocol.conditions), phases, set(protocol.questions)]
+
+
+def add_published(found: Background, published: Published, folder: Path) -> None:
+    found.records = list(Item.objects.order_by("pk").values_list("record", flat=True))
+    found.facts = published_facts(published, found.records)
+    with suppress(ValueError):
+        found.facts = replace(found.facts, replaced_texts=replaced_texts(load_study(folder)))
+
+
+def add_planned(found: Background, folder: Path, design_hash: str | None) -> None:
+    """From the study's files, unless they have changed since the design with this hash."""
+    try:
+        study = load_study(folder)
+        draft = draft_design(study)
+        if design_hash and draft.hash != design_hash:
+            raise StudyError("The study's files have changed since it was published.")
+        records = [item.model_dump(mode="json") for item in draft.items]
+        facts = planned_facts(draft.terms, consent_text(study), records)
+        found.facts = replace(facts, replaced_texts=replaced_texts(study), design_hash=design_hash)
+        found.records = records
+    except ValueError as error:
+        found.warnings.append(f"the report lacks the texts and the appendix's facts. {error}")
