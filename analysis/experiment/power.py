@@ -101,15 +101,18 @@ class Forecast:
     def family(self) -> int:
         """How many tests Holm's correction will count."""
         primary = self.protocol.analysis.primary
-        return sum(
-            not is_same(test, primary) for test in planned_tests(self.protocol, self.methods)
-        )
+        tests = list(planned_tests(self.protocol, self.methods))
+        return len(tests) - any(is_same(test, primary) for test in tests)
+
+    @property
+    def fewest(self) -> float:
+        """The texts or the people behind the comparison's smaller side; 0 with no comparison."""
+        return min((min(c.texts or inf, c.people) for c in self.cells(0)), default=0)
 
     def power(self, effect: float, alpha: float = ALPHA) -> float:
         if not 0 < alpha < 1 or not abs(effect) <= self.largest_effect:
             raise ValueError(f"give alpha in (0, 1), and an effect up to {self.largest_effect:.2f}")
-        cells = list(self.cells(effect))
-        smallest = min((min(c.texts or inf, c.people) for c in cells), default=0)
+        cells, smallest = list(self.cells(effect)), self.fewest
         if smallest < 2:
             return 0.0
         texts = sum({c.text_set: c.texts or inf for c in cells}.values())

@@ -93,7 +93,8 @@ def accuracy_claims(raw: Any, net: Any) -> Iterator[str]:
             f"{shown_as(raw.first)}, and {second} it with {shown_as(raw.second)}"
         )
     if is_plain and of_questions:
-        yield verdict(raw, f"they were better at {more} than at {less}", between(raw))
+        compared = f"{between(raw)}, raw or net of those baselines"
+        yield verdict(raw, f"they were better at {more} than at {less}", compared)
     elif is_plain:
         task = TASKS[raw.question]
         found = f"people were better at {task} with {more} than with {less}"

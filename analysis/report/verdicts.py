@@ -25,7 +25,7 @@ def verdict(c: Any, found: str, compared: str) -> str:
         return f"these answers cannot test the difference {compared}"
     if only_uncorrected(c):
         return (
-            f"taken alone, {found} (the interval excludes 0), but that does not survive the "
+            f"tested by itself, {found} (the interval excludes 0), but that does not survive the "
             "correction for several comparisons"
         )
     return found if detected(c) else f"there was no detectable difference {compared}"

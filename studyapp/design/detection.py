@@ -70,7 +70,9 @@ def texts_or_people(size: Size) -> list[tuple[str, str]]:
     )
     verdict = "more texts" if texts < people else "more people"
     verdict += " buy more power"
-    if texts == people or abs(texts - people) < SAME * min(texts, people):
+    if min(texts, people) == float("inf"):
+        verdict = "neither is enough"
+    elif abs(texts - people) < SAME * min(texts, people):
         verdict = "more texts and more people buy about the same"
     return [
         ("At twice the cost", f"{amount(size, texts)} with twice the texts"),
@@ -107,7 +109,8 @@ def advice(size: Size, effect: float) -> str:
         return f"No design of up to {sizing.MOST_EXAMPLES:,} examples detects {wanted}."
     choices = [(f"The cheapest design that detects {wanted}", best)]
     if best.rules.design.raters != own and (kept := sizing.cheapest(size, effect, [own])):
-        why = ", so that agreement can be measured" if best.rules.design.raters == 1 else ""
+        alone = best.rules.design.raters == 1 and size.measures_agreement
+        why = ", so that agreement can be measured" if alone else ""
         choices.append((f"The cheapest with your {count(own, 'rater')}{why}", kept))
     return "\n\n".join(f"{heading}:\n{settings(choice)}" for heading, choice in choices)
 

@@ -86,9 +86,9 @@ def warnings(study: Study, plan: Plan) -> Iterator[str]:
     if size.terms.has_annotations:
         yield from five_questions_warnings(study, plan)
     yield from power_warnings(size)
-    if min(size.texts, size.likely_people) < FEWEST_CLUSTERS:
+    if size.fewest_clusters < FEWEST_CLUSTERS:
         yield f"intervals are unreliable with under {FEWEST_CLUSTERS} texts or people."
-    if rules.design.raters == 1:
+    if rules.design.raters == 1 and size.measures_agreement:
         yield "with one rater, agreement cannot be measured."
     if 0 < rules.design.attention_checks < rules.exclusions.failed_checks:
         yield "[exclusions] failed_checks is above [design] attention_checks, so it never applies."

@@ -102,6 +102,18 @@ class Size:
         return self.terms.has_annotations and primary is not None and primary.measure == "accuracy"
 
     @property
+    def measures_agreement(self) -> bool:
+        """Whether the report sets people's answers on one text against each other."""
+        questions = self.terms.protocol.questions.values()
+        return self.terms.has_annotations or any(q.type == "words" for q in questions)
+
+    @property
+    def fewest_clusters(self) -> float:
+        """Between people, only one condition's people are behind each side."""
+        compares = self.terms.protocol.conditions and self.forecast.comparison
+        return self.forecast.fewest if compares else min(self.texts, self.likely_people)
+
+    @property
     def family(self) -> int:
         """How many tests Holm's correction will count."""
         if not self.terms.has_annotations:
@@ -179,7 +191,7 @@ def cheapest(size: Size, effect: float, raters: Sequence[int]) -> Size | None:
     ways = [size.rules.design.methods] if protocol.conditions else ["crossed", "split"]
 
     def suffices(candidate: Size) -> bool:
-        return candidate.likely_people >= FEWEST_CLUSTERS and candidate.detectable() <= effect
+        return candidate.fewest_clusters >= FEWEST_CLUSTERS and candidate.detectable() <= effect
 
     def smallest(**keys: object) -> list[Size]:
         first = bisect_left(examples, True, key=lambda n: suffices(size.changed(n, **keys)))

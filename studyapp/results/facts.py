@@ -22,6 +22,9 @@ Records = Sequence[Mapping[str, Any]]
 def planned_facts(terms: Terms, consent: str, records: Records) -> StudyFacts:
     rules, questions = terms.rules, terms.protocol.questions
     stand_in = ", on a local stand-in" if rules.recruit.endpoint_url else ""
+    pay = money(terms.sitting_pay, rules.pay.currency)
+    if bonus := terms.protocol.largest_bonus:
+        pay += f", and up to {money(bonus, rules.pay.currency)} for right answers"
     return StudyFacts(
         title=rules.study.title,
         instructions=terms.protocol.instructions,
@@ -35,7 +38,7 @@ def planned_facts(terms: Terms, consent: str, records: Records) -> StudyFacts:
         platform=terms.platform.title + stand_in,
         recruitment=terms.description,
         filters=SETTINGS[rules.recruit.platform].audience(rules.recruit),
-        pay_per_sitting=money(terms.sitting_pay, rules.pay.currency),
+        pay_per_sitting=pay,
         pay_per_hour=f"{money(terms.hourly_pay, rules.pay.currency)} at the estimated time",
         consent=consent,
         consent_version=consent_version(consent),

@@ -39,7 +39,7 @@ KEYS = {
 
 def section(results: Results, study: StudyFacts) -> Section:
     seconds = results.rows["seconds"].dropna()
-    times = {"Median time a screen": f"{seconds.median():.1f} seconds"} if len(seconds) else {}
+    times = {"Median time to answer": f"{seconds.median():.1f} seconds"} if len(seconds) else {}
     shown = list(experiment(results.protocol, study))
     return checklist(results.everything, study, shown, times, STATISTICS)
 

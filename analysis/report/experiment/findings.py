@@ -41,7 +41,8 @@ MOST_NAMED = 4
 
 def findings(results: Results) -> list[Finding]:
     protocol, table = results.protocol, results.comparisons
-    tests = list(each(table[~distinct_tests(table, SUBJECT).duplicated()]))
+    numbers = distinct_tests(table, SUBJECT)
+    tests = list(each(table[table["primary"] | ~numbers.isin(numbers[table["primary"]])]))
     told = [c for c in tests if c.primary] + [c for c in tests if not c.primary and detected(c)]
     told += [c for c in tests if only_uncorrected(c)]
     groups: dict[object, list[Any]] = {}

@@ -121,4 +121,8 @@ def grid(rows: list[Any], by_phase: bool, by_measure: bool, protocol: Protocol) 
     labels = ["Phase"] * by_phase + ["Answer" if kind == "share" else "Measure"] * by_measure
     estimate = {"share": "Share", "reliance": "Share", "overlap": "F1"}.get(kind, kind.capitalize())
     counts = ["Answers", "People", *["Texts"] * has_text]
-    return Grid([*labels, "Condition"], [*counts, estimate, *references.values()], lines)
+    return Grid(
+        [*labels, "Methods" if kind == "preference" else "Condition"],
+        [*counts, estimate, *references.values()],
+        lines,
+    )

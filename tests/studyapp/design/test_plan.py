@@ -79,6 +79,7 @@ def test_between_people_on_few_texts_more_texts_buy_more(new_lab):
     found = figure(r"([\d.]+) points between explained and advice in accuracy", plan)
     assert found == round(100 * planned, 1)
     assert "so more texts buy more power" in plan
+    assert "unreliable" not in plan
     assert "over-reliance will have wide intervals" in plan
 
 
@@ -88,6 +89,10 @@ def test_detect_gives_a_protocol_whole_lists_that_suffice(new_lab):
     found = [Forecast(protocol=builtin("decision"), texts=n, raters=5) for n in (texts, texts - 20)]
     assert texts % 20 == 0
     assert found[0].detectable() <= 0.08 < found[1].detectable()
+
+
+def test_few_people_in_each_condition_draw_a_warning(new_lab):
+    assert "unreliable" in new_lab(protocol="decision", texts=20, design={"raters": 14}).run("plan")
 
 
 def test_a_protocol_that_compares_nothing_has_no_power_to_plan(new_lab):

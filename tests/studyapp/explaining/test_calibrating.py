@@ -26,6 +26,15 @@ def test_the_report_holds_the_temperature_that_an_optimiser_finds(new_study, ber
     assert load_explanations(study)[0].provenance["temperature"] == row.temperature
 
 
+def test_the_table_that_diagnose_wrote_is_kept_even_without_its_cache(new_study):
+    study = new_study(examples=1)
+    study.report.mkdir()
+    for name in ("calibration.csv", "reliability.csv"):
+        (study.report / name).write_text("from the test texts")
+    explain_study(study)
+    assert (study.report / "calibration.csv").read_text() == "from the test texts"
+
+
 def test_a_given_temperature_needs_no_dev_table(new_study):
     study = edited(new_study(examples=1, model={"temperature": 2}), 'dev = "dev.csv"', "")
     explain_study(study)
