@@ -37,7 +37,7 @@ def between_people(marked: Sequence[Words], rows: pd.DataFrame) -> Sample:
     """Every pair of people who marked the same text counts once."""
     totals, counts = np.zeros(len(rows)), np.zeros(len(rows))
     for places in rows.groupby("text").indices.values():
-        totals[places] = f1_with_others([marked[place] for place in places.tolist()])
+        totals[places] = f1_with_others([marked[int(place)] for place in places])
         counts[places] = len(places) - 1
     paired = counts > 0
     person, text = (rows[name].to_numpy()[paired] for name in ("person", "text"))
