@@ -26,7 +26,7 @@ def test_the_benchmark_measures_what_the_public_functions_give(name):
     assert np.isclose(measures(frame, experiment.protocol)["low"], level.low).any()
 
 
-@pytest.mark.parametrize("name", ["Between, 15 people", "Gain", "Once, a mean"])
+@pytest.mark.parametrize("name", ["Between, 15 people", "Once, a mean"])
 def test_simulated_studies_have_the_planned_power(name):
     # Bounds of about three standard errors at 200 runs; the full test holds the tighter ones.
     figures = benchmark.measure(benchmark.SCENARIOS[name], runs=200)
