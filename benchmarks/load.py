@@ -99,7 +99,7 @@ def store(annotations: int) -> None:
         list(Sitting.objects.order_by("pk")[: annotations // PER_SITTING]),
     )
     people = Participant.objects.bulk_create(Participant(worker=f"old{s.pk}") for s in sittings)
-    ended = {"outcome": "finished", "expires_at": now, "ended_at": now, "seconds_per_item": 30}
+    ended = {"outcome": "finished", "expires_at": now, "ended_at": now, "items_done": PER_SITTING}
     attempts = Attempt.objects.bulk_create(
         Attempt(participant=person, sitting=sitting, **ended)
         for person, sitting in zip(people, sittings, strict=True)

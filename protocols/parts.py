@@ -32,6 +32,8 @@ class Condition(Section):
             raise ValueError("only methods go side by side; give a column a condition of its own")
         if self.display != "top" and not self.methods:
             raise ValueError("`display` draws a method's scores; name one in `explanation`")
+        if self.methods and self.display in ("top", "words") and "important" in self.hide:
+            raise ValueError("this display is the `important` words; hide `explanation` instead")
         if self.display == "heatmap" and "text" in self.hide:
             raise ValueError('a heatmap is drawn on the text; to hide it, use display = "bars"')
         return self

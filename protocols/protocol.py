@@ -122,8 +122,8 @@ class Protocol(Section):
                     yield phase, screen, condition
 
     def stored(self) -> dict[str, Any]:
-        """The keys that were set, as JSON. Ordered tables become pairs: jsonb reorders keys."""
-        table = self.model_dump(mode="json", exclude_unset=True)
+        """Its keys but for defaults, as JSON. Ordered tables become pairs: jsonb reorders keys."""
+        table = self.model_dump(mode="json", exclude_defaults=True)
         for question in table["questions"].values():
             if "options" in question:
                 question["options"] = [list(pair) for pair in question["options"].items()]

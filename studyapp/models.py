@@ -119,6 +119,8 @@ class Attempt(models.Model):
     is_first = models.BooleanField(default=False)
     #: The comprehension checks of the present screen that have had their first wrong try.
     retrying = models.TextField(default="")
+    #: Kept only until the example's last screen, which may show them.
+    example_answers = models.JSONField(default=dict)
     steps_done = models.PositiveIntegerField(default=0)
     #: Finished trials that have a text.
     items_done = models.PositiveIntegerField(default=0)
@@ -155,6 +157,10 @@ class Attempt(models.Model):
     @property
     def finished(self) -> bool:
         return self.outcome == self.Outcome.FINISHED
+
+    @property
+    def filled_a_place(self) -> bool:
+        return self.finished and not self.unplanned_pay
 
     @property
     def awaits_consent(self) -> bool:

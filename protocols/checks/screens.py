@@ -32,7 +32,9 @@ def check_screens(protocol: Protocol) -> None:
             for condition in protocol.conditions_of(phase):
                 shown = first_shown[phase.repeat or phase.name, condition]
                 for fact in shown_facts(protocol, screen, condition):
-                    shown.setdefault(fact, f"screen {number} of `{phase.name}`")
+                    prose = fact == "explanation" and protocol.condition(condition).prose_column
+                    source = f"column:{prose}" if prose else fact
+                    shown.setdefault(source, f"screen {number} of `{phase.name}`")
                 where = f"{place}, under `{condition}`" if condition else place
                 _check_answerable(protocol, screen, condition, where)
                 _check_keys_unseen(protocol, phase, screen, shown, where)

@@ -5,7 +5,7 @@ import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from studyapp.errors import StudyError
-from studyapp.models import FrozenDesign
+from studyapp.folder.study import load_study
 from studyapp.storage.database import SECRET, migrate
 from studyapp.storage.files import draft_folder, replacing
 
@@ -72,12 +72,14 @@ def snapshot(path: Path) -> None:
         copy_rows("default", "archive")
 
 
-def study_files(folder: Path, alias: str) -> dict[str, Path]:
-    """From each name in a backup to its place, for the study in that database."""
-    files = {name: folder / name for name in FILES}
-    rules = FrozenDesign.objects.using(alias).values_list("rules", flat=True).first()
-    location = (rules["study"].get("protocol") if rules else None) or PROTOCOL
-    return files | {PROTOCOL: folder / Path(location).expanduser()}
+def study_files(folder: Path, described_in: Path) -> dict[str, Path]:
+    """From each name in a backup to its place in `folder`, by another folder's study.toml."""
+    location = PROTOCOL
+    with suppress(StudyError):
+        location = load_study(described_in).file.study.protocol or PROTOCOL
+    return {name: folder / name for name in FILES} | {
+        PROTOCOL: folder / Path(location).expanduser()
+    }
 
 
 def new_backup_path(folder: Path) -> Path:
@@ -95,7 +97,7 @@ def backup(folder: Path, path: Path) -> None:
             manifest = {"format": FORMAT, "made": f"{timezone.now():%Y-%m-%d %H:%M:%S} UTC"}
             zipped.writestr(MANIFEST, json.dumps(manifest))
             zipped.write(database, DATABASE)
-            for name, source in study_files(folder, "default").items():
+            for name, source in study_files(folder, folder).items():
                 if source.exists():
                     zipped.write(source, name)
 

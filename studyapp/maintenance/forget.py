@@ -18,7 +18,7 @@ from studyapp.models import (
 )
 from studyapp.money.ledger import reward_key
 from studyapp.money.owed import debts
-from studyapp.recruiting.invitations import INVITATIONS, write_invitations
+from studyapp.recruiting.invitations import withdraw_invitation
 from studyapp.results.export import KNOWN_COLUMNS, files_for
 from studyapp.storage.files import remove_abandoned_drafts, replacing
 
@@ -43,9 +43,7 @@ def forget(study: Study, published: Published, participant: Participant) -> None
         drop_rows(path, participant.pseudonym)
     learn_lost_batches(published, study.folder)
     erase_from_sheet(study.folder, participant.worker)
-    Invitation.objects.filter(code=participant.worker).delete()
-    if (study.folder / INVITATIONS).exists():
-        write_invitations(published, study.folder)
+    withdraw_invitation(study.folder, participant.worker)
     with transaction.atomic():
         # In the order that the server locks them, in case this person is answering right now.
         list(Participant.objects.filter(pk=participant.pk).select_for_update(no_key=True))

@@ -1,28 +1,37 @@
-"""What a restore must not undo: money moved or promised, and the end of recruiting."""
+"""What a restore must not undo: money moved or promised, and what the researcher decided."""
 
 from collections import Counter
 
 from django.db import transaction
 from django.db.models import F, Sum
 
-from studyapp.models import Attempt, FrozenDesign, Payment
+from studyapp.design.rules import Rules
+from studyapp.models import Attempt, FrozenDesign, Invitation, Payment
 from studyapp.money.ledger import bonus_key, reward_key
 
 
-def add_later_facts_to_archive() -> bool:
-    """If the "archive" database is of this very study. Return whether [pay] changed since."""
+def add_later_facts_to_archive() -> set[str]:
+    """If the "archive" database is of this very study. Return the files that are newer here."""
     present = FrozenDesign.objects.first()
     archived = FrozenDesign.objects.using("archive")
     older = archived.filter(key=present.key).first() if present else None
     if present is None or older is None:
-        return False
+        return set()
     with transaction.atomic("archive"):
-        if present.state in (FrozenDesign.State.PAUSED, FrozenDesign.State.CLOSED):
-            archived.update(state=present.state)
-        archived.update(rules=older.rules | {"pay": present.rules["pay"]})
+        present.consent.save(using="archive")
+        archived.update(state=present.state, rules=present.rules, consent=present.consent_id)
+        invitations = [
+            Invitation(code=code)
+            for code in Invitation.objects.order_by("pk").values_list("code", flat=True)
+        ]
+        Invitation.objects.using("archive").bulk_create(invitations, 500, ignore_conflicts=True)
         add_promises()
         add_payments()
-    return older.rules["pay"] != present.rules["pay"]
+    has_changed = {
+        "study.toml": Rules.model_validate(older.rules) != Rules.model_validate(present.rules),
+        "consent.md": older.consent_id != present.consent_id,
+    }
+    return {name for name in has_changed if has_changed[name]}
 
 
 def add_promises() -> None:

@@ -23,6 +23,12 @@ def check_target(folder: Path) -> None:
         raise StudyError("A server is running on this study. Stop it, then restore.")
 
 
+def is_of_another_study() -> bool:
+    """Whether the folder holds a study, and not the one in the "archive" database."""
+    keys = set(FrozenDesign.objects.values_list("key", flat=True))
+    return bool(keys) and not FrozenDesign.objects.using("archive").filter(key__in=keys).exists()
+
+
 def restore(unpacked: Path, folder: Path) -> Path | None:
     """Return the backup made of whatever this replaces."""
     for parent in (folder, folder / "backups"):
@@ -33,14 +39,14 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
     # A new key for a new database, so that the one left behind is refused from now on.
     key = ownership.key_of(present) if present and connection.vendor == "postgresql" else new_key()
     with backup.archive_at(unpacked / backup.DATABASE):
-        has_later_pay = add_later_facts_to_archive()
+        newer_here = add_later_facts_to_archive()
         FrozenDesign.objects.using("archive").update(home_folder=str(folder), home_key=key)
-        for name, target in backup.study_files(folder, "archive").items():
+        for name, target in backup.study_files(folder, unpacked).items():
             if not target.resolve().is_relative_to(folder.resolve()):
                 # A backup writes nothing outside the study's folder.
                 target = folder / name
-            # The older study.toml would undo that change at the next `pay --yes`.
-            stays = name == "study.toml" and has_later_pay and target.exists()
+            # The older file would undo that change at the next command with --yes.
+            stays = name in newer_here and target.exists()
             if (unpacked / name).exists() and not stays:
                 with replacing(target) as draft:
                     draft.touch(mode=0o600 if name == SECRET else 0o666)

@@ -10,6 +10,11 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="attempt",
+            name="example_answers",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="attempt",
             name="answer_bonus",
             field=models.PositiveIntegerField(default=0),
         ),

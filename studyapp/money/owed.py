@@ -53,6 +53,8 @@ class Debts:
 
 def earned(attempt: Attempt, terms: Terms) -> int:
     """Someone who is still at work has earned nothing until they finish or their lease ends."""
+    if not attempt.items_done:
+        return 0
     if attempt.finished:
         return (
             terms.reward + max(attempt.promised_bonus, terms.rules.pay.bonus) + attempt.answer_bonus
@@ -96,9 +98,7 @@ def debts(study: Published) -> Debts:
         return Sum("payments__amount", filter=Q(payments__state=state, **more), default=0)
 
     found, terms = Debts(), study.terms
-    attempts = Attempt.objects.filter(Q(items_done__gt=0) | Q(answer_bonus__gt=0)).select_related(
-        "participant"
-    )
+    attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
     for attempt in (
         attempts.order_by("pk")
         .annotate(
@@ -116,8 +116,9 @@ def debts(study: Published) -> Debts:
             found.due += dues
         else:
             found.waiting.append((attempt, why_waiting(study, attempt), owed))
-    # If money runs short, everyone's reward comes before anyone's bonus.
-    found.due.sort(key=lambda due: due.kind == Payment.Kind.BONUS)
+    # If money runs short, everyone's reward comes before anyone's bonus, and then whoever
+    # filled a place.
+    found.due.sort(key=lambda d: (d.kind == Payment.Kind.BONUS, not d.attempt.filled_a_place))
     return found
 
 

@@ -4,21 +4,25 @@ from collections.abc import Sequence
 
 from hits import PlatformError, Refused, Status, Submission
 from studyapp.design.published import Published
-from studyapp.models import Attempt, Payment, Stray
+from studyapp.models import AccountedWork, Attempt, Payment, Stray
+from studyapp.money.ledger import reward_key
 from studyapp.money.owed import earned
 
 STOPPED_EARLY = "You stopped early. Once you return this, we pay what you earned as a bonus."
 NO_WORK = "We have no finished work for this submission. Please return it, or message us."
 
 
-def submitted_without_work() -> list[str]:
+def submitted_unfinished() -> tuple[list[str], list[str]]:
+    """The submissions that have no finished work, and those whose answers are erased or lost."""
+    accounted = set(AccountedWork.objects.values_list("key", flat=True))
     submitted = Attempt.objects.filter(platform_status=Status.SUBMITTED, unplanned_pay=0)
     unfinished = submitted.exclude(outcome=Attempt.Outcome.FINISHED)
-    strays = Stray.objects.filter(is_handed_in=True, has_completion_code=False)
-    return [
-        *unfinished.values_list("submission_id", flat=True),
-        *strays.values_list("submission_id", flat=True),
-    ]
+    is_lost = dict(
+        Stray.objects.filter(is_handed_in=True).values_list("submission_id", "has_completion_code")
+    )
+    for ids in unfinished.values_list("submission_id", "participant__worker"):
+        is_lost[ids[0]] = reward_key(*ids) in accounted
+    return [s for s in is_lost if not is_lost[s]], [s for s in is_lost if is_lost[s]]
 
 
 def paid_before_review() -> list[str]:
@@ -35,7 +39,7 @@ def returns_to_request(
     """Of those who stopped but used no stop code, and optionally of those who did no work."""
     if not study.platform.pays_part:
         return {}
-    reasons = dict.fromkeys(submitted_without_work() if without_work else [], NO_WORK)
+    reasons = dict.fromkeys(submitted_unfinished()[0] if without_work else [], NO_WORK)
     left_early = Attempt.objects.filter(platform_status=Status.SUBMITTED, items_done__gt=0)
     for attempt in left_early.exclude(outcome=Attempt.Outcome.FINISHED):
         is_whole = earned(attempt, study.terms) >= study.terms.reward

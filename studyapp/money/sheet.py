@@ -4,11 +4,10 @@ The sheet is the researcher's own record. Rows are only added to it, in whatever
 separator they have since given it.
 """
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable
-from io import StringIO
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Sum
@@ -18,15 +17,15 @@ from hits import amount, cents
 from studyapp.design.draft import digest
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
-from studyapp.folder.spelling import column_key
+from studyapp.folder.own_sheets import PAYMENTS, open_sheet
+from studyapp.folder.spelling import label_key
 from studyapp.folder.tables import read_table
-from studyapp.folder.tables.delimited import SEPARATORS
-from studyapp.models import Attempt, Payment
+from studyapp.models import Attempt, Participant, Payment
 from studyapp.money import ledger
 from studyapp.money.owed import Due, earned
-from studyapp.storage.files import replacing
+from studyapp.words import count, some
 
-SHEET, ERASED = "payments.csv", "(erased)"
+ERASED = "(erased)"
 COLUMNS = ("batch", "participant", "amount", "currency")
 #: A batch's number, who is paid, and how many cents.
 Row = tuple[int, str, int]
@@ -48,58 +47,60 @@ def record_batch(study: Published, dues: list[Due]) -> int:
     return batch
 
 
-def sheet_text(path: Path) -> str:
-    try:
-        return path.read_bytes().decode("utf-8") if path.is_file() else ""
-    except UnicodeDecodeError:
-        raise StudyError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
+def as_resaved(worker: str) -> str:
+    """What is left of an id once a spreadsheet has read it as a number."""
+    return label_key(worker).lstrip("0") if label_key(worker).isdecimal() else worker
 
 
-def layout(path: Path, text: str) -> tuple[str, list[str]]:
-    """The separator and the header."""
-    for separator in SEPARATORS:
-        for cells in csv.reader(text.lstrip("\ufeff").splitlines()[:50], delimiter=separator):
-            if set(COLUMNS[:3]) <= set(names := [column_key(cell) for cell in cells]):
-                return separator, names
-    raise StudyError(f"{path} must keep its columns batch, participant and amount. Put them back.")
-
-
-def listed_rows(path: Path) -> list[Row]:
-    if not (text := sheet_text(path)).strip():
+def listed_rows(folder: Path) -> list[Row]:
+    sheet, rows = open_sheet(folder / PAYMENTS, COLUMNS, 3), []
+    if len(sheet.rows()) < 2:
         return []
-    layout(path, text)
-    table, rows = restore_text(read_table(path, expect=COLUMNS)), []
+    table = restore_text(read_table(sheet.path, expect=COLUMNS))
     for line, batch, worker, pay in table[list(COLUMNS[:3])].itertuples():
         # Any other row is the researcher's own, such as a total.
-        if batch.isdecimal():
+        if label_key(batch).isdecimal():
             try:
-                rows.append((int(batch), worker, cents(pay)))
+                rows.append((int(label_key(batch)), worker, cents(pay)))
             except ValueError as error:
-                raise StudyError(f"{path}: line {line}: {error}") from None
+                raise StudyError(f"{sheet.path}: line {line}: {error}") from None
     return rows
 
 
-def learn_lost_batches(study: Published, folder: Path) -> list[int]:
+def learn_lost_batches(study: Published, folder: Path) -> list[str]:
     """Put into the ledger the sheet's later batches, which a restored backup does not know."""
     last = ledger.last_batch()
-    rows = sorted(row for row in listed_rows(folder / SHEET) if row[0] > last)
-    if rows:
-        with transaction.atomic():
-            Payment.objects.bulk_create(lines_for(study, rows), batch_size=500)
-            ledger.keep_paid_bonuses(study)
-    return sorted({batch for batch, *_ in rows})
-
-
-def lines_for(study: Published, rows: list[Row]) -> Iterable[Payment]:
-    """Set each row against that person's attempts in order, with any rest on the last."""
-    theirs, terms = defaultdict(list), study.terms
+    if not (rows := sorted(row for row in listed_rows(folder) if row[0] > last)):
+        return []
+    theirs: dict[str, list[Attempt]] = defaultdict(list)
     attempts = Attempt.objects.select_related("participant").order_by("pk")
     for attempt in attempts.annotate(paid=Sum("payments__amount", default=0)):
         theirs[attempt.participant.worker].append(attempt)
+    resaved = {as_resaved(worker): worker for worker in theirs}
+    rows = [(b, w if w in theirs else resaved.get(as_resaved(w), w), pay) for b, w, pay in rows]
+    unknown = [worker for _, worker, _ in rows if worker not in theirs]
+    with transaction.atomic():
+        Payment.objects.bulk_create(lines_for(study, rows, theirs), batch_size=500)
+        ledger.keep_paid_bonuses(study)
+    batches = [str(batch) for batch in sorted({batch for batch, *_ in rows})]
+    notes = [
+        f"{PAYMENTS} lists {count(len(batches), 'batch', 'batches')} that the database had lost "
+        f"({some(batches)}). Those rows now count as paid."
+    ]
+    if unknown:
+        notes.append(
+            f"{count(len(unknown), 'row')} there named nobody here ({some(unknown)}). Before you "
+            "pay the next batch, see that it does not list the same people again."
+        )
+    return notes
+
+
+def lines_for(study: Published, rows: list[Row], theirs: dict[str, list[Any]]) -> Iterable[Payment]:
+    """Set each row against that person's attempts in order, with any rest on the last."""
     for number, (batch, worker, left) in enumerate(rows):
         for attempt in theirs[worker]:
             is_last = attempt is theirs[worker][-1]
-            share = left if is_last else min(left, earned(attempt, terms) - attempt.paid)
+            share = left if is_last else min(left, earned(attempt, study.terms) - attempt.paid)
             if share > 0:
                 yield sheet_line(ledger.bonus_key(attempt, attempt.paid), attempt, share, batch)
                 attempt.paid, left = attempt.paid + share, left - share
@@ -107,39 +108,29 @@ def lines_for(study: Published, rows: list[Row]) -> Iterable[Payment]:
             yield sheet_line(digest(["listed", batch, number]), None, left, batch)
 
 
-def add_batches(study: Published, folder: Path) -> Path:
-    """Add the ledger's batches that come after the sheet's last, one row for each person."""
-    path = folder / SHEET
-    last = max((batch for batch, *_ in listed_rows(path)), default=0)
-    text = sheet_text(path) if sheet_text(path).strip() else ",".join(COLUMNS) + "\r\n"
-    separator, header = layout(path, text)
+def add_batches(study: Published, folder: Path) -> list[int]:
+    """Add the ledger's batches that come after the sheet's last, and return their numbers."""
+    last = max((batch for batch, *_ in listed_rows(folder)), default=0)
     keys = ("batch", "attempt__participant__worker")
     lines = Payment.objects.filter(batch__gt=last).values_list(*keys).order_by(*keys)
-    rows = []
-    for batch, worker, pay in lines.annotate(Sum("amount")):
-        values = batch, escaped(worker or ERASED), amount(pay), study.rules.pay.currency
-        cells = dict(zip(COLUMNS, values, strict=True))
-        rows.append([cells.get(name, "") for name in header])
-    if rows or not path.exists():
-        save(path, text if text.endswith(("\n", "\r")) else text + "\r\n", rows, separator)
-    return path
+    rows = [
+        (batch, escaped(worker or ERASED), amount(pay), study.rules.pay.currency)
+        for batch, worker, pay in lines.annotate(Sum("amount"))
+    ]
+    open_sheet(folder / PAYMENTS, COLUMNS, 3).add(
+        [dict(zip(COLUMNS, row, strict=True)) for row in rows]
+    )
+    return sorted({batch for batch, *_ in rows})
 
 
 def erase_from_sheet(folder: Path, worker: str) -> bool:
-    path = folder / SHEET
-    if worker not in {listed for _, listed, _ in listed_rows(path)}:
-        return False
-    separator, header = layout(path, text := sheet_text(path))
-    rows = list(csv.reader(StringIO(text, newline=""), delimiter=separator))
-    column = header.index("participant")
+    sheet, found = open_sheet(folder / PAYMENTS, COLUMNS, 3), False
+    rows, column = sheet.rows(), sheet.header.index("participant")
+    others = set(Participant.objects.exclude(worker=worker).values_list("worker", flat=True))
     for cells in rows:
-        if column < len(cells) and unescaped(cells[column].strip()) == worker:
-            cells[column] = ERASED
-    save(path, "", rows, separator)
-    return True
-
-
-def save(path: Path, start: str, rows: Iterable[Iterable[object]], separator: str) -> None:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.write(start)
-        csv.writer(file, delimiter=separator).writerows(rows)
+        name = str(unescaped(cells[column].strip())) if column < len(cells) else ""
+        if name and name not in others and as_resaved(name) == as_resaved(worker):
+            cells[column], found = ERASED, True
+    if found:
+        sheet.write("", rows)
+    return found

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from studyapp.design.published import Published
-from studyapp.models import Attempt, Payment, Stray
+from studyapp.models import Attempt, Payment
 from studyapp.money import budget
 from studyapp.money.owed import UNKNOWN_BONUS, Debts, Due
-from studyapp.money.returns import paid_before_review, submitted_without_work
+from studyapp.money.returns import paid_before_review, submitted_unfinished
 from studyapp.words import aligned, count, some
 
 NAMES: dict[str, tuple[str, str]] = {
@@ -46,9 +46,10 @@ def by_person(study: Published, dues: list[Due]) -> str:
 
 def loose_ends(study: Published, debts: Debts) -> list[str]:
     """Where our record and the platform's disagree."""
-    groups = defaultdict(list)
+    groups, (strays, lost) = defaultdict(list), submitted_unfinished()
     for attempt, reason, cents in debts.waiting:
-        groups[reason].append((attempt.submission_id, cents))
+        if attempt.submission_id not in lost:
+            groups[reason].append((attempt.submission_id, cents))
     notes = [
         f"{count(len(rows), 'person', 'people')} owed {study.money(sum(c for _, c in rows))}: "
         f"{reason} ({some([submission for submission, _ in rows])})."
@@ -65,9 +66,6 @@ def loose_ends(study: Published, debts: Debts) -> list[str]:
             f"{count(people, 'person', 'people')} may still be at work. Their finished items come "
             "due when they finish or their lease ends."
         )
-    lost = list(
-        Stray.objects.filter(has_completion_code=True).values_list("submission_id", flat=True)
-    )
     if lost:
         notes.append(
             f"{count(len(lost), 'finished submission')} whose answers are erased or lost "
@@ -78,7 +76,7 @@ def loose_ends(study: Published, debts: Debts) -> list[str]:
             f"{count(len(paid), 'submission')} paid as a bonus and now awaiting review "
             f"({some(paid)}): approval would pay twice, so ask for a return on the platform's site."
         )
-    if strays := submitted_without_work():
+    if strays:
         ask = " `secondguess pay --yes --request-returns` asks for their return."
         notes.append(
             f"{count(len(strays), 'submission')} with no finished work here ({some(strays)}): "

@@ -1,15 +1,18 @@
 """Single-use links, for a study that is not open to all."""
 
 import math
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from studyapp.design.published import Published
+from studyapp.folder.own_sheets import INVITATIONS, open_sheet
 from studyapp.models import Attempt, Invitation
 from studyapp.sittings import leases
-from studyapp.storage.files import replacing
 from studyapp.words import count
 
-INVITATIONS = "invitations.csv"
+COLUMNS = ("participant", "url")
+LINK = re.compile(r"https?://[^\s,;|\"]+/start/(?=\?participant=)")
 MOST_INVITATIONS = 100_000
 
 
@@ -22,11 +25,23 @@ def invite(study: Published, total: int | None) -> int:
 
 
 def write_invitations(study: Published, folder: Path) -> Path:
-    codes = Invitation.objects.order_by("pk").values_list("code", flat=True)
-    rows = [f"{code},{study.offer.entry_url}?participant={code}\n" for code in codes]
-    with replacing(folder / INVITATIONS) as draft:
-        draft.write_text("participant,url\n" + "".join(rows), encoding="utf-8")
-    return folder / INVITATIONS
+    """Add the new ones. The researcher's own columns may be the only record of who got which."""
+    sheet, url = open_sheet(folder / INVITATIONS, COLUMNS, 1), study.offer.entry_url
+    if (text := LINK.sub(lambda _: url, sheet.text)) != sheet.text:
+        (sheet := replace(sheet, text=text)).write(text)
+    listed = {cell.strip() for cells in sheet.rows() for cell in cells}
+    codes = list(Invitation.objects.order_by("pk").values_list("code", flat=True))
+    after = max((place + 1 for place, code in enumerate(codes) if code in listed), default=0)
+    sheet.add([{"participant": c, "url": f"{url}?participant={c}"} for c in codes[after:]])
+    return sheet.path
+
+
+def withdraw_invitation(folder: Path, code: str) -> None:
+    """With its whole row, which may name the person."""
+    if Invitation.objects.filter(code=code).exists():
+        sheet = open_sheet(folder / INVITATIONS, COLUMNS, 1)
+        sheet.write("", (cells for cells in sheet.rows() if code not in map(str.strip, cells)))
+        Invitation.objects.filter(code=code).delete()
 
 
 def invitations_advice(study: Published) -> list[str]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from studyapp.design.draft import Draft, draft_design
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
-from studyapp.results.export import files_for, people_in
+from studyapp.results.export import files_for, people_in, safe_to_write
 from studyapp.storage.files import replacing
 
 MOST_POINTS = 30
@@ -29,9 +29,7 @@ def rehearse(
     """Write simulated answers as `export` would. Return an account of the run, and the files."""
     draft = draft_design(study)
     check_effects(draft, effects or {})
-    files = files_for(draft.terms, study.folder, out)
-    for _, path in files:
-        refuse_to_overwrite(path)
+    files, _ = safe_to_write(files_for(draft.terms, study.folder, out))
     with tempfile.TemporaryDirectory(prefix="rehearsal-") as name:
         script = {
             "source": str(study.folder.resolve()),

@@ -1,6 +1,6 @@
 """Writing answers.csv and annotations.csv, and never over answers that would be lost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from io import StringIO
 from itertools import islice
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
-from studyapp.models import Answer, Participant, Trial
+from studyapp.models import Answer, Trial
 from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, Row, Table, tables_for
 from studyapp.storage.files import replacing
 from studyapp.words import count
@@ -16,9 +16,10 @@ from studyapp.words import count
 #: Whichever of the two files one is, these find its header.
 KNOWN_COLUMNS = {*ANNOTATION_COLUMNS, *ANSWER_COLUMNS}
 ROWS_AT_ONCE = 2000
+Files = list[tuple[Table, Path]]
 
 
-def files_for(terms: Terms, folder: Path, out: Path | None = None) -> list[tuple[Table, Path]]:
+def files_for(terms: Terms, folder: Path, out: Path | None = None) -> Files:
     """Each of the study's tables in its folder, or only the first at `out`."""
     tables = tables_for(terms)
     return [(tables[0], out)] if out else [(t, folder / f"{t.name}.csv") for t in tables]
@@ -51,14 +52,26 @@ def people_in(path: Path) -> set[str]:
     return set(table["participant"]) if len(table) else set()
 
 
-def export(study: Published, files: Sequence[tuple[Table, Path]]) -> None:
-    ours = set(Participant.objects.values_list("pseudonym", flat=True))
-    for _, path in files:
-        if lost := people_in(path) - ours:
-            raise StudyError(
-                f"{path} holds answers by {count(len(lost), 'person', 'people')} unknown to the "
-                "database, and would be overwritten. Move it, or give --out FILE."
-            )
+def safe_to_write(files: Files, stored_people: Collection[str] = ()) -> tuple[Files, list[str]]:
+    """Those that hold nobody else's answers, and warnings. The first must be one of them."""
+    safe, warnings = [], []
+    for table, path in files:
+        try:
+            if lost := people_in(path) - set(stored_people):
+                raise StudyError(
+                    f"{path} holds people's answers, which would be overwritten: "
+                    f"{count(len(lost), 'person is', 'people are')} not in the answers to be "
+                    "written. Move it, or give --out FILE."
+                )
+            safe.append((table, path))
+        except StudyError as error:
+            if not safe:
+                raise
+            warnings.append(f"{path.name} was left as it is. {error}")
+    return safe, warnings
+
+
+def export(study: Published, files: Files) -> None:
     for table, path in files:
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             file.writelines(csv_pieces(table.rows(study), table.columns))

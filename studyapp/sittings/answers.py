@@ -29,8 +29,14 @@ def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, 
     if attempt.ended_at or form.get("step") != [(step := current_step(protocol, attempt)).key]:
         return attempt, {}
     save = {"consent": save_consent, "check": save_check, "screen": save_screen}.get(step.kind)
+    is_out_of_time = attempts.is_out_of_time(study, attempt)
     if save and (errors := save(study, attempt, step, form)):
         return attempt, errors
+    if is_out_of_time:
+        # The answer is kept, but earns nothing: the money may have gone with the place.
+        attempt.refresh_from_db()
+        attempts.stop(study, attempt, Attempt.Outcome.OUT_OF_TIME)
+        return attempt, {}
 
     attempt.step_shown_at, attempt.retrying = timezone.now(), ""
     if attempt.intro:
@@ -82,7 +88,10 @@ def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> E
         attempt.save(update_fields=["retrying"])
         return dict.fromkeys(wrong, TRY_AGAIN)
     attempt.comprehension_failed += len(wrong)
-    if step.phase and step.position is not None:
+    if step.phase and step.phase.example:
+        is_last = step.number == len(step.phase.screens) - 1
+        attempt.example_answers = {} if is_last else attempt.example_answers | answers
+    elif step.phase:
         store(attempt, step, step.phase, answers)
         if step.phase.scored:
             attempt.answer_bonus += bonus_for(answers, questions, records)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from studyapp.design.published import Published
 from studyapp.models import Attempt, FrozenDesign, Participant, Stray
 from studyapp.money.budget import affords_another
-from studyapp.money.owed import SETTLED, pay_for_part
+from studyapp.money.owed import SETTLED, is_too_late, pay_for_part
 from studyapp.sittings import leases, refusals
 from studyapp.sittings.arrivals import counted_attempts, on_offer, seat
 from studyapp.sittings.refusals import TurnedAway
@@ -38,6 +38,11 @@ def keep_place(study: Published, attempt: Attempt) -> Attempt:
         attempt = locked(attempt)
         if attempt.ended_at:
             return attempt
+        # The platform is sending someone in their stead, whose place this is.
+        if attempt.expires_at <= now and is_too_late(study, attempt):
+            if attempt.intro:
+                raise TurnedAway(refusals.TIMED_OUT)
+            return attempt
         # Before consent any sitting will do, and the next in line keeps the lists balanced.
         keeps_its_texts = attempt.expires_at > now or not attempt.awaits_consent
         if keeps_its_texts and holds_a_place(study, attempt):
@@ -51,18 +56,20 @@ def keep_place(study: Published, attempt: Attempt) -> Attempt:
     return attempt
 
 
-def end_if_out_of_time(study: Published, attempt: Attempt) -> Attempt:
+def is_out_of_time(study: Published, attempt: Attempt) -> bool:
     """Someone who could not be given their place back may finish for a day, if it can be paid."""
     now = timezone.now()
     if attempt.ended_at or attempt.intro or attempt.expires_at > now:
-        return attempt
-    with transaction.atomic():
-        attempt = locked(attempt)
-        if not attempt.ended_at and (
-            now > attempt.expires_at + LATE_LIMIT
-            or not affords_another(study.terms, leases.free(), attempt, extra=True)
-        ):
-            stop(study, attempt, Attempt.Outcome.OUT_OF_TIME)
+        return False
+    is_affordable = affords_another(study.terms, leases.free(), attempt, extra=True)
+    return now > attempt.expires_at + LATE_LIMIT or not is_affordable
+
+
+def end_if_out_of_time(study: Published, attempt: Attempt) -> Attempt:
+    if is_out_of_time(study, attempt):
+        with transaction.atomic():
+            if not (attempt := locked(attempt)).ended_at:
+                stop(study, attempt, Attempt.Outcome.OUT_OF_TIME)
     return attempt
 
 

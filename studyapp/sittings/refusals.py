@@ -75,6 +75,11 @@ GONE = Refusal(
     403,
     give_back=False,
 )
+TIMED_OUT = Refusal(
+    "Your time ran out",
+    "The site that sent you has given your place up, since it was returned or not begun in time.",
+    give_back=False,
+)
 TOO_MANY = Refusal(
     "Too many people are arriving", "Please reload this page in a minute.", 429, give_back=False
 )

@@ -54,14 +54,16 @@ def original_of(design: FrozenDesign) -> Path | None:
     home = Path(design.home_folder or settings.STUDY_FOLDER)
     mark = mark_in(home)
     is_there = mark is not None and mark.key == key_of(design)
-    return home if is_there and not home.samefile(settings.STUDY_FOLDER) else None
+    is_here = settings.STUDY_FOLDER.exists() and is_there and home.samefile(settings.STUDY_FOLDER)
+    return home if is_there and not is_here else None
 
 
 def refuse_a_copy(design: FrozenDesign) -> None:
     if original := original_of(design):
         raise WrongDatabase(
             f"This folder is a copy of the study in {original}, so nothing was done. Run this "
-            "there. If the study now lives here, first move or delete that folder."
+            "there. If the study now lives here, first move or delete that folder. To start a "
+            f"new study from this copy, delete its {MARK} and give it a new database."
         )
 
 

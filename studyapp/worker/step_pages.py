@@ -43,6 +43,9 @@ def step_page(
     }
     if step.kind == "consent":
         promise_bonus(study, attempt)
+        facts["pay"] = study.money(
+            study.terms.reward + max(attempt.promised_bonus, study.rules.pay.bonus)
+        )
         return page(request, study, "consent", consent=study.design.consent, **facts)
     if step.kind == "warning":
         warning = study.rules.content_warnings[sitting.dataset]
@@ -74,7 +77,7 @@ def view_at(
     protocol = study.protocol
     if step.kind == "check":
         return check_view(step.trial.check, check_labels(protocol), errors.get("check", ""))
-    earlier: dict[str, str] = {}
+    earlier = attempt.example_answers
     if step.position is not None and any(map(question_in, step.screen.show)):
         in_this_trial = Answer.objects.filter(trial__attempt=attempt, trial__position=step.position)
         earlier = dict(in_this_trial.values_list("question", "value"))

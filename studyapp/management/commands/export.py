@@ -5,7 +5,8 @@ from django.core.management.base import CommandParser
 
 from studyapp.design.published import require_published
 from studyapp.management.base import StudyCommand
-from studyapp.results.export import export, files_for, stored_count
+from studyapp.models import Participant
+from studyapp.results.export import export, files_for, safe_to_write, stored_count
 
 
 class Command(StudyCommand):
@@ -19,7 +20,12 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = require_published()
-        files = files_for(study.terms, self.study.folder, options["out"])
+        people = set(Participant.objects.values_list("pseudonym", flat=True))
+        files, warnings = safe_to_write(
+            files_for(study.terms, self.study.folder, options["out"]), people
+        )
+        for warning in warnings:
+            self.warn(warning)
         export(study, files)
         paths = " and ".join(str(path) for _, path in files)
         self.stdout.write(f"Wrote {stored_count(study.terms)} to {paths}.")

@@ -8,6 +8,7 @@ from studyapp.maintenance.forget import find_participant, finish_forgetting, for
 from studyapp.management.base import StudyCommand
 from studyapp.results.export import stored_count
 from studyapp.storage.database import alone
+from studyapp.storage.ownership import original_of
 
 
 class Command(StudyCommand):
@@ -17,6 +18,8 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         published = require_published()
+        if original := original_of(published.design):
+            self.warn(f"this is a copy. Run `forget` in {original} too, which keeps their data.")
         with alone():
             name = options["who"].strip()
             if (person := find_participant(name)) is None:

@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from studyapp.design.published import Published, changing_published
 from studyapp.errors import StudyError
+from studyapp.folder.own_sheets import PAYMENTS
 from studyapp.management.base import StudyCommand
 from studyapp.money import paying, returns, statement
 from studyapp.money.adjustment import Adjustment
@@ -68,13 +69,10 @@ class Command(StudyCommand):
             raise StudyError("\n".join(problems))
 
     def read_sheet(self, study: Published) -> None:
-        from studyapp.money.sheet import SHEET, learn_lost_batches
+        from studyapp.money.sheet import learn_lost_batches
 
-        if batches := learn_lost_batches(study, self.study.folder):
-            self.stdout.write(
-                f"{SHEET} lists {count(len(batches), 'batch', 'batches')} that the database had "
-                f"lost ({some([*map(str, batches)])}). Those rows now count as paid."
-            )
+        for note in learn_lost_batches(study, self.study.folder):
+            self.stdout.write(note)
 
     def print_plan(self, study: Published, dues: list[Due], asks: list[str], adjusts: bool) -> None:
         if dues:
@@ -106,7 +104,12 @@ class Command(StudyCommand):
         from studyapp.money.sheet import add_batches, record_batch
 
         batch = record_batch(study, dues)
-        sheet = add_batches(study, self.study.folder)
+        sheet = self.study.folder / PAYMENTS
+        if earlier := [str(n) for n in add_batches(study, self.study.folder) if n != batch]:
+            self.stdout.write(
+                f"{sheet} lacked batch {some(earlier)}, which is now in it. See that it is paid, "
+                "and only once."
+            )
         if dues:
             self.stdout.write(
                 f"Batch {batch} of {sheet} is for {statement.summed(study, dues)}. No money has "

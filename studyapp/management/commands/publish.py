@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 from studyapp.design.consent import consent_fault
 from studyapp.design.platforms import platform_for
 from studyapp.errors import StudyError
+from studyapp.folder.own_sheets import set_aside
 from studyapp.management.base import StudyCommand
 from studyapp.recruiting.invitations import MOST_INVITATIONS, invite, write_invitations
 from studyapp.recruiting.launch import check_money, describe, prepare, still_to_do
@@ -44,6 +45,8 @@ class Command(StudyCommand):
                 raise StudyError(" ".join(to_do))
             if unfit := consent_fault(launch.consent):
                 self.warn(f"before real people take part: {unfit}")
+            for note in set_aside(self.study.folder) if launch.published is None else []:
+                self.stdout.write(note)
             published = publish(launch)
             self.stdout.write(f"The study is open. Its design is {published.design.hash[:12]}.")
             if by_invitation:

@@ -8,12 +8,13 @@ from django.db import DatabaseError, connection
 
 from studyapp.design.published import load_published
 from studyapp.errors import StudyError
+from studyapp.folder.own_sheets import set_aside
 from studyapp.maintenance import backup
-from studyapp.maintenance.restore import check_target, restore
+from studyapp.maintenance.restore import check_target, is_of_another_study, restore
 from studyapp.management.base import StudyCommand
-from studyapp.models import Payment, Trial
+from studyapp.models import FrozenDesign, Payment, Trial
 from studyapp.storage.database import alone, create_or_migrate, database_exists
-from studyapp.storage.ownership import mark_in
+from studyapp.storage.ownership import mark_in, original_of
 from studyapp.words import count
 
 
@@ -48,7 +49,11 @@ class Command(StudyCommand):
             if folder.exists() and database_exists():
                 present = present_contents()
                 check_target(folder)
-                self.stdout.write(f"It replaces the study in {folder}, with {present}.")
+                which = "a different study" if is_of_another_study() else "the study"
+                self.stdout.write(f"It replaces {which} in {folder}, with {present}.")
+            archived = FrozenDesign.objects.using("archive").first()
+            if archived and (original := original_of(archived)):
+                self.warn(f"this study is still in {original}. Never run `pay` in both folders.")
             if (mark := mark_in(folder)) and mark.engine != connection.vendor:
                 self.stdout.write(f"The study moves from {mark.engine} to {connection.vendor}.")
             if not options["yes"]:
@@ -57,6 +62,8 @@ class Command(StudyCommand):
             create_or_migrate()
             check_target(folder)
             with alone():
+                for note in set_aside(folder) if is_of_another_study() else []:
+                    self.stdout.write(note)
                 if replaced := restore(unpacked, folder):
                     self.stdout.write(f"What was here is now in {replaced}.")
         self.stdout.write("Restored. Start the server, then run `secondguess sync`.")

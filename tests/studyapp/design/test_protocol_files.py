@@ -18,6 +18,7 @@ GOLD_FIRST = {
     "items": 1,
     "screens": [{"show": ["text", "gold"], "ask": ["first"]}],
 }
+WHY = LABEL | {"key": "column:why"}
 COLUMN = {"name": "late", "repeat": "main", "screens": [{"show": ["column:genre"]}]}
 
 
@@ -29,6 +30,14 @@ COLUMN = {"name": "late", "repeat": "main", "screens": [{"show": ["column:genre"
         (advice(1, before=[GOLD_FIRST]), "key"),
         (advice(unused=LABEL), "unused"),
         (advice() | {"conditions": {"a": {"explanation": "lime"}}}, "unknown method `lime`"),
+        (
+            advice() | {"conditions": {"a": {"explanation": "ss", "hide": ["important"]}}},
+            "hide `explanation`",
+        ),
+        (
+            advice(final=WHY) | {"conditions": {"a": {"explanation": "column:why"}}},
+            "the key of `final`",
+        ),
         (advice(after=[COLUMN]), "genre"),
         (advice(3), "examples = 3"),
     ],
@@ -50,7 +59,8 @@ def test_plan_counts_lists_conditions_and_bonuses(new_lab):
 
 def test_the_protocol_is_frozen_and_a_broken_file_holds_up_nobodys_pay(new_lab):
     lab = new_lab(protocol=advice()).publish()
-    lab.write_protocol(advice(bonus="0.50"))
+    lab.write_protocol(advice() | {"format": 1})
+    lab.publish().write_protocol(advice(bonus="0.50"))
     assert "[questions.final] bonus was" in lab.fails("publish", "--yes")
     (lab.folder / "protocol.toml").write_text("[[phases")
     lab.complete("p1")

@@ -169,3 +169,13 @@ def test_a_lapsed_person_can_have_their_own_place_back_with_no_budget_to_spare(n
     assert lab.arrive("p2").heading == "All places are taken"
     late.finish()
     assert "1 sitting: $0.60" in lab.run("pay")
+
+
+def test_a_last_answer_after_time_ran_out_is_kept_but_takes_nobodys_money(new_lab):
+    lab = new_lab(texts=1, pay={"budget": "0.30"}).publish()
+    late = lab.arrive("late").until("q5")
+    lab.let_time_pass(hours=1)
+    lab.complete("punctual")
+    assert late.send("both").heading == "Your time ran out"
+    assert lab.exported()[0]["q5"] == "both"
+    assert "punctual  $0.30" in lab.run("pay")

@@ -246,3 +246,12 @@ def test_the_pay_floor_is_met_on_prolifics_site(lab):
     lab.let_time_pass(minutes=20)
     tab.finish()
     assert "adjustment payment, made on its site" in lab.run("status")
+
+
+def test_someone_who_returned_does_not_take_the_place_back_by_reloading(new_lab):
+    lab = new_lab("prolific", texts=1).publish()
+    gone = lab.arrive("gone").until("q3")
+    gone.worker.give_back(gone.posting)
+    lab.run("sync")
+    gone.open(gone.url)
+    assert lab.complete("replacement")

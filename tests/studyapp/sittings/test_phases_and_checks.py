@@ -65,3 +65,10 @@ def test_attention_checks_work_with_any_protocol(new_lab):
     tab = lab.arrive("careless").until("check")
     tab.send(str(int(tab.form()["check"]) % 5 + 1)).finish()
     assert [row["exclusion_reason"] for row in lab.answers()] == [""] * 4 + ["attention check"] * 4
+
+
+def test_an_example_can_show_the_answer_that_was_just_given(new_lab):
+    screens = [{"show": ["text"], "ask": ["first"]}, {"show": ["answer:first", "gold"]}]
+    lab = new_lab(protocol=advice(before=[{"name": "try", "example": True, "screens": screens}]))
+    tab = lab.publish().arrive("p1").until("first").send("sport")
+    assert [dd.text for dd in tab.page.select("dd")] == ["sport", "cooking"]

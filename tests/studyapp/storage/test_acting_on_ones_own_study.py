@@ -89,7 +89,8 @@ def test_finished_work_that_the_database_lacks_stops_everything(
     assert not any(request.is_write for request in lab.sandbox.requests)
 
     lab.run("sync", "--accept-unknown-work")
-    assert "Asked for" not in lab.run("pay", "--yes", "--request-returns")
+    printed = lab.run("pay", "--yes", "--request-returns")
+    assert ("Asked for" in printed, "answers are erased or lost" in printed) == (False, True)
     assert {worker for worker, *_ in lab.payments()} == {lab.worker("p1").id}
 
 
@@ -214,3 +215,67 @@ def test_close_works_while_the_study_file_has_a_syntax_error(new_lab):
     (lab.folder / "study.toml").write_text('[pay]\nbonus = "0.50')
     assert "The study is closed" in lab.run("close")
     assert lab.worker("p1").available() == []
+
+
+def test_a_trial_runs_sheet_does_not_count_as_paid_in_the_real_study(new_lab):
+    lab = new_lab().publish()
+    lab.complete("alice")
+    lab.run("pay", "--yes")
+    connections.close_all()
+    (lab.folder / "study.sqlite3").unlink()
+    lab.database.create(lab.folder)
+    assert "payments.csv was an earlier study's" in lab.publish().printed
+    lab.complete("alice")
+    assert "Batch 1 of" in lab.run("pay", "--yes")
+
+
+def test_a_sheet_whose_numbers_were_resaved_still_knows_its_people(new_lab, tmp_path):
+    lab = new_lab().publish()
+    lab.complete("00123", "00456")
+    lab.run("backup", tmp_path / "old.zip")
+    connections.close_all()
+    (lab.folder / "study.sqlite3").unlink()
+    sheet = lab.folder / "payments.csv"
+    sheet.write_text(
+        "batch,participant,amount\n1.0,123,0.3\n1.0,456.0,0.3\n1.0,zed,1\n,Total,1.6\n"
+    )
+    lab.run("restore", tmp_path / "old.zip", "--yes")
+    printed = lab.run("pay", "--yes")
+    assert "Nothing is due" in printed
+    assert "1 row there named nobody here (zed)" in printed
+    lab.run("forget", "00456", "--yes")
+    assert "456" not in sheet.read_text()
+
+
+def test_invitations_keep_the_researchers_columns_and_outlive_a_restore(new_lab, tmp_path):
+    lab = new_lab(recruit={"open": False}).publish()
+    lab.run("backup", tmp_path / "old.zip")
+    rows = [
+        row | {"email": f"{n}@example.org"} for n, row in enumerate(lab.table("invitations.csv"))
+    ]
+    lines = [",".join(rows[0]), *(",".join(row.values()) for row in rows)]
+    (lab.folder / "invitations.csv").write_text("\n".join(lines))
+    *kept, new = lab.publish("--invitations", 3).table("invitations.csv")
+    assert kept == rows
+    lab.run("restore", tmp_path / "old.zip", "--yes")
+    lab.complete(new["participant"], rows[0]["participant"])
+    lab.run("forget", rows[0]["participant"], "--yes")
+    assert lab.table("invitations.csv") == [rows[1], new]
+
+
+def test_restore_keeps_a_later_reopening_and_consent(new_lab, tmp_path):
+    lab = new_lab().publish()
+    lab.run("close")
+    lab.run("backup", tmp_path / "old.zip")
+    (lab.folder / "consent.md").write_text("Newer words")
+    lab.publish("--reopen").run("restore", tmp_path / "old.zip", "--yes")
+    assert "Newer words" in lab.arrive("p1").text
+    assert "Warning" not in lab.run("status")
+
+
+def test_an_unrelated_answers_file_does_not_stop_the_five_questions_export(new_lab):
+    lab = new_lab().publish()
+    lab.complete("p1")
+    (lab.folder / "answers.csv").write_text("name,score\nann,3\n")
+    assert "answers.csv was left as it is" in lab.run("export")
+    assert (len(lab.table("annotations.csv")), lab.table("answers.csv")[0]["name"]) == (1, "ann")
