@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis import restore_text
+from analysis.cells import BLANKS
 from explain import text_id
 from hits import Export, Status, is_export
 from studyapp.errors import StudyError
@@ -55,6 +56,7 @@ class Source:
 
     def with_exclusions(self, table: pd.DataFrame) -> pd.DataFrame:
         reasons = table.get("exclusion_reason", pd.Series("", table.index))
+        reasons = reasons.mask(reasons.str.casefold().isin(BLANKS), "")
         flags = table.get("excluded", reasons.ne("").map({True: "true", False: "false"}))
         if self.export:
             rejected = self.rows["status"] == Status.REJECTED

@@ -107,6 +107,10 @@ def test_qualtrics_extra_header_rows_are_not_data(imported, extra):
     assert len(imported(WIDE.replace("\n", f"\n{extra}", 1), WIDE_MAP)) == 5
 
 
+def test_the_na_that_r_writes_is_no_reason_to_exclude(imported):
+    assert set(imported(WIDE.replace("False", "NA"), WIDE_MAP)["excluded"]) == {"false"}
+
+
 def test_a_long_table_needs_no_protocol_and_a_second_is_added(imported):
     imported(LONG, LONG_MAP)
     found = imported(LONG.replace("ann", "bo"), LONG_MAP)
