@@ -3,6 +3,8 @@
 from explain.calibration import expected_calibration_error, fit_temperature
 from explain.explainer import METHODS, Explainer
 from explain.explanation import Explanation
+from explain.frame import to_frame
+from explain.measures import plausibility
 from explain.record import Record, read_records, text_id, write_records
 
 __all__ = [
@@ -12,7 +14,9 @@ __all__ = [
     "Record",
     "expected_calibration_error",
     "fit_temperature",
+    "plausibility",
     "read_records",
     "text_id",
+    "to_frame",
     "write_records",
 ]

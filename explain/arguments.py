@@ -33,6 +33,28 @@ def one_of(name: str, value: str, options: Sequence[str]) -> str:
     return value
 
 
+def numbers(values: Any) -> np.ndarray:
+    """numpy cannot read a tensor that is in bf16, is on a GPU or tracks gradients."""
+
+    def plain(each: Any) -> Any:
+        if isinstance(each, list | tuple):
+            return [plain(inner) for inner in each]
+        return each.tolist() if hasattr(each, "detach") else each
+
+    return np.asarray(plain(values), dtype=float)
+
+
+def several_texts(texts: Any) -> list[Any]:
+    if isinstance(texts, str) or not isinstance(texts, Iterable):
+        raise ValueError("texts must be a list of strings; put a single text in a list")
+    # Iterating over a DataFrame would give the names of its columns.
+    if getattr(texts, "ndim", 1) != 2:
+        return list(texts)
+    if texts.shape[1] > 2:
+        raise ValueError(f"texts has {texts.shape[1]} columns; give one, or two for pairs")
+    return [row[0] if len(row) == 1 else tuple(row) for row in np.asarray(texts, object).tolist()]
+
+
 def pattern(word_pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(word_pattern)
@@ -67,14 +89,14 @@ def highlight_counts(counts: Any, shown: int, words: int) -> tuple[int, int]:
 def per_word(name: str, values: ArrayLike, words: int) -> np.ndarray:
     try:
         # captum gives a batch of one.
-        numbers = np.atleast_1d(np.asarray(values, dtype=float).squeeze())
+        found = np.atleast_1d(numbers(values).squeeze())
     except (TypeError, ValueError, RuntimeError) as error:
         raise ValueError(f"{name} must be numbers: {error}") from None
-    if numbers.shape != (words,):
+    if found.shape != (words,):
         raise ValueError(
-            f"{name}: the shape is {numbers.shape}, but the prepared text has {words} words; "
+            f"{name}: the shape is {found.shape}, but the prepared text has {words} words; "
             "give one number for each of explainer.words(text)"
         )
-    if not np.isfinite(numbers).all():
+    if not np.isfinite(found).all():
         raise ValueError(f"{name}: some values are NaN or infinite")
-    return numbers
+    return found

@@ -5,6 +5,8 @@ import warnings
 import numpy as np
 from numpy.typing import ArrayLike
 
+from explain.arguments import numbers
+
 TEMPERATURES = np.arange(1, 1001) / 100
 BINS = 10
 
@@ -55,7 +57,7 @@ def are_probabilities(table: np.ndarray) -> bool:
 
 
 def _checked(values: ArrayLike, indices: ArrayLike, name: str) -> tuple[np.ndarray, np.ndarray]:
-    table, gold = np.asarray(values, dtype=float), np.asarray(indices)
+    table, gold = numbers(values), np.asarray(indices)
     if table.ndim != 2 or not len(table) or table.shape[1] < 2:
         raise ValueError(f"{name}: need a row a text and a column a class, not {table.shape}")
     if not np.isfinite(table).all():

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from explain.text import PAIR_BREAK
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -29,13 +31,15 @@ def highlighted_html(explanation: "Explanation") -> str:
             f"{escape(text[start:end])}</mark>",
         ]
         done = end
+    paragraphs = ("".join(pieces) + escape(text[done:])).replace(PAIR_BREAK, '</p><p dir="auto">')
+    warning = f"<p><small>{escape(explanation.warning)}</small></p>" if explanation.warning else ""
     # The two classes keep a notebook from typesetting what lies between dollar signs.
     return (
         '<div class="tex2jax_ignore mathjax_ignore" style="line-height:1.8;overflow-wrap:anywhere">'
-        f'<p dir="auto">{"".join(pieces)}{escape(text[done:])}</p>'
+        f'<p dir="auto">{paragraphs}</p>'
         f"<p><small>{escape(_title(explanation))}; {explanation.confidence_after:.1%} without the "
         f'uncertain words. <span style="{IMPORTANT}">important</span> '
-        f'<span style="{UNCERTAIN}">uncertain</span></small></p></div>'
+        f'<span style="{UNCERTAIN}">uncertain</span></small></p>{warning}</div>'
     )
 
 
@@ -69,4 +73,7 @@ def _shortened(word: str) -> str:
 
 
 def _title(explanation: "Explanation") -> str:
-    return f"{explanation.method}: {explanation.predicted_label}, {explanation.confidence:.1%}"
+    prediction = f"{explanation.predicted_label}, {explanation.confidence:.1%}"
+    if explanation.explained_label == explanation.predicted_label:
+        return f"{explanation.method}: {prediction}"
+    return f"{explanation.method} for {explanation.target}; predicted: {prediction}"

@@ -1,5 +1,6 @@
 """One method's word scores for one model's prediction on one text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ from pydantic import ValidationError
 
 from explain.display import highlighted_html, plot_scores
 from explain.record import Record, first_fault, text_id
-from explain.text import Span
+from explain.text import PAIR_BREAK, Span
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,7 +16,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`important` and `uncertain` are indices into `words`, strongest first."""
+    """`important` and `uncertain` are indices into `words`, strongest first.
+
+    The scores explain `target_confidence` if a `target` was asked for. `confidence` and
+    `confidence_after` are always those of `predicted_label`. A pair's `text` holds its parts with
+    a line break between them.
+    """
 
     method: str
     text: str
@@ -29,15 +35,47 @@ class Explanation:
     uncertain: list[int]
     confidence_after: float
     provenance: dict[str, Any] = field(repr=False)
+    target: str | None = None
+    target_confidence: float | None = None
+
+    @property
+    def explained_label(self) -> str:
+        return self.predicted_label if self.target is None else self.target
+
+    @property
+    def parts(self) -> list[Span] | None:
+        """Where each part of a pair is in `text`."""
+        place = self.text.find(PAIR_BREAK)
+        return None if place < 0 else [(0, place), (place + 1, len(self.text))]
+
+    @property
+    def warning(self) -> str | None:
+        """Why the scores are less exact than the method promises, if they are."""
+        return self.provenance.get("warning")
 
     @property
     def words(self) -> list[str]:
         return [self.text[start:end] for start, end in self.spans]
 
-    def record(self, *, dataset: str, model: str, gold_label: str) -> Record:
+    def record(
+        self,
+        *,
+        dataset: str,
+        model: str,
+        gold_label: str,
+        part_names: Sequence[str] = ("first text", "second text"),
+    ) -> Record:
         """Make the line of explanations.jsonl, under the names that the study uses."""
         own = {each.name: getattr(self, each.name) for each in fields(self)}
+        del own["target_confidence"]
+        if self.target == self.predicted_label:
+            del own["target"]
         try:
+            if self.parts:
+                own["parts"] = [
+                    {"name": name, "start": start, "end": end}
+                    for name, (start, end) in zip(part_names, self.parts, strict=False)
+                ]
             return Record(
                 dataset=dataset,
                 model=model,

@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.tree import DecisionTreeClassifier
 
 from explain.explainer import Explainer
+from explain.text import Text, joined
 
 TREES, WORDS = "forest.skops", "words.json"
 RARE = "<oov>"
@@ -48,8 +49,9 @@ class Forest:
         forest.fit(vectorizer.fit_transform(_without_rare(texts, common)), gold)
         return cls(labels, common, vectorizer, forest)
 
-    def probabilities(self, texts: list[str]) -> np.ndarray:
-        return self.trees.predict_proba(self._vectors(texts))
+    def probabilities(self, texts: list[Text]) -> np.ndarray:
+        """A pair is one bag of words."""
+        return self.trees.predict_proba(self._vectors([joined(text) for text in texts]))
 
     def importances(self, text: str | None = None) -> dict[str, float]:
         """Each term's Gini importance; within a text, times its TF-IDF there. Greatest first."""

@@ -1,12 +1,13 @@
 """The confidence in one class, as a function of which words are kept."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
-from explain.text import Span
+from explain.text import PAIR_BREAK, Span
 
 # Coalitions are turned into texts, tokens or floats this many at a time, to bound memory.
 BLOCK = 512
@@ -16,6 +17,8 @@ BLOCK = 512
 class Scores:
     values: np.ndarray
     std_errors: np.ndarray | None = None
+    # What the method found out on the way, for the explanation's provenance.
+    facts: dict[str, Any] = field(default_factory=dict)
 
 
 def blocks(count: int) -> Iterator[slice]:
@@ -23,10 +26,17 @@ def blocks(count: int) -> Iterator[slice]:
 
 
 class WordGame:
-    """A coalition is a row of booleans, true for each word that is kept."""
+    """A coalition is a row of booleans, true for each word that is kept.
+
+    The class is `target`, or else the one predicted for the whole text.
+    """
 
     def __init__(
-        self, text: str, spans: list[Span], predict: Callable[[list[str], bool], np.ndarray]
+        self,
+        text: str,
+        spans: list[Span],
+        predict: Callable[[list[str], bool], np.ndarray],
+        target: int | None = None,
     ) -> None:
         self.text = text
         self.spans = spans
@@ -36,13 +46,14 @@ class WordGame:
         self._pieces = list(map(text.__getitem__, map(slice, edges, edges[1:])))
         probabilities = predict([text], False)[0]
         self.predicted = int(probabilities.argmax())
-        self.confidence = float(probabilities[self.predicted])
+        self.target = self.predicted if target is None else target
+        self.confidence = float(probabilities[self.target])
 
     def texts(self, coalitions: np.ndarray) -> list[str]:
         """Delete the other words; whatever lies between words stays."""
         kept = np.ones((len(coalitions), len(self._pieces)), dtype=bool)
         kept[:, 1::2] = coalitions
-        return [" ".join("".join(compress(self._pieces, row)).split()) for row in kept.tolist()]
+        return [_tidied("".join(compress(self._pieces, row))) for row in kept.tolist()]
 
     def values(self, coalitions: np.ndarray, *, rough: bool = False) -> np.ndarray:
         """Measure each coalition. A method that averages many may allow `rough` arithmetic."""
@@ -63,5 +74,9 @@ class WordGame:
         known = {self.text: self.confidence}
         # Different coalitions of repeated words can spell the same text.
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, self._predict(new, rough)[:, self.predicted], strict=True))
+            known.update(zip(new, self._predict(new, rough)[:, self.target], strict=True))
         return [known[text] for text in texts]
+
+
+def _tidied(text: str) -> str:
+    return PAIR_BREAK.join(" ".join(part.split()) for part in text.split(PAIR_BREAK))

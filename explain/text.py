@@ -1,14 +1,20 @@
-"""From a raw text to exactly what the model sees, and its words."""
+"""From a raw text, or a pair of them, to exactly what the model sees."""
 
 import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import cache
 from html.entities import html5
 from itertools import islice
+from typing import Any
 
 Span = tuple[int, int]
+Text = str | tuple[str, str]
+FindWords = Callable[[str], Iterator[Span]]
 
+# Cleaning leaves no line break in a text, so one can stand between the parts of a pair.
+PAIR_BREAK = "\n"
 MAX_NESTING = 10
 
 _ATTRIBUTES = r"""(?:\s++[\w-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>"']++))*+\s*+/?>"""
@@ -41,19 +47,83 @@ def _character(entity: re.Match[str]) -> str:
     return html.unescape(entity[0]) if known else entity[0]
 
 
-def word_spans(text: str, pattern: re.Pattern[str]) -> Iterator[Span]:
-    return (match.span() for match in pattern.finditer(text) if match[0].strip())
+def clean_parts(text: Any) -> Text:
+    if not isinstance(text, tuple | list):
+        return clean(text)
+    if len(text) != 2:
+        raise ValueError(f"a text is a string or a pair of strings, not {len(text)} of them")
+    return clean(text[0]), clean(text[1])
 
 
-def cut(text: str, pattern: re.Pattern[str], limit: int, count: Callable[[str], int]) -> str:
+def parts_of(text: Text) -> tuple[str, ...]:
+    return (text,) if isinstance(text, str) else text
+
+
+def joined(text: Text) -> str:
+    """A cleaned text or pair as the one string that spans point into."""
+    return PAIR_BREAK.join(parts_of(text))
+
+
+def unjoined(text: str) -> Text:
+    first, is_pair, second = text.partition(PAIR_BREAK)
+    return (first, second) if is_pair else text
+
+
+def cut(text: Text, words: FindWords, limit: int, count: Callable[[Text], int]) -> Text:
     """Keep as many whole words as fit in `limit` tokens, and never more than `limit` words."""
-    ends = [end for _, end in islice(word_spans(text, pattern), limit + 1)]
+    before = None
+    # A dictionary may divide the end of a shorter text into more words.
+    while text != before:
+        before = text
+        if isinstance(text, str):
+            text = _cut_one(text, words, limit, count)
+        else:
+            text = _cut_pair(text, words, limit, count)
+    return text
+
+
+def _cut_one(text: str, words: FindWords, limit: int, count: Callable[[Text], int]) -> str:
+    ends = [end for _, end in islice(words(text), limit + 1)]
     if not ends or (len(ends) <= limit and count(text) <= limit):
         return text
     fitting = bisect_right(ends[:limit], limit, key=lambda end: count(text[:end]))
     if not fitting:
         raise ValueError(
             f"the text's first word ({text[:20]!r}, {ends[0]:,} characters) alone is longer than "
-            f"max_tokens = {limit}; for a script without spaces, set word_pattern"
+            f"max_tokens = {limit}; raise that, or set a word_pattern that divides it"
         )
     return text[: ends[fitting - 1]].rstrip()
+
+
+def _cut_pair(
+    pair: tuple[str, str], words: FindWords, limit: int, count: Callable[[Text], int]
+) -> tuple[str, str]:
+    """Lower one ceiling on both parts' tokens until they fit, so the longer is cut first."""
+    ends = [[end for _, end in islice(words(part), limit + 1)] for part in pair]
+    if sum(map(len, ends)) <= limit and count(pair) <= limit:
+        return pair
+    frame = count(("", ""))
+
+    def start_of(side: int, kept: int) -> str:
+        if kept == len(ends[side]) <= limit:
+            return pair[side]
+        return pair[side][: ends[side][kept - 1]].rstrip() if kept else ""
+
+    @cache
+    def length(side: int, kept: int) -> int:
+        return max(kept, count((start_of(side, kept), "")) - frame)
+
+    def words_under(side: int, ceiling: int) -> int:
+        return bisect_right(range(1, len(ends[side]) + 1), ceiling, key=lambda n: length(side, n))
+
+    def size(ceiling: int) -> int:
+        first, second = words_under(0, ceiling), words_under(1, ceiling)
+        return max(first + second, count((start_of(0, first), start_of(1, second))))
+
+    ceiling = bisect_right(range(1, limit + 1), limit, key=size)
+    kept = words_under(0, ceiling), words_under(1, ceiling)
+    if not ceiling or any(found and not left for found, left in zip(ends, kept, strict=True)):
+        raise ValueError(
+            f"the first words of the pair's two parts alone are longer than max_tokens = {limit}"
+        )
+    return start_of(0, kept[0]), start_of(1, kept[1])

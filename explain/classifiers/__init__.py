@@ -1,35 +1,33 @@
 """Any classifier behind one interface. Only this folder imports torch, and only when needed."""
 
 import os
-from typing import Any, Protocol
+from typing import Any
 
-import numpy as np
-
+from explain.classifiers.base import Classifier
 from explain.classifiers.function import FunctionClassifier
 from explain.classifiers.pipeline import pipeline_classifier
 
 
-class Classifier(Protocol):
-    labels: list[str] | None
-    token_limit: int | None
-    provenance: dict[str, Any]
-
-    def count_tokens(self, text: str) -> int: ...
-
-    def logits(self, texts: list[str], rough: bool) -> np.ndarray:
-        """Give a row a text. `rough` allows bf16 products."""
-
-
-def load_classifier(model: Any, *, device: str, precision: str) -> Classifier:
-    if isinstance(model, str | os.PathLike):
-        from explain.classifiers.huggingface import HuggingFaceClassifier
-
-        return HuggingFaceClassifier(os.fspath(model), device=device, precision=precision)
+def load_classifier(
+    model: Any, *, tokenizer: Any, prompt: str | None, labels: Any, device: str, precision: str
+) -> Classifier:
     if hasattr(model, "fit"):
-        return pipeline_classifier(model)
-    if callable(model) and not hasattr(model, "save_pretrained"):
-        return FunctionClassifier(model, getattr(model, "__name__", type(model).__name__))
-    raise ValueError(
-        "model must be a Hub name, a folder made by save_pretrained, a fitted scikit-learn "
-        f"pipeline, or a function from texts to probabilities, not {type(model).__name__}"
-    )
+        classifier: Classifier = pipeline_classifier(model)
+    elif isinstance(model, str | os.PathLike) or hasattr(model, "save_pretrained"):
+        from explain.classifiers.huggingface import load_transformer
+
+        return load_transformer(model, tokenizer, prompt, labels, device, precision)
+    elif callable(model):
+        classifier = FunctionClassifier(model, getattr(model, "__name__", type(model).__name__))
+    else:
+        raise ValueError(
+            "model must be a Hub name, a folder made by save_pretrained, a transformers model or "
+            "pipeline, a fitted scikit-learn pipeline, or a function from texts to probabilities, "
+            f"not {type(model).__name__}"
+        )
+    if tokenizer is not None or prompt is not None:
+        raise ValueError(
+            "`tokenizer` and `prompt` are for a transformers model, and "
+            f"{classifier.provenance['name']} is called with the texts themselves"
+        )
+    return classifier

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
-from explain.classifiers.checkpoint import _find_on_hub, _quiet
+from explain.classifiers.checkpoint import find_on_hub, quiet
 
 
 def load_base(source: str, labels: list[str], seed: int) -> tuple[Any, Any]:
@@ -17,7 +17,7 @@ def load_base(source: str, labels: list[str], seed: int) -> tuple[Any, Any]:
     except ValueError:
         if Path(source).is_dir():
             raise
-        _find_on_hub(source)
+        find_on_hub(source)
         model, tokenizer, trained = _load(source, len(labels), seed, offline=False)
     by_name = {label.casefold(): label for label in labels}
     if sorted(name.casefold() for name in trained) == sorted(by_name):
@@ -42,7 +42,7 @@ def load_base(source: str, labels: list[str], seed: int) -> tuple[Any, Any]:
 def _load(source: str, classes: int, seed: int, *, offline: bool) -> tuple[Any, Any, list[str]]:
     options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
     try:
-        with _quiet(progress=not offline):
+        with quiet(progress=not offline):
             config = AutoConfig.from_pretrained(source, **options)
             has_head = any("ForSequenceClassification" in a for a in config.architectures or ())
             trained = [str(config.id2label[i]) for i in range(config.num_labels) if has_head]
@@ -51,7 +51,7 @@ def _load(source: str, classes: int, seed: int, *, offline: bool) -> tuple[Any, 
             tokenizer = AutoTokenizer.from_pretrained(source, split_special_tokens=True, **options)
             torch.manual_seed(seed)
             model = AutoModelForSequenceClassification.from_pretrained(
-                source, config=config, dtype=torch.float32, **options
+                source, config=config, dtype=torch.float32, use_kernels=False, **options
             )
     except Exception as error:  # Each file format has errors of its own.
         cause = str(error).strip().split("\n")[0]

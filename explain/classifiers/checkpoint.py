@@ -9,9 +9,11 @@ from typing import Any
 
 import huggingface_hub
 import torch
+import transformers
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
+
+from explain.classifiers import heads
 
 HUB_TIMEOUT_SECONDS = 10
 MODEL_SUFFIXES = {".safetensors", ".bin", ".json", ".txt", ".model"}
@@ -23,30 +25,34 @@ class Checkpoint:
     tokenizer: Any
     name: str
     revision: str
+    # The weights that the files lack, which transformers has drawn at random.
+    missing: frozenset[str] = frozenset()
 
 
-def load_checkpoint(source: str) -> Checkpoint:
+def load_checkpoint(source: str, *, prompted: bool, **overrides: Any) -> Checkpoint:
+    """`overrides` replace keys of the checkpoint's configuration."""
     folder = Path(source).expanduser()
     if source and folder.is_dir():
+        heads.refuse_setfit(source, folder)
         if not (folder / "config.json").is_file():
             raise ValueError(f"{source}: has no config.json; give a folder made by save_pretrained")
-        model, tokenizer = _load(str(folder), offline=True)
-        return Checkpoint(model, tokenizer, folder.resolve().name, _content_hash(folder))
+        model, tokenizer, missing = _load(str(folder), prompted, overrides, offline=True)
+        return Checkpoint(model, tokenizer, folder.resolve().name, content_hash(folder), missing)
     try:
         # The cached copy comes first: it needs no network, and cannot change in mid-study.
-        model, tokenizer = _load(source, offline=True)
+        model, tokenizer, missing = _load(source, prompted, overrides, offline=True)
     except _Unreadable:
-        _find_on_hub(source)
-        model, tokenizer = _load(source, offline=False)
+        find_on_hub(source)
+        model, tokenizer, missing = _load(source, prompted, overrides, offline=False)
     config = str(huggingface_hub.try_to_load_from_cache(source, "config.json"))
-    return Checkpoint(model, tokenizer, source, revision=Path(config).parent.name)
+    return Checkpoint(model, tokenizer, source, Path(config).parent.name, missing)
 
 
 class _Unreadable(ValueError):
     pass
 
 
-def _find_on_hub(name: str) -> None:
+def find_on_hub(name: str) -> None:
     """Ask once, with a time limit: transformers would retry for minutes."""
     unknown = f"{name}: is neither a folder nor a model on the Hugging Face Hub"
     try:
@@ -65,37 +71,48 @@ def _find_on_hub(name: str) -> None:
         ) from error
 
 
-def _load(source: str, *, offline: bool) -> tuple[Any, Any]:
+def _load(
+    source: str, prompted: bool, overrides: dict[str, Any], *, offline: bool
+) -> tuple[Any, Any, frozenset[str]]:
     options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
-    try:
-        with _quiet(progress=not offline):
-            config = AutoConfig.from_pretrained(source, **options)
-            # A "[SEP]" that someone typed is text, not a signal to the model.
-            tokenizer = AutoTokenizer.from_pretrained(source, split_special_tokens=True, **options)
-            model, report = AutoModelForSequenceClassification.from_pretrained(
-                source, config=config, dtype=torch.float32, output_loading_info=True, **options
-            )
-    except Exception as error:  # Each file format has errors of its own.
-        cause = str(error).strip().split("\n")[0]
-        raise _Unreadable(f"{source}: cannot be loaded as a text classifier: {cause}") from error
+    kind = "a language model" if prompted else "a text classifier"
+    with reading(source, kind, progress=not offline):
+        config = transformers.AutoConfig.from_pretrained(source, **options, **overrides)
+    heads.refuse_other_tasks(source, config.architectures or [], prompted=prompted)
+    loader: Any = transformers.AutoModelForSequenceClassification
+    if prompted and config.is_encoder_decoder:
+        loader = transformers.AutoModelForSeq2SeqLM
+    elif prompted:
+        loader = transformers.AutoModelForCausalLM
+    with reading(source, kind, progress=not offline):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
+        model, report = loader.from_pretrained(
+            source,
+            config=config,
+            dtype=torch.float32,
+            output_loading_info=True,
+            # On a GPU, transformers would otherwise fetch code from the Hub.
+            use_kernels=False,
+            **options,
+        )
     # Without its files, transformers builds an empty tokenizer and says nothing.
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise _Unreadable(f"{source}: has no tokenizer; save it there with save_pretrained")
-    if report["missing_keys"]:
-        raise ValueError(
-            f"{source}: has no trained classification head ({min(report['missing_keys'])} is "
-            "missing), so its predictions would be random; fine-tune it first"
-        )
-    if config.num_labels < 2 or config.problem_type not in (None, "single_label_classification"):
-        raise ValueError(
-            f"{source}: is a regression or multi-label model; wrap it in a function that returns "
-            "the probabilities of two or more exclusive classes"
-        )
-    return model.eval().requires_grad_(False), tokenizer
+    return model, tokenizer, frozenset(report["missing_keys"])
 
 
 @contextmanager
-def _quiet(*, progress: bool) -> Iterator[None]:
+def reading(source: str, kind: str, *, progress: bool = False) -> Iterator[None]:
+    try:
+        with quiet(progress=progress):
+            yield
+    except Exception as error:  # Each file format has errors of its own.
+        cause = str(error).strip().split("\n")[0]
+        raise _Unreadable(f"{source}: cannot be loaded as {kind}: {cause}") from error
+
+
+@contextmanager
+def quiet(*, progress: bool) -> Iterator[None]:
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     if bars and not progress:
@@ -108,7 +125,7 @@ def _quiet(*, progress: bool) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _content_hash(folder: Path) -> str:
+def content_hash(folder: Path) -> str:
     digest = hashlib.sha256()
     for path in sorted(folder.iterdir()):
         if path.suffix in MODEL_SUFFIXES and path.is_file():

@@ -1,17 +1,20 @@
 """A fast forward pass for BERT, RoBERTa and DistilBERT.
 
-A batch is one row a token, with no padding. The first layer projects each distinct pair of token
+A batch is one row a token, with no padding. The first layer projects each distinct token, type
 and position once, and the last layer computes only the first token, which is all the head reads.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, repeat
 from operator import attrgetter
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import gelu, linear, pad, scaled_dot_product_attention
+from transformers.activations import GELUActivation
+
+from explain.classifiers.tokens import Tokens
 
 # Each is: query, key, value, the attention's output and its norm, up, down and its norm.
 _BERT_PARTS = attrgetter(
@@ -37,6 +40,7 @@ class Encoder:
 
     def __init__(self, model: Any, dtype: torch.dtype) -> None:
         base, kind = model.base_model, model.config.model_type
+        _check_variant(model)
         self._device = model.device
         self._embeddings = base.embeddings
         self._first_position = base.embeddings.padding_idx + 1 if "roberta" in kind else 0
@@ -54,10 +58,10 @@ class Encoder:
         self._layers = [_Layer(each, heads, dtype) for each in inner]
         self._last = _LastLayer(last, heads, dtype)
 
-    def __call__(self, sequences: list[list[int]]) -> Tensor:
+    def __call__(self, sequences: list[Tokens]) -> Tensor:
         count = len(sequences)
         # Filling up once, with one-token texts, spares every product a copy.
-        sequences = sequences + [[0]] * (-sum(map(len, sequences)) % ROW_STEP)
+        sequences = sequences + [Tokens([0])] * (-sum(map(len, sequences)) % ROW_STEP)
         runs = [(len(list(run)), length) for length, run in groupby(map(len, sequences))]
         distinct, rows = self._embed(sequences)
         hidden = distinct[rows]
@@ -66,16 +70,31 @@ class Encoder:
             hidden = layer(hidden, projected, runs)
         return self._head(self._last(hidden, runs)[:count, None]).flatten(1)
 
-    def _embed(self, sequences: list[list[int]]) -> tuple[Tensor, Tensor]:
-        seen: dict[tuple[int, int], int] = {}
-        pairs = chain.from_iterable(enumerate(each, self._first_position) for each in sequences)
-        rows = torch.tensor([seen.setdefault(pair, len(seen)) for pair in pairs])
-        positions, tokens = torch.tensor(list(seen), device=self._device).T
+    def _embed(self, sequences: list[Tokens]) -> tuple[Tensor, Tensor]:
+        seen: dict[tuple[int, int, int], int] = {}
+        first = self._first_position
+        keys = chain.from_iterable(
+            zip(range(first, first + len(each)), each.ids, each.types or repeat(0), strict=False)
+            for each in sequences
+        )
+        rows = torch.tensor([seen.setdefault(key, len(seen)) for key in keys])
+        positions, tokens, types = torch.tensor(list(seen), device=self._device).T
         table = self._embeddings
         summed = table.word_embeddings(tokens)
         if hasattr(table, "token_type_embeddings"):
-            summed += table.token_type_embeddings.weight[0]
+            summed += table.token_type_embeddings(types)
         return table.LayerNorm(summed + table.position_embeddings(positions)), rows.to(self._device)
+
+
+def _check_variant(model: Any) -> None:
+    """These change the logits by so little on some texts that a comparison would miss them."""
+    if getattr(model.config, "is_decoder", False):
+        raise TypeError("it is a decoder")
+    for name, module in model.base_model.named_modules():
+        feeds_forward = name.endswith(("intermediate", "ffn"))
+        activation = getattr(module, "intermediate_act_fn", getattr(module, "activation", None))
+        if feeds_forward and not isinstance(activation, GELUActivation):
+            raise TypeError("its activation is not the exact GELU")
 
 
 class _FeedForward:
@@ -100,7 +119,9 @@ class _Layer:
     def __call__(self, hidden: Tensor, projected: Tensor, runs: Runs) -> Tensor:
         attended = []
         for texts in _by_run(projected, runs):
-            query, key, value = texts.unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+            by_head = texts.unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+            # On MPS, torch before 2.12 can attend wrongly over permuted views (pytorch#181133).
+            query, key, value = by_head.contiguous() if by_head.is_mps else by_head
             mixed = scaled_dot_product_attention(query, key, value)
             attended.append(mixed.transpose(1, 2).reshape(-1, hidden.shape[1]))
         return self._finish(hidden, torch.cat(attended))

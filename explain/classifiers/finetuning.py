@@ -11,11 +11,13 @@ import numpy as np
 import torch
 
 from explain.classifiers.base_model import load_base
-from explain.classifiers.checkpoint import _quiet
-from explain.classifiers.huggingface import _choose_device, _has_bf16, _token_limit
+from explain.classifiers.checkpoint import quiet
+from explain.classifiers.devices import choose_device, has_bf16, move
+from explain.classifiers.tokens import literal_copy, token_limit
+from explain.text import Text, joined
 
-# A text, and the name of its label.
-Row = tuple[str, str]
+# A text or a pair, and the name of its label.
+Row = tuple[Text, str]
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,12 @@ class FineTuning:
         self, base: str, labels: list[str], train: list[Row], dev: list[Row], recipe: Recipe
     ) -> None:
         self._train, self._dev, self._recipe = train, dev, recipe
-        self._device = _choose_device(recipe.device)
-        self._bf16 = recipe.precision == "auto" and _has_bf16(self._device)
+        self._device = choose_device(recipe.device)
+        self._bf16 = recipe.precision == "auto" and has_bf16(self._device)
         model, self._tokenizer = load_base(base, labels, recipe.seed)
-        self._model = model.to(self._device)
-        self._max_tokens = min(recipe.max_tokens, _token_limit(model, self._tokenizer) or 10**9)
+        self._literal_tokenizer = literal_copy(self._tokenizer)
+        self._model = move(model, self._device)
+        self._max_tokens = min(recipe.max_tokens, token_limit(model, self._tokenizer) or 10**9)
         self._optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0, fused=True)
         self._order = np.empty(0, dtype=int)
         self._best: dict[str, torch.Tensor] = {}
@@ -86,7 +89,7 @@ class FineTuning:
             self._judge()
 
     def _run(self, rows: list[Row]) -> tuple[torch.Tensor, torch.Tensor]:
-        inputs = self._tokenizer(
+        inputs = self._literal_tokenizer(
             [text for text, _ in rows], padding=True, truncation=True, max_length=self._max_tokens
         )
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
@@ -100,7 +103,8 @@ class FineTuning:
     @torch.no_grad()
     def _judge(self) -> None:
         self._model.eval()
-        rows, size = sorted(self._dev, key=lambda row: len(row[0])), self._recipe.batch_size
+        rows = sorted(self._dev, key=lambda row: len(joined(row[0])))
+        size = self._recipe.batch_size
         batches = (self._run(rows[start : start + size]) for start in range(0, len(rows), size))
         accuracy = sum(int((out.argmax(dim=1) == gold).sum()) for out, gold in batches) / len(rows)
         if accuracy > max(self.accuracies, default=-1):
@@ -131,10 +135,8 @@ class FineTuning:
 
     def save_best(self, folder: Path) -> None:
         self._model.load_state_dict(self._best)
-        # The tokenizer would otherwise save the last batch's padding and truncation as its own.
-        self._tokenizer("")
         try:
-            with _quiet(progress=False):
+            with quiet(progress=False):
                 self._model.save_pretrained(folder)
                 self._tokenizer.save_pretrained(folder)
         except Exception as error:  # safetensors and tokenizers report a full disk in own types.

@@ -5,33 +5,34 @@ from typing import Any
 
 import numpy as np
 
+from explain.arguments import numbers
 from explain.calibration import are_probabilities
+from explain.classifiers.base import Classifier
+from explain.text import Text, joined
 
 # A forest can give a class exactly 0, whose logarithm no temperature could move.
 SMALLEST_PROBABILITY = 1e-15
 TEXTS_A_CALL = 256
 
 
-class FunctionClassifier:
-    def __init__(self, predict: Callable[[list[str]], Any], name: str) -> None:
+class FunctionClassifier(Classifier):
+    def __init__(self, predict: Callable[[list[Any]], Any], name: str) -> None:
         self._predict = predict
-        self.labels: list[str] | None = None
-        self.token_limit: int | None = None
-        self.provenance: dict[str, Any] = {"name": name, "revision": None, "libraries": {}}
+        self.provenance = {"name": name, "revision": None, "libraries": {}}
 
-    def count_tokens(self, text: str) -> int:
-        return len(text.split())
+    def count_tokens(self, text: Text) -> int:
+        return len(joined(text).split())
 
-    def logits(self, texts: list[str], rough: bool) -> np.ndarray:
+    def logits(self, texts: list[Text], rough: bool) -> np.ndarray:
         starts = range(0, len(texts), TEXTS_A_CALL)
         tables = [self._probabilities(texts[start : start + TEXTS_A_CALL]) for start in starts]
         return np.log(np.maximum(np.concatenate(tables), SMALLEST_PROBABILITY))
 
-    def _probabilities(self, texts: list[str]) -> np.ndarray:
+    def _probabilities(self, texts: list[Text]) -> np.ndarray:
         returned = self._predict(texts)
         wanted = f"it must return a row for each of {len(texts)} texts and a column for each class"
         try:
-            table = np.asarray(returned, dtype=float)
+            table = numbers(returned)
         except (TypeError, ValueError, RuntimeError) as error:
             raise ValueError(
                 f"the model returned no table of numbers ({error}); {wanted}"
@@ -39,11 +40,12 @@ class FunctionClassifier:
         if table.ndim != 2 or len(table) != len(texts) or table.shape[1] < 2:
             raise ValueError(f"the model returned the shape {table.shape}; {wanted}")
         for text, row in zip(texts, table, strict=True) if not are_probabilities(table) else ():
+            start = joined(text)[:60]
             if not np.isfinite(row).all():
-                raise ValueError(f"the model returned NaN or infinity for the text {text[:60]!r}")
+                raise ValueError(f"the model returned NaN or infinity for the text {start!r}")
             if not are_probabilities(row[None]):
                 raise ValueError(
-                    f"the model returned {row.round(3).tolist()} for the text {text[:60]!r}, which "
+                    f"the model returned {row.round(3).tolist()} for the text {start!r}, which "
                     "are not probabilities that sum to 1; if they are logits, apply a softmax"
                 )
         return table

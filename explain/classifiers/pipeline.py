@@ -4,6 +4,7 @@ from importlib.metadata import version
 from typing import Any
 
 from explain.classifiers.function import FunctionClassifier
+from explain.text import Text
 
 
 def pipeline_classifier(pipeline: Any) -> FunctionClassifier:
@@ -19,7 +20,13 @@ def pipeline_classifier(pipeline: Any) -> FunctionClassifier:
         raise ValueError(
             f"{name} cannot read raw texts; put it in a pipeline after its vectorizer"
         ) from error
-    classifier = FunctionClassifier(pipeline.predict_proba, name)
+
+    def predict(texts: list[Text]) -> Any:
+        if not all(isinstance(text, str) for text in texts):
+            raise ValueError(f"{name} reads single texts; for pairs, wrap it in a function")
+        return pipeline.predict_proba(texts)
+
+    classifier = FunctionClassifier(predict, name)
     classifier.labels = [str(label) for label in pipeline.classes_]
     classifier.provenance["libraries"] = {"scikit-learn": version("scikit-learn")}
     return classifier

@@ -1,1 +1,1 @@
-"""Ways to score the words of a WordGame, one a file."""
+"""Ways to score words: one a file, and one row each in the registry."""

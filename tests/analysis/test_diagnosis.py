@@ -18,7 +18,7 @@ from analysis.diagnostics.removal import removal, removal_contrasts, typical_exa
 from analysis.report.blocks import Table
 from analysis.report.latex import latex
 from explain import expected_calibration_error
-from explain.text import word_spans
+from explain.units import Units
 from tests.analysis.tables import table
 
 CELL = {"model": "m", "dataset": "d", "method": "loo"}
@@ -26,7 +26,7 @@ AWKWARD = "_<b>$x & 5%\\"
 
 
 def explanation(text, label="a", important=(), uncertain=(), **changes):
-    spans = list(word_spans(text, re.compile(r"\S+")))
+    spans = Units().spans(text)
     picked = {"important": important, "uncertain": uncertain}
     return {
         **CELL,

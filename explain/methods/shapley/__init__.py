@@ -17,3 +17,9 @@ def shapley(game: WordGame, rng: np.random.Generator, samples: int, estimator: s
     if 2**game.size <= 2 * evaluations:
         return exact_shapley(game)
     return regression_shapley(game, rng, samples)
+
+
+def shapley_cost(words: int, samples: int, estimator: str) -> float:
+    """A coalition keeps half of the words on average."""
+    sampled = words * samples if estimator == "permutation" else evaluations_for(words, samples)
+    return min(sampled, 2**words) / 2

@@ -1,0 +1,60 @@
+"""What every kind of model offers."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from explain.text import Span, Text
+
+Need = Literal["gradients", "attention"]
+
+
+@dataclass(frozen=True)
+class Aim:
+    """The calibrated probability of one class."""
+
+    target: int
+    temperature: float
+    # Set where the two classes are the absence and the presence of one output.
+    output: int | None = None
+
+
+class Internals(Protocol):
+    """A network's workings on one text. Scores are one a word, summed over its tokens."""
+
+    @property
+    def baseline(self) -> Any:
+        """The embeddings with padding in place of every word."""
+
+    def baseline_confidence(self) -> float: ...
+
+    def attribute(self, algorithm: str, **options: Any) -> np.ndarray:
+        """Run the captum algorithm of that name on the word embeddings."""
+
+    def attention(self) -> np.ndarray: ...
+
+
+class Classifier:
+    labels: list[str] | None = None
+    token_limit: int | None = None
+    # True where each output has a sigmoid of its own, in place of one softmax over all.
+    independent_outputs = False
+    provenance: dict[str, Any]
+
+    def count_tokens(self, text: Text) -> int:
+        raise NotImplementedError
+
+    def check_room(self, max_tokens: int) -> None:
+        """Refuse a limit that leaves no room for a text."""
+
+    def logits(self, texts: list[Text], rough: bool) -> np.ndarray:
+        """Give a row a text. `rough` allows bf16 products."""
+        raise NotImplementedError
+
+    def lacks(self, need: Need) -> str | None:
+        """The reason why the model cannot give this, if there is one."""
+        return "it gives probabilities only"
+
+    def internals(self, text: Text, spans: list[Span], aim: Aim) -> Internals:
+        raise NotImplementedError

@@ -1,0 +1,171 @@
+"""A language model as a classifier: a label's logit is the log-probability of its tokens."""
+
+import inspect
+import unicodedata
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import AddedToken
+from torch import Tensor
+
+from explain import arguments, prompts
+from explain.classifiers.checkpoint import Checkpoint
+from explain.classifiers.network import Network
+from explain.classifiers.tokens import Tokens, special_tokens, word_shares
+from explain.text import Span, Text, parts_of
+
+
+def check_prompt(prompt: Any, labels: Any) -> list[str]:
+    prompts.check_fields(prompt)
+    if labels is None:
+        raise ValueError("a `prompt` needs `labels`: the answers that the model chooses between")
+    return arguments.label_names(labels, None)
+
+
+class PromptedModel(Network):
+    def __init__(
+        self, checkpoint: Checkpoint, device: torch.device, prompt: str, labels: list[str]
+    ) -> None:
+        super().__init__(checkpoint, device)
+        self.labels = labels
+        self._is_causal = not self.model.config.is_encoder_decoder
+        self._is_chat = bool(self.tokenizer.chat_template)
+        if self._is_chat:
+            turns = [{"role": "user", "content": prompt}]
+            prompt = self.tokenizer.apply_chat_template(
+                turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
+            )
+        self.provenance |= {"prompt": prompt, "labels": labels}
+        if prompts.takes_pairs(prompt):
+            self.probe_text = "It is not bad.", "It is good."
+        self._real_ids: dict[int, int] = {}
+        # Tokenizers attach a space to the word that follows it, which here is the label.
+        kept = prompt.rstrip(" ") if self._is_causal else prompt
+        self._prompt = self._with_aliases(kept)
+        self._answers = [self._answer(_gap(prompt, self._is_chat), label) for label in labels]
+        self._check_answers()
+        self._ending = len(self._ids([prompts.ending(self._prompt)])[0])
+        if self.token_limit and self._is_causal:
+            self.token_limit -= max(map(len, self._answers)) - 1
+        self._trims = "logits_to_keep" in inspect.signature(self.model.forward).parameters
+
+    def _with_aliases(self, prompt: str) -> str:
+        """Special tokens count in the prompt and not in the text, so the prompt's get other names.
+
+        The names hold a control character, which no cleaned text does.
+        """
+        longest_first = sorted(
+            special_tokens(self.tokenizer).items(), key=lambda s: -len(str(s[1]))
+        )
+        for index, token in longest_first:
+            if token.content in prompt:
+                if not self.tokenizer.is_fast:
+                    raise ValueError(
+                        f"the prompt holds the special token {token.content}, which "
+                        f"{type(self.tokenizer).__name__} cannot tell from a typed one"
+                    )
+                alias = f"\0{index}\0"
+                edges = {"lstrip": token.lstrip, "rstrip": token.rstrip}
+                self.tokenizer.add_tokens(AddedToken(alias, normalized=False, **edges))
+                self._real_ids[self.tokenizer.convert_tokens_to_ids(alias)] = index
+                prompt = prompt.replace(token.content, alias)
+        return prompt
+
+    def _answer(self, gap: str, label: str) -> list[int]:
+        """A causal model's label is tokenised where it stands, at the prompt's end."""
+        context = prompts.fill(self._prompt, self.probe_text)[0] if self._is_causal else ""
+        answer = gap + label if self._is_causal else label
+        before, after, alone = self.tokenizer(
+            [context, context + answer, answer], add_special_tokens=False
+        )["input_ids"]
+        return after[len(before) :] if after[: len(before)] == before else alone
+
+    def _check_answers(self) -> None:
+        for label, answer in zip(self.labels or (), self._answers, strict=True):
+            if not answer or self.tokenizer.unk_token_id in answer:
+                raise ValueError(f"labels: the model's vocabulary cannot spell {label!r}")
+            if self._answers.count(answer) > 1:
+                raise ValueError(f"labels: {label!r} and another are the same to the tokenizer")
+
+    def _tokenized(self, filled: list[str], **options: bool) -> Any:
+        # A chat template writes its own special tokens.
+        return self.tokenizer(
+            filled, add_special_tokens=not self._is_chat, verbose=False, **options
+        )
+
+    def _ids(self, filled: list[str]) -> list[list[int]]:
+        found = self._tokenized(filled)["input_ids"]
+        return [[self._real_ids.get(each, each) for each in ids] for ids in found]
+
+    def count_tokens(self, text: Text) -> int:
+        return len(self._ids([prompts.fill(self._prompt, text)[0]])[0])
+
+    def check_room(self, max_tokens: int) -> None:
+        taken = self.count_tokens(("", "") if prompts.takes_pairs(self._prompt) else "")
+        if taken >= max_tokens:
+            raise ValueError(
+                f"the prompt alone takes {taken} tokens, and leaves a text none of max_tokens = "
+                f"{max_tokens}; shorten it, or raise that"
+            )
+
+    def encode(self, texts: list[Text]) -> list[Tokens]:
+        sequences = self._ids([prompts.fill(self._prompt, text)[0] for text in texts])
+        for ids in sequences:
+            # A deletion can add a token, and it is the text that must give way, not the question.
+            if self.token_limit and len(ids) > self.token_limit:
+                del ids[self.token_limit - self._ending : len(ids) - self._ending]
+        return [Tokens(ids or [self.tokenizer.eos_token_id or 0]) for ids in sequences]
+
+    def shares(self, text: Text, spans: list[Span]) -> np.ndarray:
+        filled, places = prompts.fill(self._prompt, text)
+        found = self._tokenized([filled], return_offsets_mapping=True)
+        tokens = [
+            None if part is None else offsets
+            for part, offsets in zip(found.sequence_ids(), found["offset_mapping"][0], strict=True)
+        ]
+        second = len(parts_of(text)[0]) + 1
+        shifts = places[0][0], places[-1][0] - second
+        words = [(s + shifts[s >= second], e + shifts[s >= second]) for s, e in spans]
+        return word_shares(filled, tokens, words)
+
+    def run(self, sequences: list[Tokens]) -> Tensor:
+        ids = torch.tensor([each.ids for each in sequences], device=self.model.device)
+        options = {}
+        if not self._is_causal:
+            mask = torch.ones_like(ids)
+            options["encoder_outputs"] = self.model.get_encoder()(ids, attention_mask=mask)
+        # Labels of one token each share a single pass.
+        steps = {
+            begun: self._output(ids, begun, **options).logits[:, -len(begun) - 1 :].log_softmax(-1)
+            for begun in dict.fromkeys(tuple(answer[:-1]) for answer in self._answers)
+        }
+        sums = [steps[tuple(a[:-1])][:, range(len(a)), a].sum(dim=1) for a in self._answers]
+        return torch.stack(sums, dim=1)
+
+    @torch.no_grad()
+    def last_attention(self, tokens: Tokens) -> Tensor:
+        ids = torch.tensor([tokens.ids], device=self.model.device)
+        output = self._output(ids, (), output_attentions=True)
+        layers = output.attentions if self._is_causal else output.cross_attentions
+        return layers[-1][0, :, -1].mean(dim=0)
+
+    def _output(self, ids: Tensor, begun: tuple[int, ...], **options: Any) -> Any:
+        """Run the model on the prompt and the beginning of an answer."""
+        if self._is_causal:
+            ids = torch.cat([ids, ids.new_tensor([begun] * len(ids))], dim=1)
+            options |= {"logits_to_keep": len(begun) + 1} if self._trims else {}
+        else:
+            settings = self.model.generation_config
+            start = [settings.decoder_start_token_id, settings.forced_bos_token_id]
+            row = [*(each for each in start if each is not None), *begun]
+            options["decoder_input_ids"] = ids.new_tensor([row] * len(ids))
+        return self.model(ids, attention_mask=torch.ones_like(ids), use_cache=False, **options)
+
+
+def _gap(prompt: str, is_chat: bool) -> str:
+    """What a writer would put between the prompt and the answer."""
+    if prompt.endswith(" "):
+        return " "
+    is_wide = unicodedata.east_asian_width(prompt[-1]) in ("W", "F")
+    return "" if is_chat or is_wide or prompt[-1].isspace() else " "

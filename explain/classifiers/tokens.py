@@ -1,0 +1,88 @@
+"""From texts to a model's tokens, and from tokens back to words."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from tokenizers import Regex, pre_tokenizers
+
+from explain.text import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    ids: list[int]
+    types: list[int] | None = None
+    is_pair: bool = False
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+def special_tokens(tokenizer: Any) -> dict[int, Any]:
+    return {i: token for i, token in tokenizer.added_tokens_decoder.items() if token.special}
+
+
+def literal_copy(tokenizer: Any) -> Any:
+    """A copy to which a "[SEP]" or "</s>" that someone typed is text, not a signal to the model."""
+    literal = copy.deepcopy(tokenizer)
+    literal.split_special_tokens = True
+    if not literal.is_fast:
+        return literal
+    # Unigram and word-level vocabularies also hold their special tokens as ordinary pieces.
+    # No piece reaches across a split, so one goes before the last character of each.
+    leaking = [
+        f"{_escaped(token.content[:-1])}(?={_escaped(token.content[-1])})"
+        for index, token in special_tokens(literal).items()
+        if len(token.content) > 1
+        and index in literal(token.content, add_special_tokens=False)["input_ids"]
+        and token.content in literal.tokenize(token.content)
+    ]
+    if leaking:
+        backend = literal.backend_tokenizer
+        split = pre_tokenizers.Split(Regex("|".join(leaking)), "merged_with_previous")
+        before = [backend.pre_tokenizer] if backend.pre_tokenizer else []
+        backend.pre_tokenizer = pre_tokenizers.Sequence([*before, split])
+    return literal
+
+
+def _escaped(text: str) -> str:
+    return "".join(f"\\x{{{ord(character):x}}}" for character in text)
+
+
+def token_limit(model: Any, tokenizer: Any) -> int | None:
+    positions = getattr(model.config, "max_position_embeddings", None) or 0
+    # RoBERTa and its kin count positions from just past the padding id.
+    padding = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
+    limits = (positions - (0 if padding is None else padding + 1), tokenizer.model_max_length)
+    return min((limit for limit in limits if 0 < limit < 10**9), default=None)
+
+
+def batches(sequences: list[Tokens], tokens: int) -> Iterator[list[int]]:
+    """The rows, shortest first, in batches of about so many tokens."""
+    batch: list[int] = []
+    filled = 0
+    for row in sorted(range(len(sequences)), key=lambda row: len(sequences[row])):
+        if batch and filled + len(sequences[row]) > tokens:
+            yield batch
+            batch, filled = [], 0
+        batch.append(row)
+        filled += len(sequences[row])
+    yield batch
+
+
+def word_shares(text: str, tokens: list[Span | None], words: list[Span]) -> np.ndarray:
+    """How much of each token belongs to each word: a row a token, which sums to 1 or to 0.
+
+    A token that reaches over several words is shared by their characters. One that holds only the
+    space before a word belongs to that word.
+    """
+    starts, ends = np.array(words).T
+    overlaps = np.zeros((len(tokens), len(words)))
+    for row, span in zip(overlaps, tokens, strict=True):
+        if span is not None:
+            start, end = span if text[slice(*span)].strip(" ") else (span[1], span[1] + 1)
+            row[:] = np.maximum(np.minimum(ends, end) - np.maximum(starts, start), 0)
+    return overlaps / np.maximum(overlaps.sum(axis=1, keepdims=True), 1)
