@@ -1,6 +1,6 @@
 """The names that every table shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 QUESTIONS = ["q1", "q2", "q3", "q4", "q5"]
 SCORED = ["q1", "q3"]
@@ -15,6 +15,11 @@ ITEM = [*CELL, "text_id"]
 CONTROL = "random"
 POOLED = "all"
 METHOD_NAMES = {"loo": "LOO", "ss": "SS", "lime": "LIME", CONTROL: "Random"}
+
+
+def name_methods(labels: Mapping[str, str]) -> None:
+    """Give methods their labels in reports; any other goes by its own name."""
+    METHOD_NAMES.update(labels)
 
 
 def in_order(methods: Iterable[str]) -> list[str]:

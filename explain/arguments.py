@@ -50,9 +50,10 @@ def several_texts(texts: Any) -> list[Any]:
     # Iterating over a DataFrame would give the names of its columns.
     if getattr(texts, "ndim", 1) != 2:
         return list(texts)
-    if texts.shape[1] > 2:
-        raise ValueError(f"texts has {texts.shape[1]} columns; give one, or two for pairs")
-    return [row[0] if len(row) == 1 else tuple(row) for row in np.asarray(texts, object).tolist()]
+    table = np.asarray(texts, object)
+    if table.shape[1] > 2:
+        raise ValueError(f"texts has {table.shape[1]} columns; give one, or two for pairs")
+    return [row[0] if len(row) == 1 else tuple(row) for row in table.tolist()]
 
 
 def pattern(word_pattern: str) -> re.Pattern[str]:

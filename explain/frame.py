@@ -25,7 +25,7 @@ def to_frame(explanations: Iterable[Explanation] | Explanation) -> "pd.DataFrame
 
     several = [explanations] if isinstance(explanations, Explanation) else explanations
     rows = [row for number, each in enumerate(several) for row in _rows(number, each)]
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"std_error": float})
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _rows(number: int, found: Explanation) -> list[tuple[Any, ...]]:
@@ -33,7 +33,7 @@ def _rows(number: int, found: Explanation) -> list[tuple[Any, ...]]:
         raise ValueError(f"to_frame takes explanations, not {type(found).__name__}")
     shared = number, text_id(found.text), found.method, found.predicted_label
     second = found.parts[1][0] if found.parts else len(found.text)
-    errors = found.std_errors or [None] * len(found.spans)
+    errors = found.std_errors or [float("nan")] * len(found.spans)
     return [
         (
             *(*shared, found.confidence, found.explained_label),

@@ -9,7 +9,7 @@ import regex
 from icu4py.breakers import CharacterBreaker, SentenceBreaker, WordBreaker
 
 from explain import arguments
-from explain.text import Span, Text, parts_of
+from explain.text import Span, Text, joined, parts_of
 
 UNITS = ("word", "sentence", "character")
 # The keyword keeps abbreviations such as "Mr." from ending a sentence.
@@ -43,6 +43,10 @@ class Units:
             offset += len(part) + 1
         return found
 
+    def count(self, text: Text) -> int:
+        is_plain = self.unit == "word" and not self._pattern and joined(text).isascii()
+        return len(joined(text).split() if is_plain else self.spans(text))
+
     def _units(self, text: str) -> Iterator[Span]:
         if self.unit == "word":
             return self.words(text)
@@ -64,7 +68,9 @@ def _placed(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
 
 def _words(text: str) -> Iterator[Span]:
     for run in _RUN.finditer(text):
-        inner = _dictionary_breaks(run[0]) if _UNSPACED.search(run[0]) else ()
+        inner = (
+            _dictionary_breaks(run[0]) if not run[0].isascii() and _UNSPACED.search(run[0]) else ()
+        )
         yield from pairwise([run.start(), *(run.start() + each for each in inner), run.end()])
 
 

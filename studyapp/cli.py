@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 
 from studyapp.errors import StudyError
@@ -45,6 +46,9 @@ def overview() -> str:
 
 
 def main() -> None:
+    # Windows writes a redirected stream in its legacy code page, which lacks most characters.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="secondguess", add_help=False, allow_abbrev=False)
     parser.add_argument("--study", default=os.environ.get("SECONDGUESS_STUDY", "."))
     known, arguments = parser.parse_known_args()

@@ -1,7 +1,7 @@
 """The evaluation that needs no people."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -38,5 +38,9 @@ class Diagnosis:
     `confidence_example`."""
     frequencies: Mapping[str, Mapping[str, int]]
     """By dataset, how often each word occurs."""
+    measures: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """`model`, `method`, `text_id`, `comprehensiveness`, `sufficiency`, `auprc` and `f1`."""
+    items: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The same, of the explanations that people see."""
     forests: Sequence[Forest] = ()
     notes: Sequence[str] = ()

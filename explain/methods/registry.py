@@ -99,6 +99,7 @@ _ROWS = (
     ),
 )
 REGISTRY = {method.name: method for method in _ROWS}
+LABELS = {method.name: method.label for method in _ROWS}
 
 
 def working_order(names: Iterable[str]) -> list[str]:

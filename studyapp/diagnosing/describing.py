@@ -1,6 +1,5 @@
 """The facts that take no long computing: of the datasets, the training, and a forest's insides."""
 
-import re
 from collections import Counter, defaultdict
 from itertools import islice
 from statistics import fmean
@@ -9,12 +8,11 @@ from typing import Any
 from analysis.diagnostics import Forest
 from analysis.diagnostics.words import plain
 from explain.forest import ForestExplainer
-from explain.text import clean
+from explain.text import Text, clean_parts, joined
 from studyapp.diagnosing.journal import Rows
 from studyapp.diagnosing.tasks import Setting
 from studyapp.explaining.calibration import Calibration
 from studyapp.explaining.classifiers import explainers
-from studyapp.explaining.task import method_options
 from studyapp.folder.splits import Example, Splits
 from studyapp.folder.study import Study
 from studyapp.folder.trained import model_folder, read_training
@@ -53,12 +51,13 @@ def most_deleted(study: Study, dataset: str, examples: list[Example]) -> int:
     return 10 if fmean(len(_words(study, text)) for text, _ in examples) > LONG_TEXT_WORDS else 5
 
 
-def _words(study: Study, text: str) -> list[str]:
+def _words(study: Study, text: Text) -> list[str]:
     try:
-        text = clean(text)
+        text = clean_parts(text)
     except ValueError:
         return []
-    return [match[0] for match in re.finditer(study.file.explain.word_pattern, text)]
+    whole = joined(text)
+    return [whole[start:end] for start, end in study.file.explain.units.spans(text)]
 
 
 def training(study: Study, calibration: Calibration) -> dict[str, Any]:
@@ -76,21 +75,19 @@ def training(study: Study, calibration: Calibration) -> dict[str, Any]:
     }
 
 
-def forests(setting: Setting, text: str, seed: int) -> list[Forest]:
+def forests(setting: Setting, text: Text, seed: int) -> list[Forest]:
     found = []
     loaded = explainers(setting.classifiers, setting.explain)
     for classifier, explainer in zip(setting.classifiers, loaded, strict=True):
         if isinstance(explainer, ForestExplainer):
-            lime = explainer.explain(
-                text, "lime", seed=seed, **method_options("lime", setting.explain)
-            )
+            lime = explainer.explain(text, "lime", seed=seed, **setting.explain.options("lime"))
             scored = [pair for pair in zip(lime.words, lime.scores, strict=True) if pair[1]]
             weights = {
                 "global": explainer.forest.importances().items(),
-                "text": explainer.forest.importances(text).items(),
+                "text": explainer.forest.importances(lime.text).items(),
                 "lime": sorted(scored, key=lambda pair: -abs(pair[1])),
             }
             top = {kind: list(islice(pairs, FOREST_WORDS)) for kind, pairs in weights.items()}
             label = classifier.labels[lime.labels.index(lime.predicted_label)]
-            found.append(Forest(classifier.model, setting.dataset, text, label, top))
+            found.append(Forest(classifier.model, setting.dataset, lime.text, label, top))
     return found

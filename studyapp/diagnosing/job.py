@@ -1,15 +1,20 @@
 """`secondguess diagnose`: measure each dataset's models, saving as it goes."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
 
 from analysis.diagnostics import Diagnosis, Forest
+from analysis.vocabulary import name_methods
+from explain.methods.registry import LABELS
 from studyapp.diagnosing import describing
 from studyapp.diagnosing.journal import Journal, Rows, T
+from studyapp.diagnosing.measuring import Item, measure_item
+from studyapp.diagnosing.rationales import read_marks
 from studyapp.diagnosing.reuse import Earlier
 from studyapp.diagnosing.tasks import Batch, Probe, Setting, predict, probe
 from studyapp.errors import StudyError
@@ -17,15 +22,17 @@ from studyapp.explaining import classifiers
 from studyapp.explaining.calibration import BATCH, Calibration, calibrate
 from studyapp.explaining.classifiers import Classifier
 from studyapp.explaining.cluster import Workers, workers
-from studyapp.explaining.drawing import candidates
+from studyapp.explaining.drawing import Candidate, candidates
 from studyapp.explaining.progress import progress_bar
 from studyapp.explaining.resuming import checked_explainer
+from studyapp.explaining.run import with_recorded_words
 from studyapp.explaining.sources import Source, read_sources
 from studyapp.folder.locks import only_one
 from studyapp.folder.splits import read_splits, shared_texts
 from studyapp.folder.study import Study
+from studyapp.words import count
 
-TABLES = ("datasets", "models", "predictions", "explanations")
+TABLES = ("datasets", "models", "predictions", "explanations", "measures", "items")
 
 
 def diagnose_study(study: Study, *, cluster: str | None = None) -> Diagnosis:
@@ -37,6 +44,8 @@ def diagnose_study(study: Study, *, cluster: str | None = None) -> Diagnosis:
             )
     if set(study.file.explain.methods) <= {"random"}:
         raise StudyError(f"{study.toml}: [explain] methods needs one besides `random` to diagnose.")
+    study = with_recorded_words(study)
+    name_methods(LABELS)
     try:
         with only_one(study, "diagnose"), workers(cluster) as run_all:
             job = Job(study, Journal(study.diagnosis), Earlier(study), run_all)
@@ -82,7 +91,7 @@ class Job:
         revision, keys = classifiers.revision(explainer), study.file.models[model]
         inputs = (
             (source.name, source.digest, source.labels),
-            (model, revision, keys.labels, keys.temperature),
+            (model, revision, keys.labels, keys.temperature, *source.checkpoints[model].choices),
             study.file.explain.model_dump(include={"max_tokens", "word_pattern"}),
         )
 
@@ -98,7 +107,8 @@ class Job:
         return Classifier(model, checkpoint, revision, found.labels, found.temperature)
 
     def measure(self, source: Source, setting: Setting) -> None:
-        file, texts = self.study.file, self._draw(source, setting)
+        file, (texts, shown) = self.study.file, self._draw(source, setting)
+        marks = read_marks(self.study, source.name, [*texts, *shown])
         tested = source.test[: file.diagnose.test_rows]
         batches = [Batch(setting, tested[i : i + BATCH]) for i in range(0, len(tested), BATCH)]
         self.tables["predictions"] += self._run(
@@ -106,19 +116,34 @@ class Job:
         )
         most = describing.most_deleted(self.study, source.name, source.test)
         revisions = {each.model: each.revision for each in setting.classifiers}
+        known = {t.id: self.earlier.records(source, revisions, t.id) for t in (*texts, *shown)}
         probes = [
-            Probe(setting, t, file.study.seed, most, self.earlier.records(source, revisions, t))
-            for t in texts
+            Probe(setting, t, marks.get(t.id), file.study.seed, most, known[t.id]) for t in texts
         ]
-        title = f"Explaining {source.name}"
-        self.tables["explanations"] += self._run(title, probe, probes, lambda _: 1)
-        self.forests += describing.forests(setting, texts[0], file.study.seed)
+        rows = list(self._run(f"Explaining {source.name}", probe, probes, lambda _: 1))
+        self.tables["measures"] += rows
+        self.tables["explanations"] += [row for row in rows if "deleted" in row]
+        for (model, method), warned in Counter(
+            (row["model"], row["method"]) for row in rows if row["warned"]
+        ).items():
+            self.notes.append(
+                f"{model} on {source.name}: {method} did not converge on {count(warned, 'text')}."
+            )
+        items = [
+            Item(setting, each, marks.get(t.id)) for t in shown for each in known[t.id].values()
+        ]
+        if items:
+            title = f"Measuring the items of {source.name}"
+            self.tables["items"] += self._run(title, measure_item, items, lambda _: 1)
+        self.forests += describing.forests(setting, texts[0].text, file.study.seed)
 
-    def _draw(self, source: Source, setting: Setting) -> list[str]:
-        """In `explain`'s order, but keeping the texts that lack uncertain words."""
+    def _draw(self, source: Source, setting: Setting) -> tuple[list[Candidate], list[Candidate]]:
+        """Texts in `explain`'s order, even without uncertain words; and those that people see."""
         loaded = classifiers.explainers(setting.classifiers, setting.explain)
-        pool = (each.text for each in candidates(source.test, loaded) if loaded[0].words(each.text))
+        pool = (each for each in candidates(source.test, loaded) if loaded[0].words(each.text))
         texts = list(islice(pool, wanted := self.study.file.diagnose.examples))
+        ids = self.earlier.text_ids(source)
+        shown = list(islice((each for each in chain(texts, pool) if each.id in ids), len(ids)))
         if not texts:
             raise StudyError(f"{source.test_origin}: has no usable text. Check it with `peek`.")
         if len(texts) < wanted:
@@ -126,7 +151,7 @@ class Job:
                 f"{source.name} has {len(texts):,} usable test texts, fewer than the {wanted:,} "
                 "that [diagnose] examples asks for."
             )
-        return texts
+        return texts, shown
 
     def _run(
         self, title: str, work: Callable[[T], Rows], tasks: Sequence[T], size: Callable[[T], int]

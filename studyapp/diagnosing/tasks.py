@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from explain import Explainer, Explanation, Record, text_id
+from explain import Explainer, Explanation, Record
 from explain.calibration import calibrate
 from explain.explainer import strongest
+from explain.methods.registry import REGISTRY
 from studyapp.diagnosing.journal import Rows
+from studyapp.diagnosing.measuring import as_explanation, measures
 from studyapp.explaining.classifiers import Classifier, explainers, one_at_a_time
-from studyapp.explaining.drawing import common_cut
-from studyapp.explaining.task import method_options
+from studyapp.explaining.drawing import Candidate, common_cut
 from studyapp.folder.model_keys import Explain
 from studyapp.folder.splits import Example
 
@@ -29,14 +30,18 @@ class Setting:
 
     @property
     def inputs(self) -> object:
-        models = [(c.model, c.revision, c.labels, c.temperature) for c in self.classifiers]
-        return self.dataset, models, self.explain.max_tokens, self.explain.word_pattern
+        models = [
+            (c.model, c.revision, c.labels, c.temperature, *c.checkpoint.choices)
+            for c in self.classifiers
+        ]
+        explain = self.explain
+        words = explain.word_pattern if explain.unit == "word" else {"unit": explain.unit}
+        return self.dataset, models, explain.max_tokens, words
 
     @property
     def methods(self) -> dict[str, dict[str, Any]]:
-        """Each with its options. Every method has a random control of its own here."""
-        names = [method for method in self.explain.methods if method != "random"]
-        return {method: method_options(method, self.explain) for method in names}
+        """Each with its options. The control is always among them."""
+        return {name: self.explain.options(name) for name in [*self.explain.methods, "random"]}
 
 
 @dataclass(frozen=True)
@@ -52,14 +57,16 @@ class Batch:
 @dataclass(frozen=True)
 class Probe:
     setting: Setting
-    text: str
+    example: Candidate
+    marks: list[bool] | None
     seed: int
     most_deleted: int
     known: dict[tuple[str, str], Record]  # by model and method
 
     @property
     def inputs(self) -> object:
-        return self.setting.inputs, self.setting.methods, self.text, self.seed, self.most_deleted
+        text = self.example.text, self.example.label, self.marks
+        return self.setting.inputs, self.setting.methods, text, self.seed, self.most_deleted
 
 
 def predict(batch: Batch) -> Rows:
@@ -92,30 +99,43 @@ def probe(task: Probe) -> Rows:
     with one_at_a_time:
         loaded = explainers(setting.classifiers, setting.explain)
         for classifier, explainer in zip(setting.classifiers, loaded, strict=True):
-            for method, options in setting.methods.items():
-                found: Explanation | Record | None = task.known.get((classifier.model, method))
-                if found is None:
-                    found = explainer.explain(task.text, method, seed=task.seed, **options)
-                    label = classifier.labels[found.labels.index(found.predicted_label)]
-                else:
-                    label = found.predicted_label
-                names = {"model": classifier.model, "dataset": setting.dataset, "method": method}
-                rows.append(names | {"predicted_label": label} | _delete(task, explainer, found))
+            for method in setting.methods:
+                found = _explanation(task, classifier, explainer, method)
+                label = classifier.name_of(found.explained_label, found.labels)
+                row = {"model": classifier.model, "dataset": setting.dataset, "method": method}
+                row |= {"text_id": task.example.id, "predicted_label": label}
+                row |= measures(explainer, found, task.marks, is_right=label == task.example.label)
+                # Deleting has a random control of its own, and needs uncertain words.
+                if REGISTRY[method].signed and not REGISTRY[method].control:
+                    row |= _delete(task, explainer, found)
+                rows.append(row | {"warned": bool(found.warning)})
     return rows
 
 
-def _delete(task: Probe, explainer: Explainer, found: Explanation | Record) -> dict[str, Any]:
-    scores, name = np.array(found.scores), text_id(task.text)
+def _explanation(
+    task: Probe, classifier: Classifier, explainer: Explainer, method: str
+) -> Explanation:
+    text = task.example.text
+    if REGISTRY[method].control:
+        # The control that people see ranks only the few words that it shows.
+        everything = task.setting.explain.units.count(text), 0
+        return explainer.explain(text, method, seed=task.seed, counts=everything)
+    if record := task.known.get((classifier.model, method)):
+        return as_explanation(classifier, explainer, record)
+    return explainer.explain(text, method, seed=task.seed, **task.setting.methods[method])
+
+
+def _delete(task: Probe, explainer: Explainer, found: Explanation) -> dict[str, Any]:
+    scores, name = np.array(found.scores), task.example.id
     deleted = strongest(-scores, task.most_deleted)
     uncertain = strongest(-scores, LMI_WORDS)
     rng = np.random.default_rng([task.seed, int(name, 16)])
     controls = [rng.permutation(len(scores))[: len(deleted)].tolist() for _ in range(RANDOM_DRAWS)]
     before, after, example, *at_random = explainer.confidence_without(
-        task.text, [[], deleted, uncertain[:EXAMPLE_WORDS], *controls]
+        task.example.text, [[], deleted, uncertain[:EXAMPLE_WORDS], *controls]
     )
     return {
-        "text_id": name,
-        "text": task.text,
+        "text": found.text,
         "important": [found.spans[word] for word in strongest(scores, LMI_WORDS)],
         "uncertain": [found.spans[word] for word in uncertain],
         "deleted": len(deleted),

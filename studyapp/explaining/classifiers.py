@@ -9,7 +9,25 @@ from typing import Any
 
 from explain import Explainer
 from studyapp.errors import StudyError
+from studyapp.explaining.functions import FunctionExplainer
 from studyapp.folder.model_keys import Explain
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """All that it takes to load one model for one dataset."""
+
+    location: str  # a Hub name, a folder, or a function's file
+    function: str | None = None
+    prompt: str | None = None
+    target: str | None = None
+    labels: tuple[str, ...] | None = None  # for a function or a prompt, which have none
+
+    @property
+    def choices(self) -> list[str | None]:
+        """What decides its results besides its revision; empty for a plain classifier."""
+        chosen = [self.function, self.prompt, self.target]
+        return chosen if any(chosen) else []
 
 
 @dataclass(frozen=True)
@@ -17,35 +35,46 @@ class Classifier:
     """One model on one dataset, calibrated. Small enough to send to a cluster's worker."""
 
     model: str
-    checkpoint: str
+    checkpoint: Checkpoint
     revision: str
     labels: list[str]  # the dataset's names, in the order of the model's outputs
     temperature: float
 
+    def name_of(self, label: str, own_labels: list[str]) -> str:
+        """The dataset's name for one of the model's labels."""
+        return self.labels[own_labels.index(label)]
+
 
 # A tokenizer cannot serve two of a worker's threads at once.
 one_at_a_time = threading.Lock()
-_loaded: dict[str, tuple[tuple[object, ...], Explainer]] = {}
+_loaded: dict[Checkpoint, tuple[tuple[object, ...], Explainer]] = {}
 
 
-def load(checkpoint: str, settings: Explain) -> Explainer:
-    options = settings.model_dump(include={"max_tokens", "word_pattern", "device", "precision"})
+def load(checkpoint: Checkpoint, settings: Explain) -> Explainer:
+    options = settings.model_dump(
+        include={"max_tokens", "unit", "word_pattern", "device", "precision"}
+    )
     key = tuple(options.values())
     if checkpoint not in _loaded or _loaded[checkpoint][0] != key:
         _loaded[checkpoint] = key, _explainer(checkpoint, options)
     return _loaded[checkpoint][1]
 
 
-def _explainer(checkpoint: str, options: dict[str, Any]) -> Explainer:
+def _explainer(checkpoint: Checkpoint, options: dict[str, Any]) -> Explainer:
     # scikit-learn would slow every command that only loads explanations.
     from explain.forest import TREES, ForestExplainer
 
-    if Path(checkpoint, TREES).is_file():
-        return ForestExplainer(Path(checkpoint), **options)
-    return Explainer(checkpoint, **options)
+    path, options = Path(checkpoint.location), options | {"target": checkpoint.target}
+    if checkpoint.function:
+        return FunctionExplainer(path, checkpoint.function, labels=checkpoint.labels, **options)
+    if (path / TREES).is_file():
+        return ForestExplainer(path, **options)
+    return Explainer(
+        checkpoint.location, prompt=checkpoint.prompt, labels=checkpoint.labels, **options
+    )
 
 
-def unload(keep: Collection[str] = ()) -> None:
+def unload(keep: Collection[Checkpoint] = ()) -> None:
     for checkpoint in _loaded.keys() - keep:
         del _loaded[checkpoint]
 
@@ -66,8 +95,8 @@ def _calibrated(classifier: Classifier, settings: Explain) -> Explainer:
     explainer = copy.copy(load(classifier.checkpoint, settings))
     if revision(explainer) != classifier.revision:
         raise StudyError(
-            f"{classifier.checkpoint} is at revision {revision(explainer)}, but this run began "
-            f"with {classifier.revision}. Every machine needs the same copy of the model."
+            f"{classifier.checkpoint.location} is at revision {revision(explainer)}, but this run "
+            f"began with {classifier.revision}. Every machine needs the same copy of the model."
         )
     explainer.temperature = classifier.temperature
     return explainer

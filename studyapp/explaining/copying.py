@@ -6,7 +6,7 @@ again.
 
 from itertools import islice
 
-from explain import read_records, text_id, write_records
+from explain import read_records, write_records
 from studyapp.explaining.pool import Pool
 from studyapp.explaining.run import Run
 from studyapp.explaining.sources import Source
@@ -21,11 +21,11 @@ def copy_columns(study: Study, run: Run, sources: list[Source]) -> None:
     for source in sources:
         table, drawn = read_test_table(study, source.name), set(run.examples[source.name])
         texts = Pool(run, source, study.file.explain).texts()
-        for each in islice((each for each in texts if text_id(each.text) in drawn), len(drawn)):
-            cells[source.name, each.text] = table.cells(each.raw, study.protocol.columns)
+        for each in islice((each for each in texts if each.id in drawn), len(drawn)):
+            cells[source.name, each.id] = table.cells(each.raw, study.protocol.columns)
     before = read_records(study.explanations)
     after = [
-        each.changed(columns=each.columns | cells.get((each.dataset, each.text), {}))
+        each.changed(columns=each.columns | cells.get((each.dataset, each.text_id), {}))
         for each in before
     ]
     if after != before:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, product
 from typing import NamedTuple, Protocol
 
+from explain import text_id
+from explain.text import Text, joined, parts_of
 from studyapp.errors import StudyError
 from studyapp.folder.model_keys import Explain
 from studyapp.folder.splits import Example
@@ -16,14 +18,18 @@ SEARCHED_PER_EXAMPLE = 50
 
 
 class Reader(Protocol):
-    def prepare(self, text: str) -> str: ...
+    def prepare(self, text: Text) -> Text: ...
 
 
 class Candidate(NamedTuple):
-    text: str
+    text: Text
     label: str
     #: The text as its table has it, before cleaning and cutting.
-    raw: str
+    raw: Text
+
+    @property
+    def id(self) -> str:
+        return text_id(joined(self.text))
 
 
 #: By model, the label that it gives each text.
@@ -36,7 +42,7 @@ class Stratum(NamedTuple):
     correct: bool
 
 
-def common_cut(text: str, readers: Sequence[Reader]) -> str:
+def common_cut(text: Text, readers: Sequence[Reader]) -> Text:
     """The longest start of the text that every model reads whole; "" if there is none."""
     before = None
     try:
@@ -47,7 +53,7 @@ def common_cut(text: str, readers: Sequence[Reader]) -> str:
                 text = reader.prepare(text)
     except ValueError:
         return ""
-    return text
+    return text if all(parts_of(text)) else ""
 
 
 def candidates(examples: list[Example], readers: Sequence[Reader]) -> Iterator[Candidate]:
@@ -55,7 +61,7 @@ def candidates(examples: list[Example], readers: Sequence[Reader]) -> Iterator[C
     labels = defaultdict(set)
     for text, label in examples:
         labels[text].add(label)
-    seen = {""}
+    seen: set[Text] = {""}
     for raw, (label, *others) in labels.items():
         if not others and (text := common_cut(raw, readers)) not in seen:
             seen.add(text)

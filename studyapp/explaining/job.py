@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from time import monotonic
 
-from explain import text_id, write_records
-from explain.text import clean
+from explain import write_records
+from explain.text import clean_parts
 from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
 from studyapp.explaining.calibration import write_calibration
@@ -12,11 +12,11 @@ from studyapp.explaining.cluster import Workers, workers
 from studyapp.explaining.copying import copy_columns
 from studyapp.explaining.drawing import Candidate, PlainDraw, RightShareDraw, StratifiedDraw
 from studyapp.explaining.loading import load_explanations
-from studyapp.explaining.needs import check_protocol, words_needed
+from studyapp.explaining.needs import check_protocol, check_signs, words_needed
 from studyapp.explaining.pool import Pool
 from studyapp.explaining.progress import progress_bar
 from studyapp.explaining.resuming import finished_texts, open_run
-from studyapp.explaining.run import Run
+from studyapp.explaining.run import Run, with_recorded_words
 from studyapp.explaining.sources import Source
 from studyapp.explaining.task import Task, explain_text
 from studyapp.folder.locks import only_one
@@ -31,7 +31,9 @@ Draw = PlainDraw | StratifiedDraw | RightShareDraw
 
 def explain_study(study: Study, *, cluster: str | None = None, restart: bool = False) -> Run:
     """Write explanations.jsonl and report/calibration.csv, or finish writing them."""
+    study = study if restart else with_recorded_words(study)
     check_protocol(study, restart=restart)
+    check_signs(study)
     try:
         with only_one(study, "explain"), workers(cluster) as run_all:
             run, sources = open_run(study, restart)
@@ -82,7 +84,15 @@ def _fill_places(
     def task(example: Candidate) -> Task:
         given = {model: each[example.raw] for model, each in source.given.items()}
         return Task(
-            source.name, source.names, pool.classifiers, settings, seed, needed, example, given
+            source.name,
+            source.names,
+            pool.classifiers,
+            settings,
+            seed,
+            needed,
+            example,
+            given,
+            source.part_names,
         )
 
     examples = []
@@ -98,11 +108,11 @@ def _fill_places(
                 f"Repeats count once, and {len(replaced)} lacked important or uncertain words. "
                 "Add texts or lower `examples`, then run `secondguess explain --restart`."
             )
-        tasks = [task(e) for e in drawn.values() if text_id(e.text) not in known]
+        tasks = [task(e) for e in drawn.values() if e.id not in known]
         results = run_all(explain_text, tasks)
         empty = []
         for place, example in drawn.items():
-            name = text_id(example.text)
+            name = example.id
             if name in known:
                 kept = (source.name, name) in done
             elif kept := bool(records := next(results)):
@@ -137,7 +147,7 @@ def _of_strata(source: Source, draw: Draw) -> Iterator[str]:
 
 
 def _of_given_predictions(source: Source, examples: list[Candidate]) -> Iterator[str]:
-    if source.given and (cut := sum(each.text != clean(each.raw) for each in examples)):
+    if source.given and (cut := sum(each.text != clean_parts(each.raw) for each in examples)):
         yield (
             f"[explain] max_tokens cut {count(cut, 'text')} of {source.name}, though the table's "
             "predictions are of whole texts; raise it to show people all that the model read"

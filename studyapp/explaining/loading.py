@@ -7,7 +7,7 @@ from itertools import product
 from explain import Record, read_records
 from studyapp.errors import StudyError
 from studyapp.explaining.needs import words_needed
-from studyapp.explaining.run import RESTART, Run, locations, read_run
+from studyapp.explaining.run import RESTART, Run, locations, read_run, with_recorded_words
 from studyapp.explaining.run import settings as deciding_settings
 from studyapp.folder.changes import first_change
 from studyapp.folder.study import Study
@@ -46,7 +46,7 @@ def replaced_texts(study: Study) -> int | None:
 
 def _check_current(study: Study, run: Run) -> None:
     stale = f"{study.explanations} is out of date"
-    if change := first_change(run.settings, deciding_settings(study)):
+    if change := first_change(run.settings, deciding_settings(with_recorded_words(study))):
         raise StudyError(f"{stale}: {change}. Put that back in study.toml, or {RESTART}.")
     if change := first_change(run.locations, locations(study)):
         raise StudyError(f"{stale}: {change}. Run `secondguess explain` to check it.")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from explain import Record, read_records
+from explain.methods.registry import REGISTRY
 from protocols import ProtocolError, check_study
 from protocols.facts import WORD_KINDS
 from studyapp.errors import StudyError
@@ -16,6 +17,17 @@ def words_needed(study: Study, method: str | None) -> list[str]:
     if study.protocol is None:
         return list(WORD_KINDS)
     return sorted(study.protocol.words_needed(method)) if method else []
+
+
+def check_signs(study: Study) -> None:
+    for method in study.file.explain.methods:
+        if not REGISTRY[method].signed and "uncertain" in words_needed(study, method):
+            shower = study.file.study.protocol or "the five questions"
+            raise StudyError(
+                f"{study.toml}: [explain] methods: `{method}` has no sign, so it gives none of "
+                f"the uncertain words of {shower}. Leave it out, or use a protocol that shows "
+                "only important words or a heatmap. `diagnose` takes it as it is."
+            )
 
 
 def check_protocol(study: Study, *, restart: bool = False) -> None:

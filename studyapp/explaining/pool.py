@@ -1,10 +1,9 @@
 """One dataset's usable texts in the order of the draw, and what each model calls them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from explain.text import clean, cut
+from explain.text import Text, clean_parts, cut, joined
 from studyapp.explaining.classifiers import Classifier, explainers
 from studyapp.explaining.drawing import Candidate, Reader, candidates
 from studyapp.explaining.resuming import revision_key
@@ -19,9 +18,9 @@ class WordReader:
 
     settings: Explain
 
-    def prepare(self, text: str) -> str:
-        pattern = re.compile(self.settings.word_pattern)
-        return cut(clean(text), pattern, self.settings.max_tokens, lambda part: len(part.split()))
+    def prepare(self, text: Text) -> Text:
+        words, limit = self.settings.units.words, self.settings.max_tokens
+        return cut(clean_parts(text), words, limit, lambda part: len(joined(part).split()))
 
 
 class Pool:

@@ -84,6 +84,10 @@ def _describe(study: Study, sources: list[Source]) -> Run:
 def checked_explainer(study: Study, source: Source, model: str) -> Explainer:
     try:
         explainer = classifiers.load(source.checkpoints[model], study.file.explain)
+        for method in study.file.explain.methods:
+            explainer.check_method(method)
+        # A prompt that does not fit the texts, or a missing `target`, shows only in use.
+        explainer.logits([("a", "text") if source.part_names else "a text"])
     except ValueError as error:
         raise StudyError(f"{study.toml}: [models.{model}] {error}") from None
     output_labels(study, source, model, explainer.labels)

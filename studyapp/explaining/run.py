@@ -1,18 +1,20 @@
 """explanations.run.json: what a run was made from, and how far it has come."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
 from studyapp.errors import StudyError
 from studyapp.explaining.calibration import Calibration
-from studyapp.explaining.task import method_options
 from studyapp.folder.study import Study
 from studyapp.folder.trained import training_settings
 from studyapp.storage.files import replacing
 
 RESTART = "`secondguess explain --restart` begins again"
 PLACES = ("train", "dev", "test", "hub", "hub_config", "text_column", "label_column", "encoding")
+# What a word was by default before ICU found them.
+BETWEEN_SPACES = r"\S+"
 
 
 class Run(BaseModel):
@@ -45,6 +47,22 @@ def read_run(study: Study) -> Run | None:
         raise StudyError(f"{path} is damaged. Restore it, or {RESTART}.") from None
 
 
+def with_recorded_words(study: Study) -> Study:
+    """Explanations that were made with the former default for a word keep it."""
+    explain, path = study.file.explain, study.explanations
+    if (
+        explain.word_pattern
+        or explain.unit != "word"
+        or not (path.exists() and path.stat().st_size)
+    ):
+        return study
+    run = read_run(study)
+    if run is None or run.settings.get("[explain] word_pattern") != BETWEEN_SPACES:
+        return study
+    explain = explain.model_copy(update={"word_pattern": BETWEEN_SPACES})
+    return replace(study, file=study.file.model_copy(update={"explain": explain}))
+
+
 def settings(study: Study) -> dict[str, Any]:
     """The keys of study.toml that decide the explanations, under the names that messages use."""
     explain = study.file.explain
@@ -54,9 +72,11 @@ def settings(study: Study) -> dict[str, Any]:
     # A key that a release adds is left out while unset, so that earlier runs stay up to date.
     if explain.right_share is not None:
         found["[explain] right_share"] = explain.right_share
+    if explain.unit != "word":
+        found["[explain] unit"] = explain.unit
     found["[explain] methods"] = sorted(explain.methods)
     for method in explain.methods:
-        for key, value in method_options(method, explain).items():
+        for key, value in explain.options(method).items():
             found[f"[explain] {key} for {method}"] = value
     for name, dataset in study.file.datasets.items():
         found[f"[datasets.{name}] labels"] = list(map(list, dataset.labels.items()))
@@ -65,6 +85,9 @@ def settings(study: Study) -> dict[str, Any]:
         found[f"[models.{name}] datasets"] = sorted(filter(model.reads, study.file.datasets))
         found[f"[models.{name}] labels"] = model.labels
         found[f"[models.{name}] temperature"] = model.temperature
+        for key in ("prompt", "function", "target"):
+            if value := getattr(model, key):
+                found[f"[models.{name}] {key}"] = value
         if model.columns:
             found[f"[models.{name}] columns"] = model.columns.model_dump()
     return found
@@ -76,6 +99,10 @@ def locations(study: Study) -> dict[str, Any]:
     for name, dataset in study.file.datasets.items():
         for key in PLACES:
             found[f"[datasets.{name}] {key}"] = getattr(dataset, key)
+        if dataset.hub and dataset.hub_revision:
+            found[f"[datasets.{name}] hub_revision"] = dataset.hub_revision
+        if not dataset.header:
+            found[f"[datasets.{name}] header"] = False
     for name, model in study.file.models.items():
         found[f"[models.{name}] checkpoints"] = model.checkpoints
         if model.base or model.forest:

@@ -5,9 +5,12 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 
+from explain.text import Text
 from studyapp.errors import StudyError
+from studyapp.explaining.classifiers import Checkpoint
 from studyapp.folder.changes import first_change
 from studyapp.folder.columns import Prediction, read_test_table
+from studyapp.folder.model_keys import Model
 from studyapp.folder.splits import Example, Splits, read_splits
 from studyapp.folder.study import Study
 from studyapp.folder.trained import (
@@ -28,9 +31,10 @@ class Source:
     dev: list[Example]
     test: list[Example]
     test_origin: str
-    checkpoints: dict[str, str]
+    checkpoints: dict[str, Checkpoint]
     #: For each model that is only columns of the table, its prediction on each test text.
-    given: dict[str, dict[str, Prediction]]
+    given: dict[str, dict[Text, Prediction]]
+    part_names: list[str]
 
     @property
     def names(self) -> list[str]:
@@ -59,7 +63,8 @@ def read_sources(study: Study) -> list[Source]:
         if not any(map(model.reads, datasets)):
             raise StudyError(
                 f'{study.toml}: [models.{name}] needs checkpoints = {{ DATASET = "name" }}, or '
-                'base = "name" for `train` to fine-tune, or `columns` that hold its predictions.'
+                'base = "name" for `train` to fine-tune, or a `function`, or `columns` that hold '
+                "its predictions."
             )
     # Models first: reading a dataset can mean downloading it.
     checkpoints = {name: _checkpoints(study, name) for name in datasets}
@@ -100,12 +105,24 @@ def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
         dev=splits.rows["dev"][: study.file.explain.calibration_rows],
         test=splits.rows["test"],
         test_origin=splits.origins["test"],
-        checkpoints=checkpoints,
+        checkpoints={
+            model: _with_keys(location, study.file.models[model], splits, name)
+            for model, location in checkpoints.items()
+        },
+        part_names=study.file.datasets[name].part_names,
         given=_given(study, name, splits),
     )
 
 
-def _given(study: Study, dataset: str, splits: Splits) -> dict[str, dict[str, Prediction]]:
+def _with_keys(location: str, keys: Model, splits: Splits, dataset: str) -> Checkpoint:
+    labels = None
+    if keys.function or keys.prompt:
+        labels = tuple(keys.labels.get(dataset) or splits.labels.values())
+    function = keys.function and keys.function.rpartition(":")[2]
+    return Checkpoint(location, function, keys.prompt, keys.target, labels)
+
+
+def _given(study: Study, dataset: str, splits: Splits) -> dict[str, dict[Text, Prediction]]:
     models = {name: keys.columns for name, keys in study.file.models.items() if keys.columns}
     if not models:
         return {}
@@ -119,6 +136,8 @@ def _given(study: Study, dataset: str, splits: Splits) -> dict[str, dict[str, Pr
 
 
 def checkpoint(study: Study, model: str, dataset: str) -> str:
+    if function := study.file.models[model].function:
+        return str(study.path(function.rpartition(":")[0]).resolve())
     if location := study.file.models[model].checkpoints.get(dataset):
         return study.model_source(location, f"[models.{model}] checkpoints.{dataset}")
     folder = model_folder(study, model, dataset)

@@ -1,18 +1,15 @@
 """The unit of work: one text, under every model and method."""
 
-import re
 from dataclasses import dataclass, replace
-from typing import Any
 
 from explain import Explanation, Record, text_id
-from explain.text import word_spans
+from explain.methods.registry import REGISTRY, working_order
+from explain.record import Part
+from explain.text import joined, parts_of
 from studyapp.explaining.classifiers import Classifier, explainers, one_at_a_time
 from studyapp.explaining.drawing import Candidate
 from studyapp.folder.columns import Prediction
 from studyapp.folder.model_keys import Explain
-
-# Cheapest first, so that a text fails before time is spent on it; `random` copies the others.
-WORKING_ORDER = ("loo", "lime", "ss", "random")
 
 
 @dataclass(frozen=True)
@@ -27,20 +24,13 @@ class Task:
     example: Candidate
     #: By model, the predictions that come from the table.
     given: dict[str, Prediction]
-
-
-def method_options(method: str, settings: Explain) -> dict[str, Any]:
-    options: dict[str, dict[str, Any]] = {
-        "ss": {"samples": settings.samples, "estimator": settings.estimator},
-        "lime": {"samples": settings.lime_samples, "num_features": settings.num_features},
-    }
-    return options.get(method, {})
+    part_names: list[str]
 
 
 def explain_text(task: Task) -> list[Record]:
     """Give no records for a text that lacks a needed kind of word under any model and method."""
     settings, text = task.settings, task.example.text
-    spans = list(word_spans(text, re.compile(settings.word_pattern)))
+    spans = settings.units.spans(text)
     if len(spans) < max([1, *map(len, task.words_needed.values())]):
         return []
     if not settings.methods:
@@ -48,15 +38,15 @@ def explain_text(task: Task) -> list[Record]:
     done: list[dict[str, Explanation]] = [{} for _ in task.classifiers]
     with one_at_a_time:
         loaded = explainers(task.classifiers, settings)
-        for method in sorted(settings.methods, key=WORKING_ORDER.index):
+        for method in working_order(settings.methods):
             for explainer, found in zip(loaded, done, strict=True):
-                options = method_options(method, settings)
-                if method == "random" and found:
-                    options["counts"] = _counts(list(found.values()))
+                options, needed = settings.options(method), task.words_needed[method]
+                if REGISTRY[method].control:
+                    options["counts"] = _counts([e for e in found.values() if _has(e, needed)])
                 found[method] = explanation = explainer.explain(
                     text, method, seed=task.seed, shown=settings.shown, **options
                 )
-                if not all(getattr(explanation, kind) for kind in task.words_needed[method]):
+                if not _has(explanation, needed):
                     return []
     return [
         _record(task, classifier, found[method])
@@ -79,8 +69,9 @@ def _predictions_alone(task: Task, spans: list[tuple[int, int]]) -> list[Record]
             dataset=task.dataset,
             model=model,
             method=None,
-            text_id=text_id(text),
-            text=text,
+            text_id=task.example.id,
+            text=joined(text),
+            parts=_parts(task),
             spans=spans,
             labels=task.labels,
             gold_label=task.example.label,
@@ -96,16 +87,40 @@ def _predictions_alone(task: Task, spans: list[tuple[int, int]]) -> list[Record]
     ]
 
 
-def _counts(others: list[Explanation]) -> tuple[int, int]:
+def _parts(task: Task) -> tuple[Part, Part] | None:
+    if not task.part_names:
+        return None
+    first, second = map(len, parts_of(task.example.text))
+    return (
+        Part(name=task.part_names[0], start=0, end=first),
+        Part(name=task.part_names[1], start=first + 1, end=first + 1 + second),
+    )
+
+
+def _has(explanation: Explanation, kinds: list[str]) -> bool:
+    return all(getattr(explanation, kind) for kind in kinds)
+
+
+def _counts(others: list[Explanation]) -> tuple[int, int] | None:
     """Where the methods show different numbers of words, the control matches each as often."""
+    if not others:
+        return None
     other = others[int(text_id(others[0].text), 16) % len(others)]
     return len(other.important), len(other.uncertain)
 
 
 def _record(task: Task, classifier: Classifier, explanation: Explanation) -> Record:
     # Every model lists the labels in the dataset's order: Q1's options must not tell them apart.
-    predicted = classifier.labels[explanation.labels.index(explanation.predicted_label)]
-    renamed = replace(explanation, labels=task.labels, predicted_label=predicted)
+    own = explanation.labels
+    renamed = replace(
+        explanation,
+        labels=task.labels,
+        predicted_label=classifier.name_of(explanation.predicted_label, own),
+        target=classifier.name_of(explanation.explained_label, own),
+    )
     return renamed.record(
-        dataset=task.dataset, model=classifier.model, gold_label=task.example.label
+        dataset=task.dataset,
+        model=classifier.model,
+        gold_label=task.example.label,
+        part_names=task.part_names,
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from explain.text import Text
 from protocols.numerals import read_number
 from studyapp.errors import StudyError
 from studyapp.folder.faults import nearest
@@ -25,7 +26,7 @@ class Table:
     path: Path
     header: list[str]
     #: By text, its line and its cells in the header's order.
-    rows: dict[str, tuple[int, list[str]]]
+    rows: dict[Text, tuple[int, list[str]]]
 
     def position(self, column: str) -> int:
         keys = [column_key(name) for name in self.header]
@@ -37,12 +38,12 @@ class Table:
             self.header.index(column) if column in self.header else keys.index(column_key(column))
         )
 
-    def cells(self, text: str, columns: Iterable[str]) -> dict[str, str]:
+    def cells(self, text: Text, columns: Iterable[str]) -> dict[str, str]:
         return {column: self.rows[text][1][self.position(column)] for column in columns}
 
     def predictions(
-        self, texts: Collection[str], columns: Columns, labels: dict[str, str]
-    ) -> dict[str, Prediction]:
+        self, texts: Collection[Text], columns: Columns, labels: dict[str, str]
+    ) -> dict[Text, Prediction]:
         names = {label_key(name): name for name in labels.values()}
         names |= {label_key(value): name for value, name in labels.items()}
         label_at, confidence_at = map(self.position, (columns.prediction, columns.confidence))

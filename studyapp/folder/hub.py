@@ -6,7 +6,8 @@ from studyapp.errors import StudyError
 from studyapp.folder.model_keys import Dataset
 from studyapp.folder.study import Study
 from studyapp.folder.tables.structured import as_text
-from studyapp.folder.texts import labelled_texts, text_and_label
+from studyapp.folder.text_columns import text_and_label
+from studyapp.folder.texts import labelled_texts
 
 SPLIT_NAMES = {"train": ["train"], "dev": ["validation", "dev", "valid"], "test": ["test"]}
 
@@ -20,9 +21,15 @@ def hub_splits(study: Study, name: str) -> tuple[dict[str, pd.DataFrame], dict[s
         raise StudyError(f"{place}: needs pip install 'secondguess[datasets]'") from None
     local = study.path(keys.hub or "")
     try:
-        loaded = datasets.load_dataset(str(local) if local.is_dir() else keys.hub, keys.hub_config)
+        place_of_files = str(local) if local.is_dir() else keys.hub
+        loaded = datasets.load_dataset(place_of_files, keys.hub_config, revision=keys.hub_revision)
     except Exception as error:  # The types of network errors change with the Hub's HTTP client.
         cause = " ".join(str(error).split())[:300]
+        if "scripts are no longer supported" in cause:
+            raise StudyError(
+                f"{place}: {keys.hub} is a script, which `datasets` does not run. Read the Hub's "
+                'converted copy: hub_revision = "refs/convert/parquet".'
+            ) from error
         raise StudyError(
             f"{place}: {keys.hub} cannot be loaded ({cause}). Check the name and the connection, "
             'or give tables in its place: train = "FILE".'
@@ -31,8 +38,8 @@ def hub_splits(study: Study, name: str) -> tuple[dict[str, pd.DataFrame], dict[s
     for split, spellings in SPLIT_NAMES.items():
         if theirs := next((each for each in spellings if each in loaded), None):
             rows, source = loaded[theirs], f"{keys.hub} ({theirs})"
-            text, label = text_and_label(source, rows.column_names, keys)
-            columns = rows.select_columns([text, label]).to_dict()
+            texts, label = text_and_label(source, rows.column_names, keys)
+            columns = rows.select_columns([*texts, label]).to_dict()
             # Benchmarks hide their test labels as -1.
             if set(columns[label]) <= {-1, None}:
                 continue
@@ -42,5 +49,7 @@ def hub_splits(study: Study, name: str) -> tuple[dict[str, pd.DataFrame], dict[s
                 {key: [as_text(cell).strip() for cell in cells] for key, cells in columns.items()},
                 index=range(1, len(rows) + 1),
             )
-            splits[split] = labelled_texts(source, table, keys).rows
+            splits[split] = labelled_texts(
+                source, table, keys.model_copy(update={"header": True})
+            ).rows
     return splits, keys.labels

@@ -1,14 +1,22 @@
 """The tables of study.toml that lead to explanations."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
+from explain import METHODS
+from explain.methods.method import Option
+from explain.methods.registry import REGISTRY
+from explain.prompts import check_fields
+from explain.units import Units
 from studyapp.folder.section import Section
 from studyapp.folder.spelling import label_key
 
-Method = Literal["loo", "ss", "lime", "random"]
+if TYPE_CHECKING:
+    Method = str
+else:
+    Method = Literal[METHODS]
 
 
 def location(path: str) -> str:
@@ -50,6 +58,29 @@ def finds_words(pattern: str) -> str:
     return pattern
 
 
+def column_name(column: Any) -> Any:
+    return str(column) if type(column) is int else column
+
+
+def one_or_two_columns(columns: Any) -> Any:
+    if not isinstance(columns, list):
+        if not isinstance(name := column_name(columns), str | None):
+            raise ValueError('give a column, or two for pairs: ["premise", "hypothesis"]')
+        return name
+    names = list(map(column_name, columns))
+    if len(names) != 2 or names[0] == names[1] or not all(isinstance(n, str) for n in names):
+        raise ValueError('a pair takes two different columns, as in ["premise", "hypothesis"]')
+    return names
+
+
+def file_and_name(function: str) -> str:
+    file, _, name = function.rpartition(":")
+    if not (file.endswith(".py") and name.isidentifier()):
+        raise ValueError('give a Python file and a function in it, as in "model.py:predict"')
+    return function
+
+
+Column = Annotated[str, BeforeValidator(column_name)]
 Location = Annotated[str, AfterValidator(location)]
 Labels = Annotated[dict[str, str], BeforeValidator(numbered), AfterValidator(distinct_labels)]
 
@@ -68,13 +99,27 @@ class Dataset(Section):
         None, description="A dataset on the Hugging Face Hub, for the splits that have no table."
     )
     hub_config: str | None = Field(None, description="Its configuration, if it has several.")
+    hub_revision: str | None = Field(
+        None,
+        description="Its branch or commit. One that is a script needs `refs/convert/parquet`.",
+    )
     labels: Labels = Field(
         {},
         description="Each value of the label column, with the name that participants see. "
         "Unset: the values themselves, in lower case.",
     )
-    text_column: str | None = Field(None, description="Unset: `text`, or a usual name for it.")
-    label_column: str | None = Field(None, description="Unset: `label`, or a usual name for it.")
+    text_column: Annotated[str | list[str] | None, BeforeValidator(one_or_two_columns)] = Field(
+        None,
+        description="Unset: `text`, or a usual name for it. For pairs, two columns, whose names "
+        'participants see: `["premise", "hypothesis"]`.',
+    )
+    label_column: Column | None = Field(None, description="Unset: `label`, or a usual name for it.")
+    rationale_column: Column | None = Field(
+        None,
+        description="The words that people marked in the `test` table, for `diagnose`: the text "
+        "with `*stars*` round them, or a JSON list of 0 and 1.",
+    )
+    header: bool = Field(True, description="Without one, columns go by number, from 1.")
     encoding: str = Field("utf-8", description="That of the files, such as `cp1252` or `utf-16`.")
     content_warning: str = Field("", description="Shown before anyone sees this dataset's texts.")
     deleted_words: int | None = Field(
@@ -83,6 +128,17 @@ class Dataset(Section):
         description="The most uncertain words that `diagnose` deletes. Unset: 10 where the test "
         "texts average over 100 words, otherwise 5.",
     )
+
+    @property
+    def text_columns(self) -> list[str]:
+        chosen = self.text_column or []
+        return [chosen] if isinstance(chosen, str) else chosen
+
+    @property
+    def part_names(self) -> list[str]:
+        """What participants read above each part of a pair; empty for single texts."""
+        names = self.text_columns if len(self.text_columns) == 2 else []
+        return names if self.header or not names else ["first text", "second text"]
 
 
 class Forest(Section):
@@ -110,6 +166,21 @@ class Model(Section):
     checkpoints: dict[str, Location] = Field(
         {}, description="For each dataset, a Hugging Face Hub name or a folder."
     )
+    prompt: Annotated[str, AfterValidator(check_fields)] | None = Field(
+        None,
+        description="Makes each checkpoint a language model that answers with a label's name. It "
+        "holds `{text}`, or for pairs `{text[0]}` and `{text[1]}`.",
+    )
+    function: Annotated[Location, AfterValidator(file_and_name)] | None = Field(
+        None,
+        description="`model.py:predict`, from texts to probabilities in the order of `labels`. "
+        "**It is the one key that runs code from the study's folder.**",
+    )
+    target: str | None = Field(
+        None,
+        description="One of the model's own labels: for a multi-label model the one to study, and "
+        "for any other the class to explain. Unset: the predicted class.",
+    )
     columns: Columns | None = Field(
         None,
         description="In place of a model to run, its results in each dataset's `test` table: "
@@ -128,7 +199,12 @@ class Model(Section):
     def _one_kind(self) -> Self:
         if self.base and self.forest:
             raise ValueError("give `base` or `forest`, not both")
-        others = ("base", "forest", "checkpoints", "labels", "temperature")
+        loaded = ("base", "forest", "checkpoints", "prompt")
+        if self.function and (unused := [key for key in loaded if getattr(self, key)]):
+            raise ValueError(f"`function` is the model, so `{unused[0]}` has no use; remove one")
+        if self.prompt and (self.base or self.forest):
+            raise ValueError("`train` makes classifiers, which take no `prompt`; use `checkpoints`")
+        others = (*loaded, "function", "target", "labels", "temperature")
         if self.columns and (unused := [key for key in others if getattr(self, key)]):
             raise ValueError(
                 f"`columns` gives finished predictions, so `{unused[0]}` has no use; remove one"
@@ -139,7 +215,11 @@ class Model(Section):
         return bool(self.base or self.forest) and dataset not in self.checkpoints
 
     def reads(self, dataset: str) -> bool:
-        return bool(self.columns) or dataset in self.checkpoints or self.trains_on(dataset)
+        return (
+            bool(self.columns or self.function)
+            or dataset in self.checkpoints
+            or self.trains_on(dataset)
+        )
 
 
 class Train(Section):
@@ -169,7 +249,7 @@ class Diagnose(Section):
     )
 
 
-class Explain(Section):
+class ExplainKeys(Section):
     examples: int = Field(30, ge=1, le=10_000, description="Texts drawn from each dataset.")
     methods: Annotated[list[Method], AfterValidator(distinct_methods)] = Field(
         ["loo", "ss"],
@@ -188,16 +268,13 @@ class Explain(Section):
     )
     max_tokens: int = Field(256, ge=8, description="A text is cut once, at a word, to this length.")
     shown: int = Field(3, ge=1, le=20, description="The most words highlighted of each kind.")
-    samples: int = Field(
-        200, ge=2, le=100_000, description="`ss` is as accurate as this many permutations."
+    unit: Literal["word", "sentence", "character"] = Field(
+        "word", description="What gets a score: also `sentence` or `character`."
     )
-    estimator: Literal["regression", "permutation"] = Field(
-        "regression", description="For `ss`. `permutation` is the paper's own, and slower."
-    )
-    lime_samples: int = Field(5000, ge=10, le=100_000, description="Deletions that `lime` tries.")
-    num_features: int = Field(10, ge=2, description="The most words that `lime` gives a score.")
-    word_pattern: Annotated[str, AfterValidator(finds_words)] = Field(
-        r"\S+", description="A regular expression; `'\\S'` makes each character a word."
+    word_pattern: Annotated[str, AfterValidator(finds_words)] | None = Field(
+        None,
+        description="A regular expression for a word. Unset: what lies between spaces, and ICU's "
+        "words in scripts without them.",
     )
     calibration_rows: int = Field(
         2000, ge=10, description="A larger `dev` table is sampled down to this many rows."
@@ -206,6 +283,13 @@ class Explain(Section):
     precision: Literal["auto", "fp32"] = Field(
         "auto", description="`auto` lets `ss` and `lime` use bf16 where the hardware has it."
     )
+
+    @property
+    def units(self) -> Units:
+        return Units(self.unit, self.word_pattern)
+
+    def options(self, method: str) -> dict[str, Any]:
+        return {option.name: getattr(self, option.key) for option in REGISTRY[method].options}
 
     @property
     def recorded_methods(self) -> list[str | None]:
@@ -220,3 +304,26 @@ class Explain(Section):
                 "`right_share`; remove one"
             )
         return self
+
+    @model_validator(mode="after")
+    def _pattern_finds_the_unit(self) -> Self:
+        Units(self.unit, self.word_pattern)
+        return self
+
+
+def option_key(option: Option) -> tuple[Any, Any]:
+    if option.choices:
+        return Literal[option.choices], Field(option.default, description=option.description)
+    least = option.study_least or option.least
+    return int, Field(option.default, ge=least, le=option.most, description=option.description)
+
+
+if TYPE_CHECKING:
+    Explain = ExplainKeys
+else:
+    Explain = create_model(
+        "Explain",
+        __base__=ExplainKeys,
+        __module__=__name__,
+        **{each.key: option_key(each) for row in REGISTRY.values() for each in row.options},
+    )

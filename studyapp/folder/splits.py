@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from explain.text import Text, joined
 from studyapp.folder.study import Study
 from studyapp.words import count
 
@@ -15,7 +16,7 @@ HELD_OUT = {"dev": range(10), "test": range(75, 100)}
 
 
 class Example(NamedTuple):
-    text: str
+    text: Text
     label: str
 
 
@@ -71,11 +72,11 @@ def shared_texts(name: str, splits: Splits) -> list[str]:
     ]
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+def _plain(text: Text) -> str:
+    return " ".join(joined(text).casefold().split())
 
 
-def _home(text: str, held_out: list[str]) -> str:
+def _home(text: Text, held_out: list[str]) -> str:
     lot = int(hashlib.sha256(_plain(text).encode()).hexdigest(), 16) % 100
     return next((split for split in held_out if lot in HELD_OUT[split]), "train")
 
@@ -84,5 +85,8 @@ def _shuffled(examples: list[Example], seed: int) -> list[Example]:
     """Order by hash, so that neither the file's order nor a library's version affects a draw."""
     return sorted(
         examples,
-        key=lambda each: (hashlib.sha256(f"{seed} {each.text}".encode()).digest(), each.label),
+        key=lambda each: (
+            hashlib.sha256(f"{seed} {joined(each.text)}".encode()).digest(),
+            each.label,
+        ),
     )

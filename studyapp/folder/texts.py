@@ -9,33 +9,33 @@ import pandas as pd
 from studyapp.errors import StudyError
 from studyapp.folder.model_keys import Dataset
 from studyapp.folder.spelling import label_key
+from studyapp.folder.spreadsheet_errors import SPREADSHEET_ERRORS
 from studyapp.folder.tables import read_table
+from studyapp.folder.tables.limits import OneColumn
+from studyapp.folder.text_columns import NO_LABELS, columns_of_table, expected_names
 from studyapp.words import count, some
-
-USUAL_NAMES = {
-    "text": ("review", "sentence", "comment_text", "comment", "tweet", "content"),
-    "label": ("labels", "sentiment", "class", "target", "category"),
-}
-# What a spreadsheet leaves of a value, such as a text that began with "=", "-" or "@".
-SPREADSHEET_ERRORS = ("#div/0!", "#error!", "#n/a", "#name?", "#num!", "#ref!", "#value!")
 
 
 @dataclass(frozen=True)
 class Texts:
-    rows: pd.DataFrame  # `text` and `label`, by line
-    text_column: str
+    rows: pd.DataFrame  # `text` and `label`, by line; a pair is a tuple
+    text_columns: list[str]
     label_column: str
     lines_without_text: list[int]
 
 
 def read_every_column(path: Path, dataset: Dataset) -> pd.DataFrame:
-    wanted = {"text": dataset.text_column, "label": dataset.label_column}
-    expect = [
-        name
-        for role, chosen in wanted.items()
-        for name in ([chosen] if chosen else [role, *USUAL_NAMES[role]])
-    ]
-    return read_table(path, encoding=dataset.encoding, expect=expect)
+    texts, labels = expected_names(dataset)
+    try:
+        return read_table(
+            path,
+            encoding=dataset.encoding,
+            expect=[*texts, *labels],
+            prose=texts,
+            header=dataset.header,
+        )
+    except OneColumn:
+        raise StudyError(f"{path}: {NO_LABELS}") from None
 
 
 def read_texts(path: Path, dataset: Dataset) -> Texts:
@@ -51,40 +51,20 @@ def read_texts(path: Path, dataset: Dataset) -> Texts:
     return labelled_texts(str(path), table, dataset)
 
 
-def text_and_label(path: str, columns: list[str], dataset: Dataset) -> tuple[str, str]:
-    text = _column(path, columns, "text", dataset.text_column)
-    label = _column(path, columns, "label", dataset.label_column)
-    if text == label:
-        raise StudyError(f"{path}: `{text}` cannot hold both the text and the label.")
-    return text, label
-
-
 def labelled_texts(path: str, table: pd.DataFrame, dataset: Dataset) -> Texts:
-    text, label = text_and_label(path, list(table.columns), dataset)
-    has_text = ~table[text].str.lower().isin(["", *SPREADSHEET_ERRORS])
+    texts, label = columns_of_table(path, table, dataset)
+    lacking = table[texts].apply(lambda cells: cells.str.lower().isin(["", *SPREADSHEET_ERRORS]))
+    has_text = ~lacking.any(axis=1)
     if not has_text.any():
         raise StudyError(f"{path}: has no texts below its header.")
     kept = table[has_text]
     last = kept.iloc[-1]
-    if last[text].lower() in ("total", "sum") and (kept[label] == last[label]).sum() == 1:
+    if last[texts[0]].lower() in ("total", "sum") and (kept[label] == last[label]).sum() == 1:
         raise StudyError(f"{path}: line {last.name} is a total, not a text. Delete the row.")
-    rows = pd.DataFrame(
-        {"text": _unescaped(kept[text]), "label": _names(path, kept[label], dataset)}
-    )
-    return Texts(rows, text, label, table.index[~has_text].tolist())
-
-
-def _column(path: str, present: list[str], role: str, chosen: str | None) -> str:
-    if (chosen or role) in present:
-        return chosen or role
-    usual = [name for name in USUAL_NAMES[role] if name in present]
-    if len(usual) == 1 and not chosen:
-        return usual[0]
-    columns = ", ".join(f"`{name[:30]}`" for name in present[:20])
-    raise StudyError(
-        f"{path}: has no column `{chosen or role}`; its header has {columns}. Name the right one "
-        f"with `{role}_column` in study.toml, or with --{role}-column for `peek`."
-    )
+    parts = [_unescaped(kept[name]) for name in texts]
+    text = parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
+    rows = pd.DataFrame({"text": text, "label": _names(path, kept[label], dataset)})
+    return Texts(rows, texts, label, table.index[~has_text].tolist())
 
 
 def _unescaped(texts: pd.Series) -> pd.Series:

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
-from explain.text import clean
+from explain.text import clean_parts
 from studyapp.errors import StudyError
 from studyapp.folder.splits import Example, Splits, read_splits, shared_texts
 from studyapp.folder.study import Study
@@ -87,6 +87,6 @@ def _check_labels(splits: Splits, used: dict[str, list[Example]]) -> None:
 def _cleaned(examples: list[Example], origin: str) -> list[Example]:
     """As `explain` cleans them, so that the model learns from the kind of text it will see."""
     try:
-        return [Example(clean(text), label) for text, label in examples]
+        return [Example(clean_parts(text), label) for text, label in examples]
     except ValueError as error:
         raise StudyError(f"{origin}: {error}. Remove that row.") from None

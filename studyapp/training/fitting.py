@@ -9,6 +9,7 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from explain.text import joined
 from studyapp.explaining.progress import progress_bar
 from studyapp.folder.model_keys import Forest as ForestKeys
 from studyapp.folder.study import Study
@@ -105,7 +106,7 @@ class Fitting:
 
         labels, start = self.data.labels, monotonic()
         forest = Forest.fit(
-            [text for text, _ in self.data.train],
+            [joined(text) for text, _ in self.data.train],
             [labels.index(label) for _, label in self.data.train],
             labels,
             seed=self.study.file.study.seed,

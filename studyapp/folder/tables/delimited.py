@@ -1,29 +1,60 @@
 """CSV and TSV, whatever the file's name says."""
 
 import csv
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from studyapp.folder.tables import limits
 from studyapp.folder.tables.header import ROWS_SEARCHED, Header, find_header
-from studyapp.folder.tables.limits import Row, TableError
+from studyapp.folder.tables.limits import OneColumn, Row, TableError
 from studyapp.folder.tables.rejoining import rejoin
 
 SEPARATORS = ",\t;|"
 SAMPLE_CHARACTERS = 200_000
 
 
-def delimited_rows(text: str, expect: Collection[str]) -> tuple[list[Row], list[int]]:
+def delimited_rows(
+    text: str, expect: Collection[str], prose: Collection[str], header: bool
+) -> tuple[list[Row], list[int]]:
     """The rows, and the lines on which a split text was rejoined."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS + 1))
-    separator = max(SEPARATORS, key=lambda each: _header(text, each, expect))
+    separator = max(SEPARATORS, key=lambda each: _header(text, each, expect if header else ()))
+    found = _header(text, separator, expect if header else ())
+    if not header or (prose and not found.names_found):
+        # A text holds commas far more often than tabs.
+        separator = "\t" if _evenness(text, "\t") == 1 else separator
+    if prose and not (found.names_found and found.separators) and _is_running_text(text):
+        raise OneColumn("holds one text a line, and no other column.")
     if text.count("\n") > limits.MAX_ROWS:
         # Counting is several times faster than reading.
         counted = islice(_parse(limits.lines(text), delimiter=separator), limits.MAX_ROWS + 2)
         limits.check(sum(1 for _ in counted) - 1, limits.MAX_ROWS, "rows")
     rows = _rows(text, separator)
-    return rows, rejoin(rows, text, separator, expect)
+    return rows, rejoin(rows, text, separator, expect, prose) if header else []
+
+
+def _sample(text: str, separator: str) -> list[list[str]]:
+    """The first rows, with the space after each separator kept."""
+    rows = _parse(_lines(text[:SAMPLE_CHARACTERS]), delimiter=separator, skipinitialspace=False)
+    return [cells for _, cells in islice(rows, ROWS_SEARCHED) if any(cells)]
+
+
+def _evenness(text: str, separator: str) -> float:
+    """The share of rows that have the commonest number of columns, if that is two or more."""
+    widths = Counter(map(len, _sample(text, separator)))
+    return max((widths[each] for each in widths if each > 1), default=0) / (widths.total() or 1)
+
+
+def _is_running_text(text: str) -> bool:
+    """In a sentence, commas come in any number, and a space follows them."""
+    for separator in SEPARATORS:
+        rows = _sample(text, separator)
+        tight = sum(any(not cell.startswith(" ") for cell in cells[1:]) for cells in rows)
+        if 2 * tight >= len(rows) or _evenness(text, separator) > 0.9:
+            return False
+    return True
 
 
 def _rows(text: str, separator: str) -> list[Row]:
@@ -79,7 +110,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _parse(lines: Iterable[str], **dialect: Any) -> Iterator[Row]:
-    reader = csv.reader(lines, skipinitialspace=True, **dialect)
+    reader = csv.reader(lines, **{"skipinitialspace": True, **dialect})
     line = 1
     try:
         for cells in reader:

@@ -21,6 +21,10 @@ class TableError(StudyError):
     """A fault in a table. The reader puts the file's name before it."""
 
 
+class OneColumn(TableError):
+    """Lines of running text, whose commas are no separators."""
+
+
 def check(amount: int, limit: int, unit: str) -> None:
     if amount > limit:
         raise TableError(f"is over the limit of {limit:,} {unit}. Save a smaller part of it.")

@@ -1,8 +1,6 @@
 """From a file to a DataFrame of strings."""
 
-import gzip
 import re
-import zlib
 from collections import Counter
 from collections.abc import Collection
 from io import BytesIO, TextIOWrapper
@@ -16,59 +14,65 @@ from studyapp.folder.spelling import column_key
 from studyapp.folder.tables import limits
 from studyapp.folder.tables.delimited import delimited_rows
 from studyapp.folder.tables.header import find_header
-from studyapp.folder.tables.limits import Row, TableError
-from studyapp.folder.tables.structured import json_rows, parquet_rows, workbook_rows
+from studyapp.folder.tables.limits import OneColumn, Row, TableError
+from studyapp.folder.tables.structured import arrow_rows, json_rows, parquet_rows, workbook_rows
+from studyapp.folder.tables.unpacking import contents
 
 
 def read_table(
-    path: str | PathLike[str], *, encoding: str = "utf-8", expect: Collection[str] = ()
+    path: str | PathLike[str],
+    *,
+    encoding: str = "utf-8",
+    expect: Collection[str] = (),
+    prose: Collection[str] = (),
+    header: bool = True,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, JSON Lines, Parquet or xlsx, gzipped or not, indexed by line number.
+    """Read CSV, TSV, JSON, Parquet, Arrow or xlsx, compressed or not, indexed by line number.
 
     Every cell is a string without surrounding space; an empty one is "". The names in `expect`
     find the header, and a column that matches one but for case or spacing takes its spelling.
-    The caller decides what to do about one that is absent. `attrs["rejoined"]` lists the
-    lines on which a text that a spreadsheet had split was put together again.
+    The caller decides what to do about one that is absent. Without a `header`, the columns are
+    "1", "2" and so on. `prose` names the columns that hold running text. `attrs["rejoined"]` lists
+    the lines on which a text that a spreadsheet had split was put together again.
     """
     try:
-        rows, rejoined = _rows(_contents(Path(path)), encoding, expect)
-        table = _frame(rows, expect)
+        rows, rejoined = _rows(contents(Path(path)), encoding, expect, prose, header)
+        table = _frame(rows if header else _numbered(rows), expect)
         table.attrs["rejoined"] = rejoined
         return table
+    except OneColumn as error:
+        raise OneColumn(f"{path}: {error}") from None
     except TableError as error:
         raise StudyError(f"{path}: {error}") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise StudyError(f"{path}: is a damaged gzip file. Fetch or compress it again.") from None
     except OSError as error:
         raise StudyError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
 
 
-def _contents(path: Path) -> bytes:
-    limits.check_bytes(path.stat().st_size)
-    with path.open("rb") as file:
-        data = file.read(limits.MAX_BYTES + 1)
-    if data.startswith(b"\x1f\x8b"):
-        with gzip.open(BytesIO(data)) as unzipped:
-            # Seeking measures the contents without holding them in memory.
-            limits.check_bytes(unzipped.seek(limits.MAX_BYTES + 1))
-        data = gzip.decompress(data)
-    limits.check_bytes(len(data))
-    return data
-
-
-def _rows(data: bytes, encoding: str, expect: Collection[str]) -> tuple[list[Row], list[int]]:
+def _rows(
+    data: bytes, encoding: str, expect: Collection[str], prose: Collection[str], header: bool
+) -> tuple[list[Row], list[int]]:
     if data.startswith(b"PK\x03\x04"):
         return workbook_rows(BytesIO(data), expect), []
     if data.startswith(b"PAR1"):
         return parquet_rows(BytesIO(data)), []
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise TableError("is an old or password-protected workbook. Save it as xlsx or CSV.")
+    if data.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
+        return arrow_rows(data), []
     text = _decode(data, encoding)
     # JSON below a comment is still JSON, and must be refused as such.
     start = re.sub(r"(?m)^(#|//|```).*|\s", "", text[:10_000])
-    if text.startswith("{") or start.startswith(('{"', "[{", "[]")):
-        return json_rows(text), []
-    return delimited_rows(text, expect)
+    if text.startswith("{") or start.startswith(('{"', "[{", "[]", '[["')):
+        return json_rows(text, expect), []
+    return delimited_rows(text, expect, prose, header)
+
+
+def _numbered(rows: list[Row]) -> list[Row]:
+    if not rows:
+        return rows
+    if rows[0][0] == 0:
+        raise TableError("names its columns itself, so it cannot be read as having no header.")
+    widths = Counter(len(cells) for _, cells in rows)
+    usual = max(widths, key=lambda width: (widths[width], -width))
+    return [(0, [str(number) for number in range(1, usual + 1)]), *rows]
 
 
 def _decode(data: bytes, encoding: str) -> str:
@@ -92,13 +96,14 @@ def _frame(rows: list[Row], expect: Collection[str]) -> pd.DataFrame:
     position = 0 if rows[0][0] == 0 else find_header(rows, expect).position
     header_line, header = rows[position]
     # Files joined end to end repeat their header.
-    body = [row for row in rows[position + 1 :] if row[1] != header]
+    body = [row for row in rows[position + 1 :] if row[1] != header or not header_line]
     width = len(header)
     limits.check(width * len(body), limits.MAX_CELLS, "cells")
     if long := [line for line, cells in body if len(cells) > width]:
         lines = ", ".join(map(str, long[:10])) + (", ..." if len(long) > 10 else "")
+        norm = f"the header (line {header_line})" if header_line else "most rows"
         raise TableError(
-            f"cells lie beyond the {width} columns of the header (line {header_line}), on line"
+            f"cells lie beyond the {width} columns of {norm}, on line"
             f"{'s' if len(long) > 1 else ''} {lines}. A separator inside a value has probably "
             "split it: join it and put it in quotes, or give the extra column a name."
         )
@@ -120,5 +125,6 @@ def _names(header: list[str], expect: Collection[str]) -> list[str]:
     ]
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
-        raise TableError(f"has {count} columns named `{name}`. Rename all but one.")
+        fix = "If that row is data, the file has no header" if name.isdigit() else ""
+        raise TableError(f"has {count} columns named `{name}`. {fix or 'Rename all but one'}.")
     return names

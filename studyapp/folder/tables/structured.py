@@ -1,6 +1,7 @@
-"""JSON Lines, Parquet and xlsx: the formats whose cells have types."""
+"""JSON, Parquet, Arrow and xlsx: the formats whose cells have types."""
 
 import json
+import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from typing import IO, Any
@@ -24,18 +25,49 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
-def json_rows(text: str) -> list[Row]:
-    """One object a line, or one array of objects, which are then numbered from 1."""
+def json_rows(text: str, expect: Collection[str]) -> list[Row]:
+    """One object a line; or one array or object that holds all rows, which are numbered from 1."""
     objects: Iterable[tuple[int, Any]]
     if text.lstrip().startswith("["):
         limits.check(len(text), limits.MAX_ARRAY_CHARACTERS, "characters in a JSON array")
         objects = enumerate(_json(text, 1), start=1)
+    elif (records := _records_in_one_object(text, expect)) is not None:
+        objects = enumerate(records, start=1)
     else:
         lines = enumerate(limits.lines(text), start=1)
         objects = ((n, _json(line.rstrip(), n) if line.strip() else {}) for n, line in lines)
     names: dict[str, str] = {}
     rows = list(limits.filled(_align(objects, names)))
     return [(0, list(names.values())), *rows] if names else []
+
+
+def _records_in_one_object(text: str, expect: Collection[str]) -> list[Any] | None:
+    """The rows of each layout that pandas writes; None where the text is one object a line."""
+    if re.search(r"\}[ \t]*\n\s*\{", text) or not text.lstrip().startswith("{"):
+        return None
+    limits.check(len(text), limits.MAX_ARRAY_CHARACTERS, "characters in a JSON object")
+    try:
+        whole = json.loads(text)
+    except (json.JSONDecodeError, RecursionError):
+        return None
+    values, data = list(whole.values()), whole.get("data")
+    if isinstance(data, list) and all(isinstance(row, dict) for row in data):
+        return data
+    if isinstance(data, list) and isinstance(names := whole.get("columns"), list):
+        cells = (row if isinstance(row, list) else [row] for row in data)
+        return [dict(zip(map(str, names), row, strict=False)) for row in cells]
+    if values and all(isinstance(each, list) for each in values):
+        if len(set(map(len, values))) > 1:
+            raise TableError("has columns of different lengths. Give each one value a row.")
+        return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+    if values and all(isinstance(each, dict) for each in values):
+        inner = dict.fromkeys(key for each in values for key in each)
+        named = set(map(column_key, expect)).intersection(map(column_key, inner))
+        if named or (all(map(str.isdigit, whole)) and not all(map(str.isdigit, inner))):
+            return values
+        limits.check(len(inner) * len(values), limits.MAX_CELLS, "cells")
+        return [{name: column.get(row) for name, column in whole.items()} for row in inner]
+    return [whole]
 
 
 def _json(text: str, line: int) -> Any:
@@ -88,6 +120,27 @@ def parquet_rows(file: IO[bytes]) -> list[Row]:
         raise TableError(f"is a damaged Parquet file ({error}). Save it again.") from None
 
 
+def arrow_rows(data: bytes) -> list[Row]:
+    """Feather, or the stream that `datasets` saves. Rows are numbered from 1."""
+    import pyarrow.ipc
+
+    try:
+        if data.startswith(b"ARROW1"):
+            file = pyarrow.ipc.open_file(data)
+            batches = map(file.get_batch, range(file.num_record_batches))
+        else:
+            batches = file = pyarrow.ipc.open_stream(data)
+        values = (
+            [as_text(value) for value in row.values()]
+            for batch in batches
+            for start in range(0, len(batch), 256)
+            for row in batch.slice(start, 256).to_pylist()
+        )
+        return [(0, file.schema.names), *limits.filled(enumerate(values, start=1))]
+    except (pyarrow.ArrowException, OSError) as error:
+        raise TableError(f"is a damaged Arrow file ({error}). Save it again.") from None
+
+
 def workbook_rows(file: IO[bytes], expect: Collection[str]) -> list[Row]:
     """The sheet that has the most of the expected columns."""
     import openpyxl
@@ -112,5 +165,10 @@ def workbook_rows(file: IO[bytes], expect: Collection[str]) -> list[Row]:
 def _sheet_rows(sheet: Any) -> list[Row]:
     # Some programs record a wrong size, and the rows beyond it would be dropped.
     sheet.reset_dimensions()
-    values = ([as_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
+    values = ([_cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
     return list(limits.filled(enumerate(values, start=1)))
+
+
+def _cell_text(value: Any) -> str:
+    """XML cannot hold most control characters, so Excel writes a carriage return as _x000D_."""
+    return re.sub(r"_x(00[01][0-9A-Fa-f])_", lambda code: chr(int(code[1], 16)), as_text(value))

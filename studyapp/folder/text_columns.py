@@ -1,0 +1,109 @@
+"""Which of a table's columns hold the text and the label."""
+
+import pandas as pd
+
+from studyapp.errors import StudyError
+from studyapp.folder.model_keys import Dataset
+from studyapp.folder.spelling import label_key
+
+USUAL_NAMES = {
+    "text": ("review", "sentence", "comment_text", "comment", "tweet", "content"),
+    "label": ("labels", "sentiment", "class", "target", "category"),
+}
+WITHOUT_HEADER = (
+    "set `header = false` in study.toml, or give --no-header to `peek`; columns then go by "
+    "number, from 1"
+)
+NO_LABELS = (
+    "holds one text a line, and no labels. Each text needs its true label: save a table with the "
+    "columns `text` and `label`."
+)
+
+
+def expected_names(dataset: Dataset) -> tuple[list[str], list[str]]:
+    """The names that the text's column may have, and the label's."""
+    return (
+        dataset.text_columns or ["text", *USUAL_NAMES["text"]],
+        [dataset.label_column] if dataset.label_column else ["label", *USUAL_NAMES["label"]],
+    )
+
+
+def text_and_label(path: str, columns: list[str], dataset: Dataset) -> tuple[list[str], str]:
+    """One column for a text, or two for a pair, and the label's."""
+    chosen: list[str | None] = [*dataset.text_columns] or [None]
+    texts = [_column(path, columns, "text", each) for each in chosen]
+    label = _column(path, columns, "label", dataset.label_column)
+    if label in texts:
+        raise StudyError(f"{path}: `{label}` cannot hold both the text and the label.")
+    return texts, label
+
+
+def columns_of_table(path: str, table: pd.DataFrame, dataset: Dataset) -> tuple[list[str], str]:
+    if len(table.columns) == 1:
+        raise StudyError(f"{path}: {NO_LABELS}")
+    if not dataset.header:
+        return _numbered(path, table, dataset)
+    try:
+        texts, label = text_and_label(path, list(table.columns), dataset)
+    except StudyError:
+        usual = {"text", "label", *USUAL_NAMES["text"], *USUAL_NAMES["label"]}
+        if not usual & set(table.columns):
+            _refuse_data_as_header(path, table, list(table.columns))
+        raise
+    if label not in ("label", *USUAL_NAMES["label"]):
+        _refuse_data_as_header(path, table, [label])
+    return texts, label
+
+
+def _refuse_data_as_header(path: str, table: pd.DataFrame, columns: list[str]) -> None:
+    """A name that is also one of its column's values is a label. pandas' own 0, 1, ... are not."""
+    if all(name.isdigit() or name.startswith("column ") for name in table.columns):
+        return
+    for name in columns:
+        values = set(map(label_key, table[name].drop_duplicates().head(1000)))
+        are_numbers = all(each.lstrip("-").isdigit() for each in (label_key(name), *values))
+        if label_key(name) in values or (are_numbers and len(columns) > 1):
+            raise StudyError(
+                f"{path}: has no header: its first row ({_listed(list(table.columns))}) is a "
+                f"text with its label. To read it, {WITHOUT_HEADER}."
+            )
+
+
+def _numbered(path: str, table: pd.DataFrame, dataset: Dataset) -> tuple[list[str], str]:
+    columns = list(table.columns)
+    texts, label = dataset.text_columns, dataset.label_column
+    for name in [*texts, *filter(None, [label])]:
+        if name not in columns:
+            raise StudyError(
+                f"{path}: has no column `{name}`. Without a header, its columns go by number, "
+                f"from 1 to {columns[-1]}."
+            )
+    others = [name for name in columns if name not in (*texts, label)]
+    # Of two columns, the text is the longer.
+    others.sort(key=lambda name: table[name].str.len().sum())
+    if len(others) == (not texts) + (not label):
+        texts, label = texts or others[-1:], label or others[0]
+    if not (texts and label):
+        raise StudyError(
+            f"{path}: has {len(columns)} columns and no header. Give their numbers as "
+            "`text_column` and `label_column`, or with --text-column and --label-column for `peek`."
+        )
+    keys = dataset.model_copy(update={"text_column": texts, "label_column": label})
+    return text_and_label(path, columns, keys)
+
+
+def _column(path: str, present: list[str], role: str, chosen: str | None) -> str:
+    if (chosen or role) in present:
+        return chosen or role
+    usual = [name for name in USUAL_NAMES[role] if name in present]
+    if len(usual) == 1 and not chosen:
+        return usual[0]
+    raise StudyError(
+        f"{path}: has no column `{chosen or role}`; its header has {_listed(present)}. Name the "
+        f"right one with `{role}_column` in study.toml, or with --{role}-column for `peek`. If "
+        f"that row is no header, {WITHOUT_HEADER}."
+    )
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f"`{name[:30]}`" for name in names[:20])
