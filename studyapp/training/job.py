@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
-from studyapp.explaining.labels import output_labels
+from studyapp.explaining.resuming import checked_explainer
 from studyapp.explaining.sources import checkpoint, read_source
 from studyapp.folder.changes import first_change
 from studyapp.folder.locks import only_one
@@ -98,11 +98,11 @@ def _check_checkpoints(study: Study) -> None:
     """`explain` would refuse these too, but only after the training."""
     for model, keys in study.file.models.items():
         for dataset in keys.checkpoints:
+            source = read_source(study, dataset, {model: checkpoint(study, model, dataset)})
             try:
-                explainer = classifiers.load(checkpoint(study, model, dataset), study.file.explain)
+                checked_explainer(study, source, model)
             finally:
                 classifiers.unload()
-            output_labels(study, read_source(study, dataset, {}), model, explainer.labels)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ RELEASED_SETTINGS = {
     "[explain] stratify": False,
     "[explain] max_tokens": 256,
     "[explain] shown": 3,
-    "[explain] word_pattern": r"\S+",
+    "[explain] word_pattern": None,
     "[explain] calibration_rows": 2000,
     "[explain] methods": ["loo"],
     "[datasets.reviews] labels": [["0", "negative"], ["1", "positive"]],
