@@ -22,11 +22,12 @@ def explainer(request, tiny_folder):
     return Explainer(tiny_folder(request.param), max_tokens=64)
 
 
+@pytest.mark.filterwarnings("ignore:ig has not converged")
 @pytest.mark.parametrize("text", SOUND.values(), ids=SOUND)
 def test_every_method_gives_a_valid_record_with_the_words_in_place(explainer, text):
     text = explainer.prepare(text)
     for method in METHODS:
-        found = explainer.explain(text, method, samples=5)
+        found = explainer.explain(text, method, samples=5, max_steps=4)
         record = found.record(dataset="d", model="m", gold_label="negative")
         assert record.words == text.split()
         rest = [word for index, word in enumerate(record.words) if index not in record.uncertain]

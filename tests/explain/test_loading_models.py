@@ -46,9 +46,9 @@ def test_damaged_weights_are_refused(folder):
         Explainer(folder)
 
 
-def test_a_multi_label_model_is_refused(folder):
-    edit_config(folder, problem_type="multi_label_classification")
-    with pytest.raises(ValueError, match="multi-label"):
+def test_a_regression_model_of_several_outputs_is_refused(folder):
+    edit_config(folder, problem_type="regression")
+    with pytest.raises(ValueError, match="regression"):
         Explainer(folder)
 
 

@@ -5,7 +5,7 @@ import jsonschema
 import numpy as np
 import pytest
 
-from explain import METHODS, Explainer, Record, read_records, write_records
+from explain import Explainer, Record, read_records, write_records
 from tests.explain.games import REVIEW, sentiment
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "explanations.schema.json").read_text())
@@ -22,7 +22,8 @@ def test_the_published_schema_is_the_records():
 
 
 def test_every_methods_record_meets_the_schema_and_reads_back_the_same(tmp_path):
-    path, records = tmp_path / "explanations.jsonl", [record(method) for method in METHODS]
+    methods = Explainer(sentiment).methods
+    path, records = tmp_path / "explanations.jsonl", [record(method) for method in methods]
     write_records(path, records)
     assert read_records(path) == records
     for line in path.read_bytes().splitlines():
