@@ -2,7 +2,7 @@ import re
 
 from studyapp.folder.study import load_study
 from studyapp.folder.tables import limits
-from studyapp.folder.texts import USUAL_NAMES
+from studyapp.folder.text_columns import USUAL_NAMES
 from tests.studyapp.folder.key_tables import PAGE, page
 
 
