@@ -68,8 +68,6 @@ class Explanation:
         """Make the line of explanations.jsonl, under the names that the study uses."""
         own = {each.name: getattr(self, each.name) for each in fields(self)}
         del own["target_confidence"]
-        if self.target == self.predicted_label:
-            del own["target"]
         try:
             if self.parts:
                 own["parts"] = [

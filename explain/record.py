@@ -81,7 +81,7 @@ class Record(BaseModel):
     )
     parts: tuple[Part, Part] | None = Field(default=None, description="The two texts of a pair")
     target: Name | None = Field(
-        default=None, description="The label that the scores explain, if not predicted_label"
+        default=None, description="The label that the scores explain; unset, predicted_label"
     )
 
     @property

@@ -13,7 +13,7 @@ from analysis.diagnostics.removal import TEXT, mean_over_texts
 from analysis.report.blocks import Block, Figure, Finding, Grid, Section, Table
 from analysis.report.figures import blank, label_rows, short
 from analysis.report.wording import NONE, each, interval, method_name, number, with_interval
-from analysis.vocabulary import CELL, CONTROL, in_order
+from analysis.vocabulary import CELL, CONTROL, ITEM, in_order
 
 MEASURES = {
     "comprehensiveness": "Comprehensiveness",
@@ -68,7 +68,12 @@ def section(measures: pd.DataFrame, items: pd.DataFrame) -> Section:
             Grid(["Model", "Dataset", "Method"], ["n", *map(MEASURES.__getitem__, present)], rows),
             terminal="Faithfulness and plausibility (%)",
         ),
-        Table(ITEMS_TABLE, "", items, Grid([], [], [])),
+        Table(
+            ITEMS_TABLE,
+            "",
+            items.reindex(columns=[*ITEM, "scores_id", *MEASURES]),
+            Grid([], [], []),
+        ),
     ]
     return Section("faithfulness", "Faithfulness and plausibility", blocks)
 

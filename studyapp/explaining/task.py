@@ -116,7 +116,8 @@ def _record(task: Task, classifier: Classifier, explanation: Explanation) -> Rec
         explanation,
         labels=task.labels,
         predicted_label=classifier.name_of(explanation.predicted_label, own),
-        target=classifier.name_of(explanation.explained_label, own),
+        # It is kept even where it is the prediction, which its absence would give away.
+        target=explanation.target and classifier.name_of(explanation.target, own),
     )
     return renamed.record(
         dataset=task.dataset,

@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-#: A run of the text, with the classes of its highlight or "".
+#: A run of the text, with the classes of its highlight or ""; or the name of a pair's part.
 Piece = tuple[str, str]
+PART_NAME = "part-name"
 
 #: A text longer than this pushes the question off a phone's first screen.
 LONG_CHARACTERS = 350
@@ -81,13 +82,25 @@ def _passage(
 def _pieces(
     record: Mapping[str, Any], marks: Mapping[int, str], done: int, stop: int
 ) -> list[Piece]:
-    text, pieces = record["text"], []
+    text, pieces = record["text"], list[Piece]()
     for word, kind in sorted(marks.items()):
         start, end = record["spans"][word]
         if done <= start < stop:
-            pieces += [(text[done:start], ""), (text[start:end], kind)]
+            pieces += [*unmarked(record, done, start), (text[start:end], kind)]
             done = end
-    return [*pieces, (text[done:stop], "")]
+    return [*pieces, *unmarked(record, done, stop)]
+
+
+def unmarked(record: Mapping[str, Any], start: int, stop: int) -> list[Piece]:
+    """A stretch between words, with the name of each part that begins within it or at its end."""
+    text, pieces = record["text"], []
+    for part in record.get("parts") or ():
+        if start <= part["start"] <= stop:
+            name = part["name"].replace("_", " ")
+            before = text[start : part["start"]].rstrip()
+            pieces += [(before, ""), (name[0].upper() + name[1:], PART_NAME)]
+            start = part["start"]
+    return [*pieces, (text[start:stop], "")]
 
 
 def _excerpts(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from protocols import TYPES, Question, limits, options_of
 from protocols.answers import Records, number_wanted
-from studyapp.worker.displays import word_at
+from studyapp.worker.displays import Piece, unmarked, word_at
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class QuestionView:
     ends: tuple[str, ...] = ()
     hint: str = ""
     #: For `words`: what lies before each word, and after the last.
-    gaps: Sequence[str] = ()
+    gaps: Sequence[list[Piece]] = ()
     max_length: int = 0
     #: A phone's keypad for numbers has no minus sign.
     keypad: bool = False
@@ -74,7 +74,9 @@ def as_given(question: Question, answer: str, records: Records) -> str:
     return options.get(answer, answer)
 
 
-def _gaps(records: Records) -> list[str]:
+def _gaps(records: Records) -> list[list[Piece]]:
     text = records[0]["text"]
     edges = [0, *(edge for span in records[0]["spans"] for edge in span), len(text)]
-    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return [
+        unmarked(records[0], start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)
+    ]

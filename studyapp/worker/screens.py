@@ -26,6 +26,8 @@ class Panel:
     #: None where the panel has no such part; empty where the method found no word for it.
     words: list[Piece] | None
     bars: list[Bar] | None
+    #: The label that it is about, where the study chose one.
+    target: str | None = None
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,7 @@ def _panels(rules: Condition, facts: Sequence[str], records: Records) -> list[Pa
                 passage=displays.heatmap(record) if display == "heatmap" else passage,
                 words=displays.listed(record, kinds) if kinds and not on_text else None,
                 bars=displays.bars(record) if display == "bars" else None,
+                target=record.get("target"),
             )
         )
     return panels

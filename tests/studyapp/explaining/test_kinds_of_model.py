@@ -53,7 +53,7 @@ def test_a_model_is_trained_explained_and_diagnosed_on_pairs(tmp_path):
     tables = {"train": "texts.csv", "dev": "texts.csv", "text_column": ["text", "more"]}
     model = {"base": str(base), "temperature": 1}
     study = study_of(tmp_path, model, dataset=tables, methods=["gradient", "random"])
-    list(train_study(study))
+    list(train_study(study, print))
     record = explained(study)[0]
     pair = tuple(record.text[part.start : part.end] for part in record.parts)
     assert [part.name for part in record.parts] == ["text", "more"]
@@ -96,9 +96,9 @@ def test_a_function_explains_chinese_and_its_file_is_its_revision(tmp_path):
         explain_study(study)
 
 
-def test_a_target_is_recorded_where_it_is_not_the_prediction(tmp_path):
+def test_a_target_is_recorded_whatever_the_prediction(tmp_path):
     records = explained(study_of(tmp_path, CALLED | {"target": "bad"}, examples=10))
-    assert {(r.predicted_label, r.target) for r in records} == {("bad", None), ("good", "bad")}
+    assert {(r.predicted_label, r.target) for r in records} == {("bad", "bad"), ("good", "bad")}
 
 
 def test_a_fault_in_the_function_is_named_with_its_line(tmp_path):

@@ -1,8 +1,13 @@
+import json
 import runpy
 import sys
 from pathlib import Path
 
+import pytest
+
+from explain import METHODS
 from studyapp.folder.presets import write_preset
+from tests.explain.test_hugging_face import DISTILBERT
 from tests.explain.tiny import save_tiny_model
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -29,3 +34,17 @@ def test_captums_scores_go_through_a_study_as_another_method(new_lab, tmp_path, 
     lab.run("analyze")
     rows = lab.table("report/accuracy.csv")
     assert {(row["method"], row["n"]) for row in rows} == {("loo", "30"), ("gradients", "30")}
+
+
+@pytest.mark.parametrize("size", ["tiny", pytest.param("real", marks=pytest.mark.full)])
+def test_the_notebook_goes_from_a_pipeline_to_highlights_and_the_table(tmp_path, size):
+    model = DISTILBERT if size == "real" else save_tiny_model(tmp_path).as_posix()
+    scope = {}
+    for cell in json.loads((EXAMPLES / "faithfulness.ipynb").read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]).replace(DISTILBERT, model), scope)
+    table = scope["table"]
+    assert "<mark" in scope["explanations"][0]._repr_html_()
+    assert list(table.index) == list(METHODS)
+    assert set(table) == {"comprehensiveness", "sufficiency", "auprc", "f1", "seconds"}
+    assert table.comprehensiveness["ss"] > table.comprehensiveness["random"]

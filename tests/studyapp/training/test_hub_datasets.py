@@ -4,7 +4,11 @@ import datasets
 import pytest
 
 from studyapp.errors import StudyError
+from studyapp.folder.hub import hub_splits
+from studyapp.folder.presets import write_preset
 from studyapp.folder.splits import read_splits
+from studyapp.folder.study import load_study
+from tests.studyapp.explaining.studies import edited
 from tests.studyapp.training.conftest import reviews
 
 NO_TABLES = dict.fromkeys(["train", "dev", "test"])
@@ -50,3 +54,17 @@ def test_a_missing_extra_says_what_to_install(hub_study, monkeypatch):
     monkeypatch.setitem(sys.modules, "datasets", None)
     with pytest.raises(StudyError, match=r"pip install 'secondguess\[datasets\]'"):
         read_splits(study, "reviews")
+
+
+def test_the_paper_preset_asks_for_the_converted_copy_of_a_script(tmp_path, monkeypatch):
+    def load_dataset(name, config, revision):
+        if revision != "refs/convert/parquet":
+            raise RuntimeError("Dataset scripts are no longer supported, but found wiki_toxic.py")
+        return {"test": datasets.Dataset.from_dict({"comment_text": ["a", "b"], "label": [0, 1]})}
+
+    monkeypatch.setattr(datasets, "load_dataset", load_dataset)
+    write_preset(tmp_path / "paper", "paper")
+    study = edited(load_study(tmp_path / "paper"), '# hub = "Ox', 'hub = "Ox')
+    assert hub_splits(study, "toxics")[0]["test"].label.tolist() == ["not toxic", "toxic"]
+    with pytest.raises(StudyError, match=r'is a script.*hub_revision = "refs/convert/parquet"'):
+        hub_splits(edited(study, "hub_revision", "# hub_revision"), "toxics")
