@@ -15,7 +15,7 @@ COMMANDS = {
     "plan": "Count items, people, cost, time and the smallest detectable effect",
     "train": "Fine-tune each base model on each dataset, into models/",
     "explain": "Calibrate, draw the examples and write explanations.jsonl",
-    "diagnose": "Evaluate without people: calibration, deleting words, LMI",
+    "diagnose": "Evaluate without people: calibration, deleting words, LMI, faithfulness",
     "preview": "Write every screen of every item, to read before launch",
     "sandbox": "Run the local MTurk and Prolific stand-ins",
     "rehearse": "Run the study on a throwaway database, with simulated workers",
