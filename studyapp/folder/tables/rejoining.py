@@ -4,8 +4,8 @@ A spreadsheet takes the `\\",` inside a text for the end of the cell, and then s
 each comma or semicolon. The first piece is left with the backslash, and the last with the closing
 quote. Which of the two marks stood at each split is lost.
 
-It also pads the header with an unnamed column for each piece. That alone shows a split, where the
-last named column holds the text.
+It also pads the header with an unnamed column for each piece. Where the last named column holds
+the text, a piece that begins with a space then shows a split: a note typed beside it would not.
 """
 
 import csv
@@ -43,7 +43,7 @@ def rejoin(
         written = as_written(line)[width - 1 : len(cells)]
         if cells[width - 1].endswith("\\") and cells[-1].endswith('"'):
             whole = ",".join([cells[width - 1] + '"', *written[1:]]).rstrip()[:-1]
-        elif len(cells) <= room:
+        elif len(cells) <= room and any(piece.startswith(" ") for piece in written[1:]):
             whole = ",".join(written)
         else:
             continue

@@ -70,7 +70,7 @@ def test_reviews_that_a_spreadsheet_split_are_rejoined_with_a_warning(outside_da
     assert mended.equals(whole)
 
 
-def test_only_a_split_with_kaggles_marks_is_rejoined(tmp_path):
+def test_a_split_is_rejoined_and_a_note_beside_the_text_is_not(tmp_path):
     split = 'label,text,,\n1,"Like \\""Up\\", it cost 1,"000 dollars."""\n'
     assert read(tmp_path, split).rows["text"][2] == 'Like "Up", it cost 1,000 dollars.'
     with pytest.raises(StudyError, match="on line 2"):
