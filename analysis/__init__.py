@@ -1,4 +1,4 @@
-"""Annotations in; tables, figures and the report out."""
+"""Answers in; tables, figures and the report out."""
 
 from analysis.annotations import check_annotations
 from analysis.api import (
@@ -15,23 +15,39 @@ from analysis.api import (
     write_report,
 )
 from analysis.diagnostics import Diagnosis
+from analysis.experiment.answers import ANSWER_COLUMNS
+from analysis.experiment.api import (
+    check_answers,
+    comparisons,
+    measures,
+    people,
+    write_experiment_report,
+)
+from analysis.experiment.power import Forecast
 from analysis.facts import StudyFacts
-from analysis.planning import detectable_effect, power
+from analysis.planning import detectable_effect, family_size, power
 from analysis.spreadsheet import restore_text, write_csv
 from analysis.tables.contrasts import Contrast
 
 __all__ = [
+    "ANSWER_COLUMNS",
     "Contrast",
     "Diagnosis",
+    "Forecast",
     "StudyFacts",
     "accuracy",
     "agreement",
     "check_annotations",
+    "check_answers",
+    "comparisons",
     "confidence_change",
     "contrasts",
     "detectable_effect",
     "exclusions",
+    "family_size",
     "majority",
+    "measures",
+    "people",
     "power",
     "preference",
     "ratings",
@@ -39,5 +55,6 @@ __all__ = [
     "restore_text",
     "write_csv",
     "write_diagnosis",
+    "write_experiment_report",
     "write_report",
 ]

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from studyapp.cli import COMMANDS
-from studyapp.importing.mapping import load_map
+from studyapp.importing.column_map import load_map
 from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS
 from tests.studyapp.manual.command_list import PAGE, page
 

@@ -1,0 +1,1 @@
+"""The answers to any protocol: checks, measures, comparisons and planned power."""
