@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,3 +44,5 @@ class StudyFacts:
     """People by condition. These two count those who left before their first answer."""
     replaced_texts: int | None = None
     """Texts redrawn because a method found no important or no uncertain word in them."""
+    item_measures: Sequence[Mapping[str, Any]] = ()
+    """The rows of faithfulness_items.csv, to set beside people's answers."""

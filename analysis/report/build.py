@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.diagnostics import beside_people
 from analysis.experiment.five_questions import answers_of, as_comparisons
 from analysis.experiment.marking import analysed, marked_answers
 from analysis.experiment.measures import all_measures, measures_table, people_table
@@ -52,6 +53,7 @@ def build(
             opinions.ratings(results, study),
             opinions.preferences(results, study),
             opinions.agreement(results),
+            beside_people.section(beside_people.five_outcomes(results.rows), study.item_measures),
             participants.section(results, study),
             hardest.section(results.rows, study, explanations),
             appendix.section(results, study),

@@ -1,9 +1,12 @@
 """A file of answers to the report, with whatever its study can add."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from analysis import Contrast, write_experiment_report, write_report
+from analysis.vocabulary import name_methods
+from explain.methods.registry import LABELS
 from protocols import has_five_answers
 from protocols.analysis_plan import Primary
 from studyapp.design.analysis_plan import read_plan
@@ -12,6 +15,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.study import load_study
 from studyapp.results.answer_files import AnswerFile, staleness
 from studyapp.results.background import Background, background_of, is_study
+from studyapp.results.item_measures import item_measures
 
 
 def study_answers(folder: Path) -> Path:
@@ -50,7 +54,9 @@ def analyze(
     rows, planned = file.checked(known.protocol), known.protocol.analysis.primary
     if known.published and (stale := staleness(file, rows, known.published)):
         known.warnings.insert(0, stale)
-    facts, records, declared = known.facts, known.records, known.declared
+    name_methods(LABELS)
+    facts = replace(known.facts, item_measures=item_measures(path.parent) or item_measures(here))
+    records, declared = known.records, known.declared
     if not file.is_annotations:
         summary = write_experiment_report(
             rows, known.protocol, out, study=facts, explanations=records, declared=declared

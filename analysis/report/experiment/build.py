@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.diagnostics import beside_people
 from analysis.facts import StudyFacts
 from analysis.report.blocks import Report
 from analysis.report.build import publish
@@ -24,6 +25,7 @@ def build(
     declared: bool,
 ) -> str:
     results = Results.of(rows, protocol, study)
+    outcomes = beside_people.protocol_outcomes(results.rows, protocol)
     report = Report(
         title=study.title or "Results of the experiment",
         size=size(results.rows),
@@ -33,6 +35,7 @@ def build(
         sections=[
             sections.comparisons(results, declared),
             *measure_sections.sections(results),
+            beside_people.section(outcomes, study.item_measures),
             sections.remarks(results),
             sections.participants(results, study),
             appendix.section(results, study),

@@ -11,6 +11,7 @@ from studyapp.errors import StudyError
 from studyapp.explaining import explain_study, load_explanations
 from studyapp.explaining.estimate import estimate_seconds
 from studyapp.folder.study import load_study
+from studyapp.results.item_measures import item_measures
 from studyapp.training.job import train_study
 from tests.explain.networks import PROMPT, build
 from tests.explain.tiny import save_tiny_model
@@ -156,3 +157,12 @@ def test_diagnose_writes_each_measure_over_the_texts_that_have_it(tmp_path):
     half = 2.3646 * expected.sufficiency.sem()
     assert loo.high["sufficiency"] == pytest.approx(expected.sufficiency.mean() + half, abs=1e-4)
     assert (study.report / "faithfulness.pdf").exists()
+
+
+def test_an_items_measures_reach_the_report_only_while_its_scores_stand(tmp_path):
+    study = study_of(tmp_path, CALLED)
+    explain_study(study)
+    write_diagnosis(diagnose_study(study), study.report)
+    assert len(item_measures(tmp_path)) == 3
+    explain_study(study_of(tmp_path, CALLED | {"temperature": 2}), restart=True)
+    assert item_measures(tmp_path) == []
