@@ -28,7 +28,7 @@ def five_outcomes(rows: pd.DataFrame) -> pd.DataFrame:
 
 def protocol_outcomes(rows: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     """The same from marked answers, for each question with a key or a scale."""
-    answered, found = rows[rows["answer"].ne("")], {}
+    answered, found = rows[rows["answer"].ne("")], dict[str, pd.Series]()
     for (phase, name), part in answered.groupby(["phase", "question"], sort=False):
         question = protocol.questions[str(name)]
         is_repeated = answered.loc[answered["question"] == name, "phase"].nunique() > 1
