@@ -16,8 +16,12 @@ from explain.classifiers.tokens import Tokens
 if TYPE_CHECKING:
     from explain.classifiers.network import Network
 
+# A notebook may call from within that mode, whose tensors can have no gradient.
+outside_inference_mode = torch.inference_mode(False)
+
 
 class NetworkInternals:
+    @outside_inference_mode
     def __init__(self, network: "Network", tokens: Tokens, shares: np.ndarray, aim: Aim) -> None:
         self._network, self._tokens, self._shares, self._aim = network, tokens, shares, aim
         self._model = network.model
@@ -26,6 +30,7 @@ class NetworkInternals:
         self._embeddings = self._table(self._ids)
 
     @cached_property
+    @outside_inference_mode
     def baseline(self) -> Tensor:
         padding = self._network.tokenizer.pad_token_id
         if padding is None or padding >= self._table.num_embeddings:
@@ -39,6 +44,7 @@ class NetworkInternals:
     def baseline_confidence(self) -> float:
         return float(self._confidence(self.baseline))
 
+    @outside_inference_mode
     def attribute(self, algorithm: str, **options: Any) -> np.ndarray:
         import captum.attr
 
@@ -50,6 +56,7 @@ class NetworkInternals:
         found = getattr(captum.attr, algorithm)(self._confidence).attribute(inputs, **options)
         return self._by_word(found[0].sum(dim=1))
 
+    @outside_inference_mode
     def attention(self) -> np.ndarray:
         # Only the eager implementation keeps the weights.
         usual = self._model.config._attn_implementation

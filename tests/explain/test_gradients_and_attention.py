@@ -102,7 +102,9 @@ def test_a_function_is_refused_by_the_methods_name_before_any_work(method):
     assert not spy.calls
 
 
-def test_gradients_work_inside_no_grad(tiny_folder):
-    expected = Explainer(tiny_folder()).explain(TEXT, "gradient").scores
-    with torch.no_grad():
-        assert Explainer(tiny_folder()).explain(TEXT, "gradient").scores == expected
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_gradients_work_where_the_caller_has_turned_them_off(tiny_folder, mode):
+    explainer, methods = Explainer(tiny_folder()), ["gradient", "ig", "attention"]
+    with mode():
+        found = [explainer.explain(TEXT, method).scores for method in methods]
+    assert found == [explainer.explain(TEXT, method).scores for method in methods]

@@ -13,6 +13,8 @@ from studyapp.folder.tables.rejoining import rejoin
 
 SEPARATORS = ",\t;|"
 SAMPLE_CHARACTERS = 200_000
+# A separator that divides more than this share of rows alike is one, even before a space.
+EVEN = 0.9
 
 
 def delimited_rows(
@@ -20,12 +22,13 @@ def delimited_rows(
 ) -> tuple[list[Row], list[int]]:
     """The rows, and the lines on which a split text was rejoined."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS + 1))
-    separator = max(SEPARATORS, key=lambda each: _header(text, each, expect if header else ()))
-    found = _header(text, separator, expect if header else ())
+    separator = max(SEPARATORS, key=lambda each: _header(text, each, expect))
+    found = _header(text, separator, expect)
     if not header or (prose and not found.names_found):
-        # A text holds commas far more often than tabs.
-        separator = "\t" if _evenness(text, "\t") == 1 else separator
-    if prose and not (found.names_found and found.separators) and _is_running_text(text):
+        # No header shows the separator, and of the four it is commas that texts hold most.
+        separator = max("\t;|,", key=lambda each: _fit(text, each))
+    is_in_doubt = prose and not (header and found.names_found and found.separators)
+    if is_in_doubt and all(_fit(text, each) <= (False, EVEN) for each in SEPARATORS):
         raise OneColumn("holds one text a line, and no other column.")
     if text.count("\n") > limits.MAX_ROWS:
         # Counting is several times faster than reading.
@@ -35,26 +38,14 @@ def delimited_rows(
     return rows, rejoin(rows, text, separator, expect, prose) if header else []
 
 
-def _sample(text: str, separator: str) -> list[list[str]]:
-    """The first rows, with the space after each separator kept."""
-    rows = _parse(_lines(text[:SAMPLE_CHARACTERS]), delimiter=separator, skipinitialspace=False)
-    return [cells for _, cells in islice(rows, ROWS_SEARCHED) if any(cells)]
-
-
-def _evenness(text: str, separator: str) -> float:
-    """The share of rows that have the commonest number of columns, if that is two or more."""
-    widths = Counter(map(len, _sample(text, separator)))
-    return max((widths[each] for each in widths if each > 1), default=0) / (widths.total() or 1)
-
-
-def _is_running_text(text: str) -> bool:
-    """In a sentence, commas come in any number, and a space follows them."""
-    for separator in SEPARATORS:
-        rows = _sample(text, separator)
-        tight = sum(any(not cell.startswith(" ") for cell in cells[1:]) for cells in rows)
-        if 2 * tight >= len(rows) or _evenness(text, separator) > 0.9:
-            return False
-    return True
+def _fit(text: str, separator: str) -> tuple[bool, float]:
+    """Whether most rows have it with no space after, as a sentence would not; and the share of
+    rows that it gives the commonest number of columns."""
+    parsed = _parse(_lines(text[:SAMPLE_CHARACTERS]), delimiter=separator, skipinitialspace=False)
+    rows = [cells for _, cells in islice(parsed, ROWS_SEARCHED) if "".join(cells).strip()]
+    tight = sum(any(not cell.startswith(" ") for cell in cells[1:]) for cells in rows)
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    return 2 * tight >= len(rows), max(widths.values(), default=0) / (len(rows) or 1)
 
 
 def _rows(text: str, separator: str) -> list[Row]:

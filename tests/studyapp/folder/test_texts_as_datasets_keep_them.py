@@ -61,6 +61,7 @@ def test_a_first_row_of_data_is_never_lost_as_a_header(tmp_path, keys):
     ("data", "keys"),
     [
         (TABS, {}),
+        (TABS.replace("\t", ";") + "  \n", {}),
         (FRAME[["label", "text"]].to_csv(header=False, index=False), {}),
         (FRAME.to_csv(header=False), {"text_column": 2, "label_column": 3}),
         (workbook(ROWS), {}),
@@ -106,3 +107,9 @@ def test_a_binary_file_is_refused_with_its_real_cause(tmp_path, data, cause):
 def test_a_pair_needs_both_its_parts(tmp_path):
     data = "a,b,label\nx,y,1\nz,,0\n"
     assert read(tmp_path, data, text_column=["a", "b"]) == [[("x", "y"), "1"]]
+
+
+@pytest.mark.parametrize("separator", "\t;|")
+def test_a_comma_in_every_text_is_not_taken_for_the_separator(tmp_path, separator):
+    data = f"warm, fine{separator}1\n \nslow, dull{separator}0\n"
+    assert read(tmp_path, data, header=False) == [["warm, fine", "1"], ["slow, dull", "0"]]
