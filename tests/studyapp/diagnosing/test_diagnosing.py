@@ -39,7 +39,8 @@ def explained(monkeypatch):
     calls, explain = [], Explainer.explain
 
     def spy(self, text, method, **options):
-        calls.append((text, method))
+        if method != "random":
+            calls.append((text, method))
         return explain(self, text, method, **options)
 
     monkeypatch.setattr(Explainer, "explain", spy)
