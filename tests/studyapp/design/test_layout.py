@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,7 @@ from studyapp.design.layout import item_lists, sitting_order
 from studyapp.design.sizing import size_from_records
 from studyapp.errors import StudyError
 from studyapp.folder.people_keys import Design
-from studyapp.folder.study import StudyFile
+from studyapp.folder.study import Study, StudyFile
 from tests.studyapp.made_up import METHODS, records
 
 
@@ -48,7 +49,7 @@ def test_lists_hold_each_item_once_and_are_balanced(texts, models, methods, way,
         )
     assert max(map(len, lists)) - min(map(len, lists)) <= 1
 
-    planned = size_from_records(StudyFile(design=design), explanations)
+    planned = size_from_records(Study(Path(), StudyFile(design=design)), explanations)
     assert (planned.items, planned.terms.lists) == (len(items), len(lists))
     assert planned.terms.sitting_size == max(map(len, lists))
 

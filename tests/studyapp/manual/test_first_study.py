@@ -24,7 +24,7 @@ from tests.studyapp.lab import free_port
 from tests.studyapp.tab import Tab
 
 ROOT = Path(__file__).parents[3]
-PACKAGES = ["analysis", "explain", "hits", "studyapp"]
+PACKAGES = ["analysis", "explain", "hits", "protocols", "studyapp"]
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("SECONDGUESS_")}
 
 
