@@ -25,7 +25,8 @@ from explain.record import text_id
 from explain.text import Span, Text, clean_parts, cut, joined, unjoined
 from explain.units import Units
 
-METHODS = tuple(REGISTRY)
+#: Those that work on any classifier. `Explainer.methods` has all that one model can serve.
+METHODS = tuple(name for name, method in REGISTRY.items() if not method.needs)
 MAX_WORDS = 1024
 # Below this a score is rounding error, and its sign must not earn a word a highlight.
 NEGLIGIBLE = 1e-12
@@ -153,7 +154,7 @@ class Explainer:
 
     def check_method(self, method: str) -> None:
         """Refuse a method that does not exist, or that this model cannot serve."""
-        row = REGISTRY[arguments.one_of("method", method, METHODS)]
+        row = REGISTRY[arguments.one_of("method", method, tuple(REGISTRY))]
         if reason := self._lacks(row):
             raise ValueError(
                 f"the method {method} needs the model's {row.needs}, but {reason}; use one of "

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
-from explain import METHODS
 from explain.methods.method import Option
 from explain.methods.registry import REGISTRY
 from explain.prompts import check_fields
@@ -16,7 +15,7 @@ from studyapp.folder.spelling import label_key
 if TYPE_CHECKING:
     Method = str
 else:
-    Method = Literal[METHODS]
+    Method = Literal[tuple(REGISTRY)]
 
 
 def location(path: str) -> str:

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from explain import METHODS, Explainer
+from explain import Explainer
+from explain.methods.registry import REGISTRY
 from tests.explain.games import sentiment
 
 SOUND = {
@@ -26,7 +27,7 @@ def explainer(request, tiny_folder):
 @pytest.mark.parametrize("text", SOUND.values(), ids=SOUND)
 def test_every_method_gives_a_valid_record_with_the_words_in_place(explainer, text):
     text = explainer.prepare(text)
-    for method in METHODS:
+    for method in REGISTRY:
         found = explainer.explain(text, method, samples=5, max_steps=4)
         record = found.record(dataset="d", model="m", gold_label="negative")
         assert record.words == text.split()

@@ -5,11 +5,12 @@ import pytest
 import torch
 from threadpoolctl import threadpool_limits
 
-from explain import METHODS, Explainer
+from explain import Explainer
+from explain.methods.registry import REGISTRY
 from tests.explain.games import REVIEW
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", REGISTRY)
 def test_a_result_depends_on_neither_earlier_work_nor_the_threads(tiny_folder, method):
     def explained(threads, texts):
         before = torch.get_num_threads()
