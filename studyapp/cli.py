@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 
 from studyapp.errors import StudyError
@@ -14,7 +15,7 @@ COMMANDS = {
     "plan": "Count items, people, cost, time and the smallest detectable effect",
     "train": "Fine-tune each base model on each dataset, into models/",
     "explain": "Calibrate, draw the examples and write explanations.jsonl",
-    "diagnose": "Evaluate without people: calibration, deleting words, LMI",
+    "diagnose": "Evaluate without people: calibration, deleting words, LMI, faithfulness",
     "preview": "Write every screen of every item, to read before launch",
     "sandbox": "Run the local MTurk and Prolific stand-ins",
     "rehearse": "Run the study on a throwaway database, with simulated workers",
@@ -45,6 +46,9 @@ def overview() -> str:
 
 
 def main() -> None:
+    # Windows writes a redirected stream in its legacy code page, which lacks most characters.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="secondguess", add_help=False, allow_abbrev=False)
     parser.add_argument("--study", default=os.environ.get("SECONDGUESS_STUDY", "."))
     known, arguments = parser.parse_known_args()

@@ -1,29 +1,51 @@
 """CSV and TSV, whatever the file's name says."""
 
 import csv
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from studyapp.folder.tables import limits
 from studyapp.folder.tables.header import ROWS_SEARCHED, Header, find_header
-from studyapp.folder.tables.limits import Row, TableError
+from studyapp.folder.tables.limits import OneColumn, Row, TableError
 from studyapp.folder.tables.rejoining import rejoin
 
 SEPARATORS = ",\t;|"
 SAMPLE_CHARACTERS = 200_000
+# A separator that divides more than this share of rows alike is one, even before a space.
+EVEN = 0.9
 
 
-def delimited_rows(text: str, expect: Collection[str]) -> tuple[list[Row], list[int]]:
+def delimited_rows(
+    text: str, expect: Collection[str], prose: Collection[str], header: bool
+) -> tuple[list[Row], list[int]]:
     """The rows, and the lines on which a split text was rejoined."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS + 1))
     separator = max(SEPARATORS, key=lambda each: _header(text, each, expect))
+    found = _header(text, separator, expect)
+    if not header or (prose and not found.names_found):
+        # No header shows the separator, and of the four it is commas that texts hold most.
+        separator = max("\t;|,", key=lambda each: _fit(text, each))
+    is_in_doubt = prose and not (header and found.names_found and found.separators)
+    if is_in_doubt and all(_fit(text, each) <= (False, EVEN) for each in SEPARATORS):
+        raise OneColumn("holds one text a line, and no other column.")
     if text.count("\n") > limits.MAX_ROWS:
         # Counting is several times faster than reading.
         counted = islice(_parse(limits.lines(text), delimiter=separator), limits.MAX_ROWS + 2)
         limits.check(sum(1 for _ in counted) - 1, limits.MAX_ROWS, "rows")
     rows = _rows(text, separator)
-    return rows, rejoin(rows, text, separator, expect)
+    return rows, rejoin(rows, text, separator, expect, prose) if header else []
+
+
+def _fit(text: str, separator: str) -> tuple[bool, float]:
+    """Whether most rows have it with no space after, as a sentence would not; and the share of
+    rows that it gives the commonest number of columns."""
+    parsed = _parse(_lines(text[:SAMPLE_CHARACTERS]), delimiter=separator, skipinitialspace=False)
+    rows = [cells for _, cells in islice(parsed, ROWS_SEARCHED) if "".join(cells).strip()]
+    tight = sum(any(not cell.startswith(" ") for cell in cells[1:]) for cells in rows)
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    return 2 * tight >= len(rows), max(widths.values(), default=0) / (len(rows) or 1)
 
 
 def _rows(text: str, separator: str) -> list[Row]:
@@ -79,7 +101,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _parse(lines: Iterable[str], **dialect: Any) -> Iterator[Row]:
-    reader = csv.reader(lines, skipinitialspace=True, **dialect)
+    reader = csv.reader(lines, **{"skipinitialspace": True, **dialect})
     line = 1
     try:
         for cells in reader:
