@@ -6,6 +6,7 @@ The peer is the same server's page of consent text: two queries and one page.
 """
 
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -35,6 +36,7 @@ from tests.studyapp.tab import Tab  # noqa: E402
 PAUSE, ROUNDS, LIMIT = 5, 4, 0.2
 CROWDS = (200, 400, 600, 800, 1000, 1200, 1600)
 ITEMS, PER_SITTING = 600, 15
+RADIO = re.compile(r'type="radio" name="(.*?)" value="(.*?)"')
 
 
 def new_study(folder: Path, database: object, sittings: int) -> Lab:
@@ -46,7 +48,8 @@ def new_study(folder: Path, database: object, sittings: int) -> Lab:
 
 
 def step(browser: Browser, page: Page) -> Page:
-    after = browser.send(page, page.options[0] if page.options else "")
+    option = RADIO.search(page.html)
+    after = browser.send(page, {option[1]: [option[2]]} if option else {})
     if after.status != 200 or after.hidden.get("step") == page.hidden["step"]:
         raise ValueError(f"HTTP {after.status}")
     return after
@@ -54,7 +57,7 @@ def step(browser: Browser, page: Page) -> Page:
 
 def seated(lab: Lab, browser: Browser, name: str) -> Page:
     page = browser.open(f"{lab.url}/start/?participant={name}")
-    while not page.field:
+    while not RADIO.search(page.html):
         page = step(browser, page)
     return page
 

@@ -17,7 +17,7 @@ Row = dict[str, Any]
 #: By question, the answer and its seconds.
 Given = dict[str, tuple[str, float | None]]
 
-TRIALS_AT_ONCE = 2000
+TRIALS_AT_ONCE = 400
 FIVE = list(builtin("uncertainty").questions)
 SECONDS = [f"seconds_{name}" for name in FIVE]
 KEY = ["dataset", "model", "method", "text_id", "predicted_label", "confidence", "confidence_after"]

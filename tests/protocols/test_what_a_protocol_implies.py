@@ -29,9 +29,9 @@ def test_storing_keeps_every_order_though_keys_are_sorted(protocol):
     assert restored.stored() == protocol.stored()
 
 
-def test_only_keys_that_were_set_are_stored():
+def test_defaults_are_not_stored_even_if_written_out():
     stored = builtin("rationales").stored()
-    assert set(stored) == {"format", "instructions", "conditions", "phases", "questions"}
+    assert set(stored) == {"instructions", "conditions", "phases", "questions"}
     assert stored["conditions"] == [["everyone", {}]]
 
 

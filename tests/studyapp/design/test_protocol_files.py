@@ -100,6 +100,7 @@ def test_each_built_in_protocol_is_previewed_and_rehearsed(new_lab, name):
         assert rows[1]["top_words"] == '{"loo": [2], "ss": [3]}'
 
 
+@pytest.mark.full
 def test_an_effect_is_planted_in_its_condition_and_after_the_first_answer(new_lab):
     protocol = advice(20) | {"analysis": {"reliance": {"initial": "first", "final": "final"}}}
     lab = new_lab(protocol=protocol, texts=20, design={"raters": 4})

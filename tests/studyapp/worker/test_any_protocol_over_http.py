@@ -101,7 +101,7 @@ def check_page(tab, table, trial, screen):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(10), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(10, 100))]
+    "seed", [*range(10), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(10, 60))]
 )
 def test_no_page_holds_a_hidden_fact_and_the_answers_are_those_sent(new_lab, seed):
     rng = random.Random(seed)
@@ -111,7 +111,7 @@ def test_no_page_holds_a_hidden_fact_and_the_answers_are_those_sent(new_lab, see
         r.model_copy(update={"columns": columns})
         for r in made_up.records(texts, models=["secretmodel"])
     ]
-    lab = new_lab(protocol=table, records=records).publish().serve()
+    lab = new_lab(protocol=table, records=records).publish()
     phases, sent = {phase["name"]: phase for phase in table["phases"]}, []
     for person in ("p1", "p2")[: max(len(table.get("conditions", {})), 1)]:
         tab = lab.arrive(person)

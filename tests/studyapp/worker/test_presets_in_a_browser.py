@@ -16,7 +16,7 @@ def fill_in(page):
 @pytest.mark.parametrize(
     "name",
     [
-        name if name == "decision" else pytest.param(name, marks=pytest.mark.full)
+        name if name == "rationales" else pytest.param(name, marks=pytest.mark.full)
         for name in BUILTIN
     ],
 )
