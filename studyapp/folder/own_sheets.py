@@ -8,8 +8,7 @@ from io import StringIO
 from pathlib import Path
 
 from studyapp.errors import StudyError
-from studyapp.folder.spelling import column_key
-from studyapp.folder.tables.delimited import SEPARATORS
+from studyapp.folder.spelling import SEPARATORS, column_key
 from studyapp.storage.files import replacing
 
 PAYMENTS, INVITATIONS = "payments.csv", "invitations.csv"

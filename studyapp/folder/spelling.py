@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+#: Any of these can stand between a table's cells.
+SEPARATORS = ",\t;|"
+
 
 def label_key(label: str) -> str:
     """Ignore letter case and spacing, and read a spreadsheet's `1.0` as `1`."""

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from studyapp.folder.spelling import SEPARATORS
 from studyapp.folder.tables import limits
 from studyapp.folder.tables.header import ROWS_SEARCHED, Header, find_header
 from studyapp.folder.tables.limits import OneColumn, Row, TableError
 from studyapp.folder.tables.rejoining import rejoin
 
-SEPARATORS = ",\t;|"
 SAMPLE_CHARACTERS = 200_000
 # A separator that divides more than this share of rows alike is one, even before a space.
 EVEN = 0.9

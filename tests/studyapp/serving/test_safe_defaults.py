@@ -128,7 +128,9 @@ def test_the_server_loads_no_heavy_library(new_lab):
     script = """
 import sys, django
 django.setup()
-import studyapp.management.commands.serve, studyapp.urls, analysis
+import studyapp.management.commands.serve, studyapp.urls
+assert "pandas" not in sys.modules, "only a download needs it"
+import analysis
 print(*sorted({"torch", "transformers", "matplotlib"} & set(sys.modules)), end="")
 """
     environment = os.environ | {"SECONDGUESS_STUDY": str(lab.folder)}
