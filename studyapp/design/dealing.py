@@ -1,7 +1,7 @@
 """A protocol and explanations in; every sitting's trials out."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import TypeVar
@@ -39,6 +39,11 @@ class PlannedSitting:
     condition: str
     #: Example phases are left out.
     trials: tuple[PlannedTrial, ...]
+
+
+def count_with_a_text(trials: Iterable[PlannedTrial]) -> int:
+    """The trials that are paid for: neither attention checks nor questionnaires."""
+    return sum(bool(trial.records) for trial in trials)
 
 
 def lay_out(

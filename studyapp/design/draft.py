@@ -9,7 +9,7 @@ from typing import Any
 
 from explain import Record
 from protocols import Protocol, ProtocolError, check_records
-from studyapp.design.dealing import PlannedSitting, lay_out
+from studyapp.design.dealing import PlannedSitting, count_with_a_text, lay_out
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
@@ -72,7 +72,7 @@ def draft_design(study: Study) -> Draft:
             raise StudyError(str(error)) from None
     sittings = lay_out(protocol, records, rules.design, rules.study.seed)
     lists = len({sitting.list_number for sitting in sittings})
-    longest = max(sum(bool(trial.records) for trial in sitting.trials) for sitting in sittings)
+    longest = max(count_with_a_text(sitting.trials) for sitting in sittings)
     draft = Draft(Terms(rules, lists, longest), records, sittings)
     primary = rules.analysis.primary
     methods = {item.method or "" for item in draft.items}

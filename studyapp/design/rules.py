@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Any, Self
 
 from protocols import Protocol, five_questions
+from protocols.section import Section
 from studyapp.design.platforms import platform_for
 from studyapp.folder import people_keys
-from studyapp.folder.section import Section
 from studyapp.folder.study import About, Study, StudyFile
 
 Key = tuple[str, str]

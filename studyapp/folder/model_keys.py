@@ -9,7 +9,7 @@ from explain.methods.method import Option
 from explain.methods.registry import REGISTRY
 from explain.prompts import check_fields
 from explain.units import Units
-from studyapp.folder.section import Section
+from protocols.section import Section
 from studyapp.folder.spelling import label_key
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 import hits
 from hits.registry import AllSettings, PlatformName
 from hits.settings import web_address
-from studyapp.folder.section import Section
+from protocols.section import Section
 
 
 def server_address(url: str) -> str:

@@ -11,9 +11,9 @@ from typing import Self
 from pydantic import Field, ValidationError, model_validator
 
 from protocols import Protocol, ProtocolError, load_protocol
+from protocols.section import Section
 from studyapp.errors import StudyError
 from studyapp.folder import faults, model_keys, people_keys
-from studyapp.folder.section import Section
 from studyapp.folder.spelling import model_folder_name
 
 MAX_BYTES = 1_000_000

@@ -7,9 +7,9 @@ from typing import Self
 from pydantic import Field, ValidationError
 
 from analysis import ANSWER_COLUMNS
+from protocols.section import Section
 from studyapp.errors import StudyError
 from studyapp.folder import faults
-from studyapp.folder.section import Section
 from studyapp.results.rows import FIVE, KEY, SECONDS
 
 ANNOTATION_TARGETS = ["participant", "text", *KEY, *FIVE, "gold_label", "labels", *SECONDS]

@@ -7,6 +7,7 @@ from django.db.models import Q, Sum
 from django.utils import timezone
 
 from hits import Status
+from studyapp.design.dealing import count_with_a_text
 from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
@@ -56,13 +57,16 @@ def earned(attempt: Attempt, terms: Terms) -> int:
     if not attempt.items_done:
         return 0
     if attempt.finished:
-        return (
-            terms.reward + max(attempt.promised_bonus, terms.rules.pay.bonus) + attempt.answer_bonus
-        )
+        return pay_for_finishing(attempt, terms) + attempt.answer_bonus
     if attempt.outcome:
         return attempt.unplanned_pay + attempt.answer_bonus
     has_left = attempt.expires_at <= timezone.now() and terms.platform.pays_part
     return pay_for_part(attempt, terms) + attempt.answer_bonus if has_left else 0
+
+
+def pay_for_finishing(attempt: Attempt, terms: Terms) -> int:
+    """Without any bonus for right answers."""
+    return terms.reward + max(attempt.promised_bonus, terms.rules.pay.bonus)
 
 
 def pay_for_part(attempt: Attempt, terms: Terms) -> int:
@@ -76,7 +80,7 @@ def trials_for_whole_pay(attempt: Attempt, terms: Terms) -> int:
     """Between people, a shorter condition earns the same reward as the longest."""
     if not (attempt.items_done and terms.protocol.conditions):
         return terms.sitting_size
-    return sum(bool(trial.records) for trial in trials_in(attempt.sitting.order))
+    return count_with_a_text(trials_in(attempt.sitting.order))
 
 
 def platform_deadline(study: Published, attempt: Attempt) -> datetime | None:

@@ -64,11 +64,10 @@ def save_consent(study: Published, attempt: Attempt, step: Step, form: Form) -> 
 
 def save_check(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
     try:
-        attempt.checks_failed += read_answer(CHECK, form.get("check", []), []) != str(
-            step.trial.check
-        )
+        answer = read_answer(CHECK, form.get("check", []), [])
     except BadAnswer as error:
         return {"check": str(error)}
+    attempt.checks_failed += answer != str(step.trial.check)
     return {}
 
 

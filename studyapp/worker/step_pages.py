@@ -6,10 +6,11 @@ from django.http import HttpRequest, HttpResponse
 
 from protocols import Phase
 from protocols.values import question_in
+from studyapp.design.dealing import count_with_a_text
 from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
 from studyapp.models import Answer, Attempt
-from studyapp.money.owed import is_too_late
+from studyapp.money.owed import is_too_late, pay_for_finishing
 from studyapp.sittings.answers import TRY_AGAIN, Errors
 from studyapp.sittings.attempts import promise_bonus
 from studyapp.sittings.steps import (
@@ -29,10 +30,7 @@ def step_page(
     request: HttpRequest, study: Published, attempt: Attempt, errors: Errors
 ) -> HttpResponse:
     protocol, sitting = study.protocol, attempt.sitting
-    step, size = (
-        current_step(protocol, attempt),
-        sum(bool(t.records) for t in trials_in(sitting.order)),
-    )
+    step, size = current_step(protocol, attempt), count_with_a_text(trials_in(sitting.order))
     condition = step.trial.condition or sitting.condition
     facts: dict[str, Any] = {
         "step": step.key,
@@ -43,9 +41,7 @@ def step_page(
     }
     if step.kind == "consent":
         promise_bonus(study, attempt)
-        facts["pay"] = study.money(
-            study.terms.reward + max(attempt.promised_bonus, study.rules.pay.bonus)
-        )
+        facts["pay"] = study.money(pay_for_finishing(attempt, study.terms))
         return page(request, study, "consent", consent=study.design.consent, **facts)
     if step.kind == "warning":
         warning = study.rules.content_warnings[sitting.dataset]
