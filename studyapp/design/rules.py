@@ -12,9 +12,9 @@ from studyapp.folder.study import About, Study, StudyFile
 
 Key = tuple[str, str]
 #: Added since format 1, whose hashes hold only if these count for nothing until they are set.
-NEWER_KEYS = {("pay", "per_sitting")}
-#: The protocol is frozen, but not where its file lies.
-NOT_FROZEN = {("study", "protocol")}
+NEWER_KEYS = {("pay", "per_sitting"), ("study", "language")}
+#: The protocol is frozen, but not where its file lies. No participant sees the hypothesis.
+NOT_FROZEN = {("study", "protocol"), ("study", "hypothesis")}
 
 
 class Rules(Section):

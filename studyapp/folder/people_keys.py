@@ -25,6 +25,7 @@ Cents = Annotated[
     Field(ge=0),
 ]
 Text = Annotated[str, Field(min_length=1)]
+LanguageCode = Annotated[Text, AfterValidator(lambda code: code.strip().lower().replace("_", "-"))]
 
 
 class Design(Section):
@@ -161,3 +162,9 @@ class Analysis(Section):
         description="The one contrast that is not corrected for the others: Q3 against Q1, or two "
         'methods, as in `{ question = "q1", first = "ss", second = "loo" }`.',
     )
+
+
+class Ethics(Section):
+    board: Text | None = Field(None, description="The board that reviewed the study.")
+    approval: Text | None = Field(None, description="Its approval number.")
+    contact: Text | None = Field(None, description="How a participant can reach the board.")

@@ -34,6 +34,12 @@ class About(Section):
     protocol: model_keys.Location | None = Field(
         None, description="The file that defines the experiment. Unset: the five questions."
     )
+    language: people_keys.LanguageCode | None = Field(
+        None, description="That of the participants' pages, such as `ar`. Unset: English."
+    )
+    hypothesis: people_keys.Text | None = Field(
+        None, description="What you expect to find, for `preregister`. Participants never see it."
+    )
 
 
 class StudyFile(Section):
@@ -49,6 +55,7 @@ class StudyFile(Section):
     wording: people_keys.Wording = people_keys.Wording()
     exclusions: people_keys.Exclusions = people_keys.Exclusions()
     analysis: people_keys.Analysis = people_keys.Analysis()
+    ethics: people_keys.Ethics = people_keys.Ethics()
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
