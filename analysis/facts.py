@@ -6,6 +6,21 @@ from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
+class Preregistration:
+    """The plan that a study is held to, and how the study differs from it."""
+
+    written: str
+    """When, and whether any answer existed then."""
+    hypothesis: str
+    design_hash: str
+    departures: Sequence[str] = ()
+    """One sentence each."""
+    remarks: Sequence[str] = ()
+    """One sentence each, on other versions of it and on differences that are no departure."""
+    predates_answers: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
 class StudyFacts:
     """Facts for the participant flow and the appendix. The report says which are left unset."""
 
@@ -33,6 +48,7 @@ class StudyFacts:
     exclusion_rules: Sequence[str] = ()
     """One sentence each."""
     design_hash: str | None = None
+    preregistration: Preregistration | None = None
     versions: Mapping[str, str] = field(default_factory=dict)
     flow: Mapping[str, int] = field(default_factory=dict)
     """People at each stage, in order, such as {"Arrived": 71, "Consented": 66}.

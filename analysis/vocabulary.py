@@ -14,6 +14,8 @@ CELL = ["model", "dataset", "method"]
 ITEM = [*CELL, "text_id"]
 CONTROL = "random"
 POOLED = "all"
+#: What a published archive holds in place of a free-text answer, an address or a code.
+WITHHELD = "[withheld]"
 METHOD_NAMES = {"loo": "LOO", "ss": "SS", "lime": "LIME", CONTROL: "Random"}
 
 

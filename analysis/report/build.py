@@ -14,6 +14,7 @@ from analysis.experiment.marking import analysed, marked_answers
 from analysis.experiment.measures import all_measures, measures_table, people_table
 from analysis.facts import StudyFacts
 from analysis.report.blocks import DIAGNOSIS_PAGE, Grid, Report, Section, Table
+from analysis.report.cautions import against_preregistration
 from analysis.report.findings import findings
 from analysis.report.folder import files, save, with_stale_removed
 from analysis.report.notes import notes
@@ -46,7 +47,7 @@ def build(
         size=size(results.rows),
         simulated=bool(rows["simulated"].any()),
         findings=findings(results),
-        notes=notes(results, primary, declared),
+        notes=[*against_preregistration(study.preregistration), *notes(results, primary, declared)],
         sections=[
             accuracy.section(results),
             differences.section(results, declared),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from analysis.facts import Preregistration
 from analysis.jackknife import FEW_CLUSTERS
 from analysis.report.wording import counted, percent
 
@@ -12,6 +13,16 @@ CHOSEN_LATE = (
     "The main comparison was not declared before the answers were collected, and its p is not "
     "corrected. Read it as exploratory."
 )
+
+
+def against_preregistration(plan: Preregistration | None) -> Iterator[str]:
+    if plan and not plan.predates_answers:
+        yield "The preregistration was written after people had begun to answer."
+    if plan and plan.departures:
+        yield (
+            f"The study departs from its preregistration in {counted(len(plan.departures), 'way')}"
+            ", listed under Methods and ethics."
+        )
 
 
 def dominance(rows: pd.DataFrame) -> Iterator[str]:

@@ -33,13 +33,17 @@ def files(report: Report, name: str = MAIN_PAGE) -> dict[str, bytes | None]:
     return contents | {name: page(report, svgs).encode()}
 
 
+def listed_files(out: Path) -> list[str]:
+    """The tables and figures of the report in `out`."""
+    listing = out / LISTING
+    names = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
+    return [name for name in names if re.fullmatch(r"[\w-]+\.(csv|tex|pdf)", name)]
+
+
 def with_stale_removed(contents: dict[str, bytes | None], out: Path) -> dict[str, bytes | None]:
     """A protocol decides which files there are, so each report lists its own for the next."""
-    listing = out / LISTING
-    earlier = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
-    stale = [name for name in earlier if re.fullmatch(r"[\w-]+\.(csv|tex|pdf)", name)]
     written = "".join(f"{name}\n" for name, content in contents.items() if content is not None)
-    return dict.fromkeys(stale) | {LISTING: written.encode()} | contents
+    return dict.fromkeys(listed_files(out)) | {LISTING: written.encode()} | contents
 
 
 def save(contents: Mapping[str, bytes | None], out: Path) -> None:

@@ -16,6 +16,11 @@ class Range(Section):
     upper: int
 
 
+def lists_ids(filter_id: str) -> bool:
+    """Whether its choices are ids of people, groups or studies, as those of `custom_allowlist`."""
+    return filter_id.endswith(("allowlist", "blocklist"))
+
+
 class ProlificSettings(ServiceSettings):
     project: str | None = Field(None, description="Prolific: the project's id.")
     filters: dict[str, list[str] | Range] = Field(
@@ -41,10 +46,13 @@ class ProlificSettings(ServiceSettings):
         )
 
     def audience(self) -> list[str]:
-        return [
-            f"{name}: {f'{x.lower} to {x.upper}' if isinstance(x, Range) else ', '.join(x)}"
-            for name, x in self.filters.items()
-        ] + [f"Devices: {', '.join(self.devices) or 'any'}"]
+        def choices(name: str, chosen: list[str] | Range) -> str:
+            if isinstance(chosen, Range):
+                return f"{chosen.lower} to {chosen.upper}"
+            return f"{len(chosen):,} listed" if lists_ids(name) else ", ".join(chosen)
+
+        filters = [f"{name}: {choices(name, chosen)}" for name, chosen in self.filters.items()]
+        return [*filters, f"Devices: {', '.join(self.devices) or 'any'}"]
 
     @staticmethod
     def for_stand_in(url: str) -> dict[str, Any]:

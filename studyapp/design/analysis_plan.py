@@ -24,13 +24,16 @@ class AnalysisPlan:
     def of(cls, study: Published) -> "AnalysisPlan":
         return cls(study.protocol, study.rules.study.title, study.design.hash)
 
+    @property
+    def text(self) -> str:
+        contents = {"format": FORMAT, "title": self.title, "design_hash": self.design_hash}
+        stored = {"protocol": self.protocol.stored()}
+        return json.dumps(contents | stored, indent=2, ensure_ascii=False) + "\n"
+
 
 def write_plan(study: Published, folder: Path) -> None:
-    plan = AnalysisPlan.of(study)
-    contents = {"format": FORMAT, "title": plan.title, "design_hash": plan.design_hash}
-    text = json.dumps(contents | {"protocol": plan.protocol.stored()}, indent=2, ensure_ascii=False)
     with replacing(folder / NAME) as draft:
-        draft.write_text(text + "\n", encoding="utf-8")
+        draft.write_text(AnalysisPlan.of(study).text, encoding="utf-8")
 
 
 def read_plan(folder: Path) -> AnalysisPlan | None:

@@ -31,13 +31,19 @@ def subject(size: Size) -> str:
 
 
 def power_rows(size: Size) -> list[tuple[str, str]]:
-    if size.forecast.comparison is None:
+    if not (lines := detection_lines(size)):
         return [("Detects", "nothing is compared, so there is no power to plan")]
+    return [("Detects", lines[0]), *(("", line) for line in lines[1:]), *texts_or_people(size)]
+
+
+def detection_lines(size: Size) -> list[str]:
+    """Each difference that the design detects, then with what power. Empty without comparisons."""
+    if size.forecast.comparison is None:
+        return []
     lines = list(five_questions_lines(size) if size.is_five_questions else protocol_lines(size))
     start = f", from {size.forecast.baseline:.0%}" * (not size.forecast.is_standardised)
     start = "" if size.forecast.comparison.measure == "preference" else start
-    lines.append(f"with 80% power at the 5% level{start}{' accuracy' * size.is_five_questions}")
-    return [("Detects", lines[0]), *(("", line) for line in lines[1:]), *texts_or_people(size)]
+    return [*lines, f"with 80% power at the 5% level{start}{' accuracy' * size.is_five_questions}"]
 
 
 def correction(size: Size) -> str:

@@ -16,12 +16,13 @@ from django.db import connection, connections, transaction
 from django.db.models import Model
 from django.utils import timezone
 
+from studyapp.design.registration import DOCUMENTS, RECORD
 from studyapp.errors import StudyError
-from studyapp.folder.study import load_study
+from studyapp.folder.study import Study, load_study
 from studyapp.storage.database import SECRET, migrate
 from studyapp.storage.files import draft_folder, replacing
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, DATABASE = "backup.json", "study.sqlite3"
 #: Its name inside a backup, wherever the study keeps it.
 PROTOCOL = "protocol.toml"
@@ -31,8 +32,11 @@ FILES = (
     "explanations.jsonl",
     "explanations.run.json",
     "plan.json",
+    RECORD,
     SECRET,
 )
+#: Files of which a study may have any number.
+PATTERNS = ("*.po", DOCUMENTS)
 MOST_BYTES = 10 * 1024**3
 
 
@@ -81,12 +85,26 @@ def snapshot(path: Path) -> None:
 
 def study_files(folder: Path, described_in: Path) -> dict[str, Path]:
     """From each name in a backup to its place in `folder`, by another folder's study.toml."""
-    location = PROTOCOL
+    matches = [path.name for pattern in PATTERNS for path in sorted(described_in.glob(pattern))]
+    files = {name: folder / name for name in (*FILES, *matches, PROTOCOL)}
     with suppress(StudyError):
-        location = load_study(described_in).file.study.protocol or PROTOCOL
-    return {name: folder / name for name in FILES} | {
-        PROTOCOL: folder / Path(location).expanduser()
-    }
+        study = Study(folder, load_study(described_in).file)
+        files[PROTOCOL] = study.path(study.file.study.protocol or PROTOCOL)
+        files |= function_files(study)
+    return files
+
+
+def function_files(study: Study) -> dict[str, Path]:
+    """The Python files that [models] names. One from outside the folder goes by its last name."""
+    files: dict[str, Path] = {}
+    functions = [model.function for model in study.file.models.values() if model.function]
+    for location in dict.fromkeys(Path(function.rpartition(":")[0]) for function in functions):
+        is_outside = location.is_absolute() or location.parts[0] == "~" or ".." in location.parts
+        name = location.name if is_outside else location.as_posix()
+        files[f"{len(files)}-{location.name}" if name in files else name] = study.path(
+            str(location)
+        )
+    return files
 
 
 def new_backup_path(folder: Path) -> Path:
@@ -120,7 +138,7 @@ def opened(path: Path, beside: Path) -> Iterator[tuple[Path, str]]:
                 manifest = json.loads(zipped.read(MANIFEST))
                 if manifest["format"] > FORMAT:
                     raise StudyError(f"A newer secondguess wrote {path}. Upgrade to restore it.")
-                zipped.extractall(folder, [DATABASE, *{*FILES, PROTOCOL} & set(zipped.namelist())])
+                zipped.extractall(folder, {DATABASE, *zipped.namelist()})
         except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
             raise StudyError(f"{path} is not a whole backup: {error}") from None
         with archive_at(folder / DATABASE):

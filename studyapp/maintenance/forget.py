@@ -22,6 +22,9 @@ from studyapp.recruiting.invitations import withdraw_invitation
 from studyapp.results.export import KNOWN_COLUMNS, files_for
 from studyapp.storage.files import remove_abandoned_drafts, replacing
 
+#: The report's tables that have a row for a person.
+PERSONAL_TABLES = ("free_text.csv", "people.csv")
+
 
 def find_participant(name: str) -> Participant | None:
     people = Participant.objects
@@ -41,6 +44,7 @@ def forget(study: Study, published: Published, participant: Participant) -> None
 
     for _, path in files_for(published.terms, study.folder):
         drop_rows(path, participant.pseudonym)
+    remove_report(study.report, participant.pseudonym)
     learn_lost_batches(published, study.folder)
     erase_from_sheet(study.folder, participant.worker)
     withdraw_invitation(study.folder, participant.worker)
@@ -88,3 +92,16 @@ def drop_rows(path: Path, pseudonym: str) -> None:
         if "participant" in table and table["participant"].eq(pseudonym).any():
             with replacing(path) as draft:
                 write_csv(table[table["participant"] != pseudonym], draft)
+
+
+def remove_report(report: Path, pseudonym: str) -> None:
+    """If it lists this person: its page quotes their free text, and its figures count them."""
+    from analysis.report.blocks import MAIN_PAGE
+    from analysis.report.folder import LISTING, listed_files
+
+    tables = [path for name in PERSONAL_TABLES if (path := report / name).is_file()]
+    if any(pseudonym.encode() in path.read_bytes() for path in tables):
+        # The tables go last, so that an interrupted run still finds the person in them.
+        others = [report / name for name in (MAIN_PAGE, *listed_files(report), LISTING)]
+        for path in [*(path for path in others if path not in tables), *tables]:
+            path.unlink(missing_ok=True)

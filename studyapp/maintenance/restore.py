@@ -1,10 +1,12 @@
 """Putting a backup in the place of a study. Killed at any point, it can be run again."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from django.db import connection
 
+from studyapp.design.registration import RECORD, read_registrations
 from studyapp.errors import StudyError
 from studyapp.maintenance import backup
 from studyapp.maintenance.later_facts import add_later_facts_to_archive
@@ -39,7 +41,11 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
     # A new key for a new database, so that the one left behind is refused from now on.
     key = ownership.key_of(present) if present and connection.vendor == "postgresql" else new_key()
     with backup.archive_at(unpacked / backup.DATABASE):
+        if is_of_another_study():
+            remove_leftovers(folder)
         newer_here = add_later_facts_to_archive()
+        if has_later_versions(folder, than=unpacked):
+            newer_here.add(RECORD)
         FrozenDesign.objects.using("archive").update(home_folder=str(folder), home_key=key)
         for name, target in backup.study_files(folder, unpacked).items():
             if not target.resolve().is_relative_to(folder.resolve()):
@@ -57,6 +63,21 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
     if connection.vendor != "sqlite":
         retire_sqlite(folder)
     return replaced
+
+
+def remove_leftovers(folder: Path) -> None:
+    """The restored study would otherwise take on another's preregistration and translations."""
+    for pattern in (RECORD, *backup.PATTERNS):
+        for path in list(folder.glob(pattern)):
+            path.unlink()
+
+
+def has_later_versions(folder: Path, than: Path) -> bool:
+    """Whether the folder's preregistration is the backup's, amended since."""
+    with suppress(StudyError):
+        present, earlier = read_registrations(folder), read_registrations(than)
+        return len(present) > len(earlier) and present[: len(earlier)] == earlier
+    return False
 
 
 def retire_sqlite(folder: Path) -> None:

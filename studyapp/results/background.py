@@ -1,7 +1,6 @@
 """Which plan a file of answers is analysed under, and what else is known of its study."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,13 +13,15 @@ from studyapp.design.analysis_plan import AnalysisPlan, read_plan
 from studyapp.design.consent import consent_text
 from studyapp.design.draft import draft_design
 from studyapp.design.published import Published, find_published
+from studyapp.design.registration import Design
 from studyapp.design.rules import Rules
 from studyapp.errors import StudyError
 from studyapp.explaining import replaced_texts
 from studyapp.folder.study import load_study
 from studyapp.models import Item
 from studyapp.results.answer_files import AnswerFile
-from studyapp.results.facts import planned_facts, published_facts
+from studyapp.results.archived import archived_records, read_archived
+from studyapp.results.facts import planned_facts, published_facts, shortfall, with_study_files
 from studyapp.results.rows import FIVE
 
 
@@ -39,6 +40,9 @@ class Background:
 def background_of(file: AnswerFile, here: Path, protocol_file: Path | None) -> Background:
     """`here` is the folder that the command acts on, which need not hold a study."""
     here, beside, warnings = here.resolve(), file.path.resolve().parent, list[str]()
+    if not protocol_file and (archived := read_archived(beside)) and archived.describes(file):
+        records = archived_records(beside)
+        return Background(archived.protocol, archived.declared, archived.facts, records)
     published = database_study(here, warnings)
     is_ours = bool(published and file.is_from_the_database)
     home = beside if not is_ours and (is_study(beside) or read_plan(beside)) else here
@@ -132,8 +136,13 @@ def names(protocol: Protocol) -> list[set[str]]:
 def add_published(found: Background, published: Published, folder: Path) -> None:
     found.records = list(Item.objects.order_by("pk").values_list("record", flat=True))
     found.facts = published_facts(published, found.records)
-    with suppress(ValueError):
-        found.facts = replace(found.facts, replaced_texts=replaced_texts(load_study(folder)))
+    try:
+        study = load_study(folder)
+        design = Design.published(published, found.records, study.file.study.hypothesis)
+        found.facts = with_study_files(found.facts, study, design, shortfall(published))
+        found.facts = replace(found.facts, replaced_texts=replaced_texts(study))
+    except ValueError as error:
+        found.warnings.append(f"the report lacks some of the appendix's facts. {error}")
 
 
 def add_planned(found: Background, folder: Path, design_hash: str | None) -> None:
@@ -147,5 +156,6 @@ def add_planned(found: Background, folder: Path, design_hash: str | None) -> Non
         facts = planned_facts(draft.terms, consent_text(study), records)
         found.facts = replace(facts, replaced_texts=replaced_texts(study), design_hash=design_hash)
         found.records = records
+        found.facts = with_study_files(found.facts, study, Design.drafted(draft))
     except ValueError as error:
         found.warnings.append(f"the report lacks the texts and the appendix's facts. {error}")

@@ -6,15 +6,26 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
-from analysis import StudyFacts
+from analysis import Preregistration, StudyFacts
 from hits import money
 from hits.registry import SETTINGS
 from studyapp.design.consent import consent_version
 from studyapp.design.published import Published
+from studyapp.design.registration import (
+    Design,
+    Registration,
+    binding,
+    departures,
+    design_changes,
+    read_registrations,
+)
 from studyapp.design.terms import Terms
+from studyapp.folder.people_keys import Ethics
+from studyapp.folder.study import Study
 from studyapp.models import Attempt, Consent
 from studyapp.results.exclusions import rule_sentences
 from studyapp.results.progress import measured_hourly_pay
+from studyapp.sittings import leases
 
 Records = Sequence[Mapping[str, Any]]
 
@@ -69,6 +80,53 @@ def published_facts(study: Published, records: Records) -> StudyFacts:
     if hourly := measured_hourly_pay(study):
         facts = replace(facts, pay_per_hour=f"{study.money(hourly)} at the median time")
     return replace(facts, design_hash=study.design.hash, flow=flow(study), **by_condition())
+
+
+def with_study_files(
+    facts: StudyFacts, study: Study, design: Design, unplanned: Sequence[str] = ()
+) -> StudyFacts:
+    """Add what is never frozen. `unplanned` are departures that only the answers show."""
+    return replace(
+        facts,
+        ethics_review=ethics_review(study.file.ethics),
+        preregistration=preregistration(read_registrations(study.folder), design, unplanned),
+    )
+
+
+def ethics_review(ethics: Ethics) -> str | None:
+    parts = {"Board": ethics.board, "Number": ethics.approval, "Contact": ethics.contact}
+    return "; ".join(f"{name}: {text}" for name, text in parts.items() if text) or None
+
+
+def preregistration(
+    registrations: Sequence[Registration], design: Design, unplanned: Sequence[str]
+) -> Preregistration | None:
+    if not registrations:
+        return None
+    plan = binding(registrations)
+    changes = departures(plan.design, design)
+    remarks = [
+        f"Version {other.version} was written {other.when}."
+        + " The study is not held to it." * (other.version > plan.version)
+        for other in registrations
+        if other is not plan
+    ]
+    if plan.design.hash != design.hash and not design_changes(plan.design, design):
+        remarks.append("The two hashes differ only through an address or the platform’s project.")
+    return Preregistration(
+        written=f"Version {plan.version}, {plan.when}",
+        hypothesis=plan.design.hypothesis or "",
+        design_hash=plan.design.hash,
+        departures=[*(f"{change[0].upper()}{change[1:]}." for change in changes), *unplanned],
+        remarks=remarks,
+        predates_answers=not plan.people,
+    )
+
+
+def shortfall(study: Published) -> list[str]:
+    planned = study.terms.sittings
+    filled = planned - leases.unfilled().count()
+    return [f"Only {filled:,} of the {planned:,} sittings were filled."] * (filled < planned)
 
 
 def by_condition() -> dict[str, Any]:

@@ -55,7 +55,8 @@ def analyze(
     if known.published and (stale := staleness(file, rows, known.published)):
         known.warnings.insert(0, stale)
     name_methods(LABELS)
-    facts = replace(known.facts, item_measures=item_measures(path.parent) or item_measures(here))
+    measured = known.facts.item_measures or item_measures(path.parent) or item_measures(here)
+    facts = replace(known.facts, item_measures=measured)
     records, declared = known.records, known.declared
     if not file.is_annotations:
         summary = write_experiment_report(
@@ -80,3 +81,7 @@ def replace_primary(known: Background, contrast: Contrast) -> None:
     if protocol.analysis.primary != wanted:
         analysis = protocol.analysis.model_copy(update={"primary": wanted})
         known.protocol, known.declared = protocol.model_copy(update={"analysis": analysis}), False
+        if plan := known.facts.preregistration:
+            chosen = f"{contrast.first} against {contrast.second} on {contrast.question}"
+            departures = [*plan.departures, f"The main comparison is {chosen}, by `--primary`."]
+            known.facts = replace(known.facts, preregistration=replace(plan, departures=departures))

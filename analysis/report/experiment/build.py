@@ -9,6 +9,7 @@ from analysis.diagnostics import beside_people
 from analysis.facts import StudyFacts
 from analysis.report.blocks import Report
 from analysis.report.build import publish
+from analysis.report.cautions import against_preregistration
 from analysis.report.experiment import appendix, measure_sections, sections
 from analysis.report.experiment.findings import findings
 from analysis.report.experiment.notes import notes
@@ -31,7 +32,7 @@ def build(
         size=size(results.rows),
         simulated=bool(rows["simulated"].any()),
         findings=findings(results),
-        notes=notes(results, declared),
+        notes=[*against_preregistration(study.preregistration), *notes(results, declared)],
         sections=[
             sections.comparisons(results, declared),
             *measure_sections.sections(results),

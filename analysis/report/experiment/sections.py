@@ -11,6 +11,7 @@ from analysis.report.experiment.wording import condition_name, side_names, title
 from analysis.report.sections.participants import flow
 from analysis.report.wording import counted, each, p_value, with_interval
 from analysis.tables.counts import exclusions
+from analysis.vocabulary import WITHHELD
 
 UNSHOWN = Grid([], [], [])
 MOST_REMARKS = 200
@@ -49,6 +50,9 @@ def remarks(results: Results) -> Section:
     typed = [name for name, question in protocol.questions.items() if question.type == "text"]
     written = rows[rows["question"].isin(typed) & rows["answer"].ne("")]
     blocks: list[Block] = []
+    if withheld := int(written["answer"].eq(WITHHELD).sum()):
+        blocks.append(Paragraph(f"Withheld for privacy: {counted(withheld, 'free-text answer')}."))
+        written = written[written["answer"].ne(WITHHELD)]
     for name, part in written.groupby("question", sort=False):
         blocks.append(Heading(protocol.questions[str(name)].prompt))
         for condition in [*results.conditions, ""]:
@@ -59,7 +63,7 @@ def remarks(results: Results) -> Section:
             if len(shown) > MOST_REMARKS:
                 heading += f"; the first {MOST_REMARKS} are here, and all are in free_text.csv"
             blocks += [Remarks(heading, shown[:MOST_REMARKS])] * bool(shown)
-    if typed:
+    if typed and (len(written) or not withheld):
         columns = ["participant", "condition", "phase", "question", "text_id", "answer"]
         blocks.append(Table("free_text", "", written[columns], UNSHOWN))
     return Section("remarks", "In their words", blocks)

@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from analysis.annotations import SECONDS
-from analysis.facts import StudyFacts
+from analysis.facts import Preregistration, StudyFacts
 from analysis.report.blocks import Block, Facts, Heading, Paragraph, Quotation, Section
 from analysis.report.results import Results
 from analysis.report.wording import counted
@@ -85,10 +85,24 @@ def checklist(
         Facts(rules),
         Heading("Statistics"),
         *map(Paragraph, statistics),
+        *preregistration(study.preregistration),
         Heading("Reproducibility"),
         Facts({"Design hash": study.design_hash, "Versions": software}),
     ]
     return Section("appendix", "Methods and ethics", blocks)
+
+
+def preregistration(plan: Preregistration | None) -> Iterator[Block]:
+    yield Heading("Preregistration")
+    if plan is None:
+        yield Facts({"Written": None})
+        return
+    departures = {f"Departure {n}": text for n, text in enumerate(plan.departures, start=1)}
+    yield Facts(
+        {"Written": plan.written, "Hypothesis": plan.hypothesis, "Its design": plan.design_hash}
+        | (departures or {"Departures": "None"})
+    )
+    yield from map(Paragraph, plan.remarks)
 
 
 def instructions(study: StudyFacts) -> Iterator[Block]:

@@ -32,6 +32,7 @@ PRIVATE = [
     "payments.csv",
     "backups/",
     "preview.html",
+    "ethics.html",
 ]
 
 

@@ -37,6 +37,7 @@ class Command(StudyCommand):
                 return
             forget(self.study, published, person)
         self.stdout.write(
-            "Erased, and their places are open again. Backups, the report and copies of "
-            "the answers made earlier still hold their data: make those anew."
+            "Erased, and their places are open again. If the report in report/ listed them, it is "
+            "removed: `analyze` writes it again. Backups, archives and copies of the answers or "
+            "the report made earlier still hold their data: make those anew."
         )

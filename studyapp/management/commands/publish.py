@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from studyapp.design.consent import consent_fault
 from studyapp.design.platforms import platform_for
+from studyapp.design.registration import changes_since_preregistration
 from studyapp.errors import StudyError
 from studyapp.folder.own_sheets import set_aside
 from studyapp.management.base import StudyCommand
@@ -34,6 +35,8 @@ class Command(StudyCommand):
         with alone():
             launch = prepare(self.study, reopen=options["reopen"])
             self.stdout.write(describe(launch) + "\n\n")
+            for change in changes_since_preregistration(self.study.folder, launch.draft):
+                self.warn(f"since the preregistration, {change}. The report will list that.")
             check_money(launch)
             to_do = still_to_do(launch)
             if not options["yes"]:

@@ -156,3 +156,35 @@ def test_restoring_over_a_damaged_database_says_what_to_do(new_lab, tmp_path):
     (lab.folder / "study.sqlite3").write_bytes(b"damaged" * 1000)
     with pytest.raises(CommandError, match="--study"):
         lab.run("restore", tmp_path / "old.zip", "--yes")
+
+
+def test_a_backup_carries_the_studys_own_functions_and_translations(new_lab, tmp_path):
+    (outside := tmp_path / "shared.py").write_text("# Outside")
+    functions = {"own": {"function": "code/model.py:predict"}, "far": {"function": f"{outside}:f"}}
+    lab = new_lab(models=functions).publish()
+    (lab.folder / "code").mkdir()
+    (lab.folder / "code/model.py").write_text("# Inside")
+    (lab.folder / "nl.po").write_text("# Dutch")
+    lab.run("backup", tmp_path / "study.zip")
+    outside.write_text("# Changed since")
+
+    new = new_lab()
+    new.run("restore", tmp_path / "study.zip", "--yes")
+    restored = [(new.folder / name).read_text() for name in ("code/model.py", "shared.py", "nl.po")]
+    assert restored == ["# Inside", "# Outside", "# Dutch"]
+    assert outside.read_text() == "# Changed since"
+
+
+def test_restoring_keeps_a_later_amendment_but_not_another_studys_preregistration(
+    new_lab, tmp_path
+):
+    new_lab().publish().run("backup", tmp_path / "other.zip")
+    lab = new_lab(study={"hypothesis": "First"})
+    lab.run("preregister")
+    lab.publish().run("backup", tmp_path / "old.zip")
+    lab.edit(study={"hypothesis": "Second"})
+    lab.run("preregister", "--amend")
+    lab.run("restore", tmp_path / "old.zip", "--yes")
+    assert "Second" in (lab.folder / "preregistration.json").read_text()
+    lab.run("restore", tmp_path / "other.zip", "--yes")
+    assert not list(lab.folder.glob("preregistration*"))

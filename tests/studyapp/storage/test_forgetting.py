@@ -3,6 +3,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from studyapp.models import Participant
+from tests.studyapp.sittings.samples import advice
 from tests.studyapp.tab import Tab
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -54,3 +55,20 @@ def test_postgresqls_table_files_keep_nothing_either(new_lab, database):
         )
         stored = b"".join(content for (content,) in cursor.fetchall())
     assert [word in stored for word in (b"stayer", b"leaver", b"remark")] == [True, False, False]
+
+
+def test_the_report_keeps_nothing_that_a_forgotten_person_typed(new_lab, monkeypatch):
+    monkeypatch.setattr("analysis.report.folder.rendered", lambda *args: None)
+    survey = {"name": "survey", "screens": [{"ask": ["why"]}]}
+    lab = new_lab(protocol=advice(after=[survey], why={"prompt": "Why?", "type": "text"})).publish()
+    tab = lab.arrive("leaver")
+    while "step" in tab.hidden:
+        tab.open(tab.url, tab.form() | {"why": "A private remark"})
+    lab.run("export")
+    lab.run("analyze")
+    (lab.folder / "report/calibration.csv").write_text("Not of people")
+    lab.complete("latecomer")
+    lab.run("forget", "latecomer", "--yes")
+    assert "A private remark" in (lab.folder / "report/index.html").read_text()
+    lab.run("forget", "leaver", "--yes")
+    assert [path.name for path in (lab.folder / "report").iterdir()] == ["calibration.csv"]

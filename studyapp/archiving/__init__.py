@@ -1,0 +1,1 @@
+"""The zip of a study that is safe to publish."""

@@ -1,0 +1,93 @@
+"""The answers as an archive holds them: known columns, pseudonyms, and no free text."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from analysis import restore_text
+from analysis.cells import composed, folded
+from analysis.columns import standard_headers
+from analysis.vocabulary import WITHHELD
+from protocols import Protocol
+from studyapp.archiving.withholding import Withholder
+from studyapp.design.published import Published
+from studyapp.errors import StudyError
+from studyapp.folder.study import Study
+from studyapp.models import Answer
+from studyapp.results.answer_files import AnswerFile
+from studyapp.results.export import KNOWN_COLUMNS, export, files_for
+from studyapp.results.report import study_answers
+
+ANSWERS, ANNOTATIONS = "answers.csv", "annotations.csv"
+NAMES = ["dataset", "model", "method", "condition", "side_a"]
+#: What `export` and `import_results` write in these columns.
+PSEUDONYMS = {"participant": r"p[0-9a-f]{12}", "sitting": r"\d{0,6}|s[0-9a-f]{12}"}
+
+
+def answer_files(study: Study, published: Published | None) -> list[AnswerFile]:
+    """From any database, since an export may be stale. `analyze` reads the first."""
+    if published:
+        if not Answer.objects.exists():
+            raise StudyError("Nobody has answered this study yet, so there is nothing to archive.")
+        with TemporaryDirectory() as scratch:
+            files = files_for(published.terms, Path(scratch))
+            export(published, files)
+            read = [replace(AnswerFile.read(p), path=study.folder / p.name) for _, p in files]
+        return sorted(read, key=lambda file: not file.is_annotations)
+    paths = [path for name in (ANNOTATIONS, ANSWERS) if (path := study.folder / name).is_file()]
+    if not paths:
+        raise StudyError(
+            f"{study.folder} holds no answers, in a database or in {ANSWERS}, so there is nothing "
+            "to archive. Run this where the study was served, or try it after `rehearse`."
+        )
+    main = AnswerFile.read(study_answers(study.folder))
+    # The other layout may be left from a rehearsal, or from an earlier protocol.
+    others = [AnswerFile.read(path) for path in paths if path != main.path]
+    return [main, *(file for file in others if people_of(file) == people_of(main))]
+
+
+def known_columns(file: AnswerFile) -> pd.DataFrame:
+    table = standard_headers(restore_text(file.table), [], sorted(KNOWN_COLUMNS))
+    return table[[name for name in table if name in KNOWN_COLUMNS]]
+
+
+def people_of(file: AnswerFile) -> set[str]:
+    return set(known_columns(file).get("participant", ()))
+
+
+def ids_in(file: AnswerFile) -> set[str]:
+    return {name for name in people_of(file) if not re.fullmatch(PSEUDONYMS["participant"], name)}
+
+
+def public_tables(
+    files: list[AnswerFile], protocol: Protocol, withhold: Withholder
+) -> dict[str, pd.DataFrame]:
+    """By file name."""
+    tables = {}
+    for file in files:
+        # An answer that is none of its question's options could be anything that someone typed.
+        file.checked(protocol)
+        table = known_columns(file)
+        for name in table.columns.intersection([*NAMES, "exclusion_reason"]):
+            table[name] = table[name].map({x: withhold(x) for x in table[name].unique()})
+        if not file.is_annotations:
+            typed = [folded(name) for name, q in protocol.questions.items() if q.type == "text"]
+            is_typed = table["question"].map(folded).isin(typed) & table["answer"].ne("")
+            table["answer"] = table["answer"].mask(is_typed, WITHHELD)
+        tables[file.path.name] = table
+    for column, pattern in PSEUDONYMS.items():
+        give_pseudonyms([table for table in tables.values() if column in table], column, pattern)
+    return tables
+
+
+def give_pseudonyms(tables: list[pd.DataFrame], column: str, pattern: str) -> None:
+    """A table imported with `pseudonyms = false`, or made by hand, has the platform's own ids."""
+    if all(table[column].str.fullmatch(pattern).all() for table in tables):
+        return
+    ids = sorted({composed(id_.strip()) for table in tables for id_ in table[column]} - {""})
+    names = {id_: f"{column[0]}{number:012}" for number, id_ in enumerate(ids, start=1)}
+    for table in tables:
+        table[column] = table[column].str.strip().map(composed).map(names).fillna("")

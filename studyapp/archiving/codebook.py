@@ -1,0 +1,69 @@
+"""codebook.csv: what each column of the answers holds, and what each question asked."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import pandas as pd
+
+from analysis.vocabulary import WITHHELD
+from protocols import Protocol, Question, options_of
+from studyapp.results.rows import FIVE
+
+COLUMNS = {
+    "participant": "A pseudonym, the same in every row of one person",
+    "condition": "What the person was shown; the method, where the protocol has no conditions",
+    "phase": "The part of the protocol in which the question was asked",
+    "question": "The question's name; this codebook has a row for each",
+    "answer": "The answer, in the values of its question's row; empty if it was skipped",
+    "key": "The right answer, where the question has one",
+    "dataset": "The dataset that the text is from",
+    "model": "The classifier whose prediction the row is about",
+    "method": "The method of explanation shown; two side by side are joined by |",
+    "text_id": "Names the text in the explanations; by default, its SHA-256's first 16 digits",
+    "labels": "The dataset's labels, as a JSON list",
+    "gold_label": "The dataset's label for the text",
+    "predicted_label": "The model's label for the text",
+    "confidence": "The model's calibrated probability of its label, from 0 to 1",
+    "confidence_after": "The same, with the uncertain words deleted",
+    "sitting": "The piece of work, done for one payment, that the row is part of",
+    "list": "The set of texts that the sitting was made from",
+    "block": "Where a person meets every condition, the block that the row is in",
+    "position": "The place in the sitting, from 1; an attention check takes one too",
+    "side_a": "Of two methods side by side, the one shown as A",
+    "top_words": "Each method's important words as JSON, by their indices from 0",
+    "seconds": "The time on the question's screen, by the server's clock",
+    **{name: f"The answer to {name}; this codebook has a row for the question" for name in FIVE},
+    **{f"seconds_{name}": f"The time on {name}'s screen, by the server's clock" for name in FIVE},
+    "platform": "How the person was recruited",
+    "consent_version": "The version of the consent form that the person agreed to",
+    "excluded": "true if the row is left out of the analysis",
+    "exclusion_reason": "Why; several reasons are joined by semicolons",
+    "simulated": "true if a program gave the answer, and made up its time: it is no person's",
+}
+VALUES = {
+    "label": "One of the row's labels",
+    "number": "A number",
+    "text": f"Free text, replaced by {WITHHELD}",
+    "words": "A JSON list of the marked words' indices, from 0",
+    "side": "The name of the method chosen, or tie",
+}
+
+
+def codebook(columns: Mapping[str, Iterable[str]], protocol: Protocol) -> pd.DataFrame:
+    """`columns` are by file name."""
+    rows = [(file, "column", name, COLUMNS[name], "") for file in columns for name in columns[file]]
+    return pd.DataFrame(
+        [*rows, *question_rows(protocol)], columns=["file", "kind", "name", "meaning", "values"]
+    )
+
+
+def question_rows(protocol: Protocol) -> Iterator[tuple[str, ...]]:
+    for name, question in protocol.questions.items():
+        yield "", "question", name, question.prompt, VALUES.get(question.type) or values(question)
+
+
+def values(question: Question) -> str:
+    options = dict(options_of(question, ()))
+    if question.ends:
+        options["1"], options[str(question.scale_points)] = question.ends
+    listed = "; ".join(x if text in ("", x) else f"{x} = {text}" for x, text in options.items())
+    return f"A JSON list of any of: {listed}" if question.several else listed

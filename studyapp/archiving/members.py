@@ -1,0 +1,103 @@
+"""Every file of an archive but its report. What is not made here does not go in."""
+
+import json
+import platform
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.metadata import version
+from io import StringIO
+from typing import Any
+
+import pandas as pd
+import tomli_w
+
+from analysis import write_csv
+from studyapp.archiving.answers import ids_in, known_columns, public_tables
+from studyapp.archiving.codebook import codebook
+from studyapp.archiving.explanations import NAMES, all_lines, public_line
+from studyapp.archiving.study_files import PROTOCOL, study_tables
+from studyapp.archiving.withholding import Withholder
+from studyapp.design import analysis_plan, registration
+from studyapp.design.consent import consent_text
+from studyapp.design.published import Published
+from studyapp.design.rules import Rules
+from studyapp.folder.study import Study
+from studyapp.results import archived
+from studyapp.results.answer_files import AnswerFile
+from studyapp.results.archived import Archived
+from studyapp.results.background import Background
+from studyapp.results.item_measures import item_measures
+
+ANALYSIS_LIBRARIES = ("secondguess", "numpy", "pandas", "scipy", "statsmodels", "matplotlib")
+
+
+def members(
+    study: Study,
+    published: Published | None,
+    files: list[AnswerFile],
+    known: Background,
+    with_texts: bool,
+) -> dict[str, str]:
+    """By name in the zip."""
+    rules = published.rules if published else Rules.of(study)
+    lines = all_lines(study, known.records)
+    names = {line[key] for line in lines for key in NAMES if line[key]}
+    names |= {name for key in NAMES for name in known_columns(files[0]).get(key, ())}
+    withhold = Withholder(study, published, names, ids_in(files[0]))
+    tables = public_tables(files, known.protocol, withhold)
+    described = Archived(
+        protocol=known.protocol,
+        declared=known.declared,
+        facts=replace(known.facts, item_measures=item_measures(study.folder)),
+        participants=sorted(set(tables[files[0].path.name]["participant"]) - {""}),
+    )
+    described = Archived.model_validate(withhold(json.loads(described.model_dump_json())))
+    protocol, facts = described.protocol, described.facts
+    found = {name: as_csv(table) for name, table in tables.items()} | {
+        archived.NAME: described.model_dump_json(indent=2) + "\n",
+        "study.toml": tomli_w.dumps(withhold(study_tables(study.file, rules))),
+        "consent.md": (facts.consent or withhold(consent_text(study))) + "\n",
+        "codebook.csv": as_csv(codebook({n: list(t) for n, t in tables.items()}, protocol)),
+        "versions.txt": "".join(f"{line}\n" for line in version_lines(dict(facts.versions))),
+    }
+    if rules.protocol_file:
+        found[PROTOCOL] = tomli_w.dumps(protocol.model_dump(mode="json", exclude_defaults=True))
+    if facts.design_hash:
+        plan = analysis_plan.AnalysisPlan(protocol, facts.title, facts.design_hash)
+        found[analysis_plan.NAME] = plan.text
+    if lines:
+        public = (public_line(line, protocol.columns, withhold, with_texts) for line in lines)
+        name = study.explanations.name if with_texts else "scores.jsonl"
+        found[name] = "".join(as_json(line) + "\n" for line in public)
+    return found | {name: withhold(text) for name, text in copied_files(study)}
+
+
+def copied_files(study: Study) -> Iterator[tuple[str, str]]:
+    for path in sorted(study.folder.glob("*.po")):
+        # A translator's tool puts names and paths in comments, and a name in the header.
+        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+        kept = [x for x in lines if x.startswith("#,") or not x.startswith(("#", '"Last-Trans'))]
+        yield path.name, "".join(kept)
+    if versions := registration.read_registrations(study.folder):
+        # In a folder, so that whoever runs the study again does not take it for their own.
+        for name in (registration.RECORD, *(each.document for each in versions)):
+            if (path := study.folder / name).is_file():
+                yield f"preregistration/{name}", path.read_text(encoding="utf-8-sig")
+
+
+def version_lines(of_explanations: dict[str, str]) -> Iterator[str]:
+    yield f"The report was made with Python {platform.python_version()} and:"
+    yield from (f"  {name} {version(name)}" for name in ANALYSIS_LIBRARIES)
+    if of_explanations.keys() - {"secondguess"}:
+        yield "The explanations were made with:"
+        yield from (f"  {name} {number}" for name, number in sorted(of_explanations.items()))
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    text = StringIO(newline="")
+    write_csv(table, text)
+    return text.getvalue()
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,139 @@
+"""preregistration.json: each version of the preregistration, and how a design departs from one."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from hits.prolific.settings import lists_ids
+from studyapp.design.draft import Draft, digest, items_hash
+from studyapp.design.published import Published
+from studyapp.design.rules import Rules
+from studyapp.storage.files import replacing
+from studyapp.storage.numbered import read_numbered
+from studyapp.words import count
+
+RECORD, DOCUMENTS, FORMAT = "preregistration.json", "preregistration*.html", 1
+#: Where a study runs is no part of its plan, and the record is made to be published.
+PLACES = {f"[recruit] {key}" for key in ("url", "return_url", "endpoint_url", "project")}
+
+
+class Design(BaseModel):
+    """All that a preregistration fixes."""
+
+    hash: str
+    items_hash: str
+    hypothesis: str | None
+    #: By the name under which a change is reported.
+    values: dict[str, Any]
+
+    @classmethod
+    def drafted(cls, draft: Draft) -> Self:
+        rules = draft.terms.rules
+        return cls(
+            hash=draft.hash,
+            items_hash=draft.items_hash,
+            hypothesis=rules.study.hypothesis,
+            values=public_values(rules),
+        )
+
+    @classmethod
+    def published(
+        cls, study: Published, records: Iterable[Mapping[str, Any]], hypothesis: str | None
+    ) -> Self:
+        """The hypothesis is not frozen, so it is the one that study.toml has now."""
+        return cls(
+            hash=study.design.hash,
+            items_hash=items_hash(records, study.protocol),
+            hypothesis=hypothesis,
+            values=public_values(study.rules),
+        )
+
+
+class Registration(BaseModel):
+    version: int = Field(ge=1)
+    written: AwareDatetime
+    #: How many people had answered by then.
+    people: int = Field(ge=0)
+    design: Design
+
+    @property
+    def document(self) -> str:
+        return DOCUMENTS.replace("*", f"-{self.version}" if self.version > 1 else "")
+
+    @property
+    def time(self) -> str:
+        return f"{self.written.astimezone(UTC):%Y-%m-%d at %H:%M} UTC"
+
+    @property
+    def when(self) -> str:
+        answered = f"after {count(self.people, 'person', 'people')} had answered"
+        return f"on {self.time}, {answered if self.people else 'before anyone had answered'}"
+
+
+class Record(BaseModel):
+    format: int = FORMAT
+    versions: list[Registration] = Field(min_length=1)
+
+
+def public_values(rules: Rules) -> dict[str, Any]:
+    values = {key: value for key, value in rules.frozen_values().items() if key not in PLACES}
+    values["[recruit] filters"] = {
+        name: f"{len(chosen):,} listed, with hash {digest(sorted(chosen))[:12]}"
+        if lists_ids(name)
+        else chosen
+        for name, chosen in values["[recruit] filters"].items()
+    }
+    return values
+
+
+def read_registrations(folder: Path) -> list[Registration]:
+    """Oldest first."""
+    fix = "is not as `preregister` wrote it. Put the study's own back, from a backup if need be."
+    record = read_numbered(folder / RECORD, Record, FORMAT, fix)
+    return record.versions if record else []
+
+
+def write_registrations(folder: Path, versions: list[Registration]) -> None:
+    with replacing(folder / RECORD) as draft:
+        draft.write_text(Record(versions=versions).model_dump_json(indent=2) + "\n", "utf-8")
+
+
+def binding(versions: Sequence[Registration]) -> Registration:
+    """The last one written before any answer: a later one must not hide a departure."""
+    answered = next((n for n, version in enumerate(versions) if version.people), len(versions))
+    return versions[max(answered - 1, 0)]
+
+
+def departures(planned: Design, now: Design) -> list[str]:
+    changes = design_changes(planned, now)
+    if (planned.hypothesis or "").split() != (now.hypothesis or "").split():
+        changes.insert(0, change("the hypothesis", planned.hypothesis, now.hypothesis))
+    return changes
+
+
+def design_changes(planned: Design, now: Design) -> list[str]:
+    before, after = planned.values, now.values
+    changes = [
+        change(key, before.get(key), after.get(key))
+        for key in before | after
+        if before.get(key) != after.get(key)
+    ]
+    if planned.items_hash != now.items_hash:
+        changes.append("the items differ in their texts, predictions or highlighted words")
+    return changes
+
+
+def change(name: str, before: Any, after: Any) -> str:
+    was, now = (
+        "unset" if v is None else json.dumps(v, ensure_ascii=False) for v in (before, after)
+    )
+    return f"{name} was {was} and is now {now}"
+
+
+def changes_since_preregistration(folder: Path, draft: Draft) -> list[str]:
+    versions = read_registrations(folder)
+    return departures(binding(versions).design, Design.drafted(draft)) if versions else []

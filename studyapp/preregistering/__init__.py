@@ -1,0 +1,1 @@
+"""The preregistration, and the document for an ethics board."""

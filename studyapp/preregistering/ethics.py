@@ -1,0 +1,38 @@
+"""What an ethics board asks for: who takes part, their pay, what is stored, and the screens."""
+
+import re
+
+from django.template.loader import render_to_string
+
+from hits import money
+from studyapp.design.consent import consent_text
+from studyapp.design.draft import Draft
+from studyapp.folder.study import Study
+from studyapp.results.facts import planned_facts
+from studyapp.worker.landing import REMEMBER_SECONDS
+from studyapp.worker.preview import preview_page
+
+NAME = "ethics.html"
+
+
+def ethics_page(study: Study, draft: Draft) -> str:
+    """The preview's own page with the summary at its top, so that both print as one document."""
+    terms, consent = draft.terms, consent_text(study)
+    context = {
+        "facts": planned_facts(terms, consent, []),
+        "ethics": study.file.ethics,
+        "terms": terms,
+        "cookie_days": REMEMBER_SECONDS // 86_400,
+        "money": lambda cents: money(cents, terms.rules.pay.currency),
+        "typed": [q.prompt for q in terms.protocol.questions.values() if q.type == "text"],
+        "about_people": [
+            terms.protocol.questions[name].prompt
+            for phase in terms.protocol.phases
+            if not phase.has_text
+            for name in phase.asked
+            if terms.protocol.questions[name].type != "text"
+        ],
+    }
+    summary = render_to_string("documents/ethics.html", context)
+    page = preview_page(draft, consent)
+    return re.sub(r"<body\b[^>]*>", lambda body: body[0] + summary, page, count=1)

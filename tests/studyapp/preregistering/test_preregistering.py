@@ -1,0 +1,159 @@
+import json
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+
+from explain import write_records
+from studyapp.models import FrozenDesign
+from tests.studyapp import made_up
+from tests.studyapp.sittings.samples import advice
+
+HYPOTHESIS = {"hypothesis": "Shapley <b>helps</b>."}
+ASPREDICTED = ["Data collection", "Hypothesis", "Dependent variables", "Conditions", "Analyses"]
+ASPREDICTED += ["Outliers and exclusions", "Sample size", "Anything else"]
+
+
+@pytest.fixture(autouse=True)
+def no_figures(monkeypatch):
+    monkeypatch.setattr("analysis.report.folder.rendered", lambda *args: None)
+
+
+def page(lab, name):
+    return BeautifulSoup((lab.folder / name).read_text(), "html.parser")
+
+
+def text(lab, name):
+    return " ".join(page(lab, name).get_text(" ").split())
+
+
+def report(lab):
+    lab.run("export")
+    lab.run("analyze")
+    return text(lab, "report/index.html")
+
+
+def test_it_answers_aspredicteds_questions_from_the_study(new_lab):
+    primary = {"question": "q1", "first": "ss", "second": "loo"}
+    lab = new_lab(texts=40, study=HYPOTHESIS, design={"raters": 5}, analysis={"primary": primary})
+    lab.edit(wording={"q3": "Up or down?"}, exclusions={"min_seconds_per_item": 2})
+    lab.run("preregister")
+    headings = [h.text for h in page(lab, "preregistration.html").select("h2")]
+    assert headings == [f"{n}. {title}" for n, title in enumerate(ASPREDICTED, start=1)]
+    detects = re.search(r"Detects +(.*)", lab.run("plan"))[1]
+    assert "preregistration" not in lab.publish().printed
+    written = text(lab, "preregistration.html")
+    for fact in (
+        *("Nobody has answered yet", "Shapley <b>helps</b>.", "Up or down?", "under 2 seconds"),
+        *("accuracy on q1, method ss minus loo", "200 annotations", detects),
+        FrozenDesign.objects.get().hash,
+    ):
+        assert fact in written
+
+
+def test_a_protocols_conditions_measures_and_stored_answers_are_described(new_lab):
+    survey = {"name": "survey", "screens": [{"ask": ["age", "why"]}]}
+    asked = {"age": {"prompt": "Age?", "type": "number"}, "why": {"prompt": "Why?", "type": "text"}}
+    plan = {"reliance": {"initial": "first", "final": "final"}}
+    lab = new_lab("prolific", protocol=advice(after=[survey], **asked) | {"analysis": plan})
+    lab.edit(study=HYPOTHESIS, ethics={"approval": "X-17"}, pay={"per_sitting": "1.50"})
+    lab.run("preregister")
+    written = text(lab, "preregistration.html")
+    for fact in ("3 conditions. Each participant is in one", "RAIR", "No comparison is primary"):
+        assert fact in written
+    for_the_board = text(lab, "ethics.html")
+    for fact in (
+        *("X-17", "$1.50, and up to $0.10", "id on Prolific", "not about a text: Age?"),
+        *("in answer to: Why?", "You may stop at any time.", "A program gives reasons.", "funny"),
+    ):
+        assert fact in for_the_board
+
+
+def test_it_needs_a_hypothesis_but_the_boards_document_does_not(new_lab):
+    lab = new_lab()
+    assert "[study] hypothesis" in lab.fails("preregister")
+    assert not list(lab.folder.glob("*.html"))
+    lab.run("preregister", "--ethics-only")
+    assert [path.name for path in lab.folder.glob("*.html")] == ["ethics.html"]
+
+
+def test_an_earlier_version_is_never_overwritten(new_lab):
+    lab = new_lab(study=HYPOTHESIS)
+    (first := lab.folder / "preregistration.html").write_text("Mine")
+    assert "Move it away" in lab.fails("preregister")
+    first.unlink()
+    lab.run("preregister")
+    written = first.read_bytes()
+    lab.edit(ethics={"approval": "X-17"})
+    assert "still describes the study" in lab.run("preregister")
+    assert "X-17" in text(lab, "ethics.html")
+    lab.edit(design={"raters": 2})
+    assert "[design] raters was 1 and is now 2" in lab.fails("preregister")
+    lab.run("preregister", "--amend")
+    assert first.read_bytes() == written
+    assert "raters was 1 and is now 2" in text(lab, "preregistration-2.html")
+    assert "preregistration" not in lab.publish().printed
+
+
+def test_publish_warns_of_each_change_and_the_report_lists_it_after_a_restore(new_lab, tmp_path):
+    lab = new_lab(study=HYPOTHESIS)
+    lab.run("preregister")
+    lab.edit(wording={"q3": "Up or down?"}, ethics={"board": "Review Board", "approval": "X-17"})
+    write_records(lab.folder / "explanations.jsonl", made_up.records(3))
+    assert lab.publish().printed.count("since the preregistration") == 2
+    lab.complete("p1", "p2")
+    lab.edit(study={"hypothesis": "Nothing helps."})
+    lab.run("preregister", "--amend")
+    assert "after 2 people had answered" in text(lab, "preregistration-2.html")
+    lab.run("backup", tmp_path / "study.zip")
+
+    new = new_lab()
+    new.run("restore", tmp_path / "study.zip", "--yes")
+    assert text(new, "preregistration.html") == text(lab, "preregistration.html")
+    written = report(new)
+    for fact in (
+        *("departs from its preregistration in 4 ways", 'is now "Nothing helps."'),
+        *('is now "Up or down?"', "The items differ", "Only 2 of the 3 sittings"),
+        *("The study is not held to it", "Board: Review Board; Number: X-17"),
+    ):
+        assert fact in written
+
+
+def test_moving_the_server_is_no_departure(new_lab):
+    lab = new_lab("prolific", study=HYPOTHESIS, recruit={"url": "http://127.0.0.1:8000"})
+    lab.run("preregister")
+    lab.edit(recruit={"url": lab.url})
+    assert "preregistration" not in lab.publish().printed
+    lab.complete("p1", "p2")
+    written = report(lab)
+    assert "Departures None" in written
+    assert "differ only through an address" in written
+
+
+def test_it_says_truly_whether_anyone_has_answered(new_lab):
+    lab = new_lab(study=HYPOTHESIS).publish()
+    lab.arrive("looked").until("q1")
+    lab.arrive("began").until("q2")
+    lab.edit(design={"raters": 2})
+    assert "frozen at publish" in lab.fails("preregister")
+    lab.edit(design={"raters": 1})
+    assert "after 1 person had answered" in lab.run("preregister")
+    assert "written after people had begun to answer" in report(lab)
+
+    copy = new_lab(study=HYPOTHESIS)
+    (copy.folder / "plan.json").write_bytes((lab.folder / "plan.json").read_bytes())
+    assert "its database is not here" in copy.fails("preregister")
+    (copy.folder / "plan.json").unlink()
+    (copy.folder / "answers.csv").write_text("participant,simulated\na,false\nb,true\nc,false\n")
+    assert "after 2 people had answered" in copy.run("preregister")
+
+
+@pytest.mark.parametrize(
+    ("stored", "message"), [("[]", "is not as `preregister`"), (json.dumps({"format": 2}), "newer")]
+)
+def test_a_record_that_cannot_be_read_is_never_passed_over(new_lab, stored, message):
+    lab = new_lab(study=HYPOTHESIS)
+    (lab.folder / "preregistration.json").write_text(stored)
+    assert message in lab.fails("preregister", "--amend")
+    assert message in lab.fails("publish", "--yes")
+    assert (lab.folder / "preregistration.json").read_text() == stored
