@@ -6,12 +6,13 @@ from typing import Any
 
 from protocols import limits
 from protocols.numerals import read_number, written
+from protocols.phrases import Phrase
 from protocols.question import Question
 
 #: A trial's records: none, one, or two in side order.
 Records = Sequence[Mapping[str, Any]]
 
-SIDES = {"A": "A", "B": "B", "tie": "Neither"}
+SIDES = {"A": "A", "B": "B", "tie": Phrase("Neither")}
 
 
 class BadAnswer(ValueError):
@@ -40,12 +41,15 @@ def read_option(question: Question, values: Sequence[str], records: Records) -> 
 def read_choice(question: Question, values: Sequence[str], records: Records) -> str:
     if not question.several:
         return read_option(question, values, records)
-    chosen = _chosen(question, values, records, "Please choose at least one of the answers below.")
+    plea = Phrase("Please choose at least one of the answers below.")
+    chosen = _chosen(question, values, records, plea)
     return json.dumps(chosen, ensure_ascii=False)
 
 
 def read_words(question: Question, values: Sequence[str], records: Records) -> str:
-    chosen = _chosen(question, values, records, "Please mark at least one word of the text.")
+    chosen = _chosen(
+        question, values, records, Phrase("Please mark at least one word of the text.")
+    )
     return json.dumps([int(index) for index in chosen])
 
 
@@ -60,17 +64,17 @@ def read_typed_number(question: Question, values: Sequence[str], records: Record
         raise BadAnswer("Please type a number in digits, without thousands separators.")
     too_low = question.min is not None and number < question.min
     if too_low or (question.max is not None and number > question.max):
-        raise BadAnswer(f"Please type {number_wanted(question)}.")
+        raise BadAnswer(Phrase("Please type {a_number}.", a_number=number_wanted(question)))
     return written(number)
 
 
 def number_wanted(question: Question) -> str:
     low, high = (None if end is None else written(end) for end in (question.min, question.max))
     if low and high:
-        return f"a number from {low} to {high}"
-    if low or high:
-        return f"a number of at least {low}" if low else f"a number of at most {high}"
-    return "a number"
+        return Phrase("a number from {low} to {high}", low=low, high=high)
+    if low:
+        return Phrase("a number of at least {low}", low=low)
+    return Phrase("a number of at most {high}", high=high) if high else Phrase("a number")
 
 
 def read_text(question: Question, values: Sequence[str], records: Records) -> str:
@@ -79,7 +83,8 @@ def read_text(question: Question, values: Sequence[str], records: Records) -> st
     # A browser counts a line break as one character, but sends two.
     text = values[0].replace("\r\n", "\n").replace("\r", "\n").strip()
     if len(text) > limits.TEXT_CHARACTERS:
-        raise BadAnswer(f"Please keep your answer to {limits.TEXT_CHARACTERS:,} characters.")
+        limit = f"{limits.TEXT_CHARACTERS:,}"
+        raise BadAnswer(Phrase("Please keep your answer to {limit} characters.", limit=limit))
     return text
 
 

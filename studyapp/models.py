@@ -126,6 +126,9 @@ class Attempt(models.Model):
     items_done = models.PositiveIntegerField(default=0)
     checks_failed = models.PositiveIntegerField(default=0)
     comprehension_failed = models.PositiveIntegerField(default=0)
+    #: Summed over its trials' screens. Null where nothing was counted.
+    copies = models.PositiveIntegerField(null=True)
+    tab_leaves = models.PositiveIntegerField(null=True)
     #: Cents earned for right answers.
     answer_bonus = models.PositiveIntegerField(default=0)
     #: The median over its items, set when it finishes.
@@ -190,8 +193,10 @@ class Answer(models.Model):
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="answers", db_index=False)
     question = models.TextField()
     value = models.TextField()
-    #: On its screen.
+    #: These three are of its screen.
     seconds = models.FloatField(null=True)
+    copies = models.PositiveIntegerField(null=True)
+    tab_leaves = models.PositiveIntegerField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["trial", "question"], name="asked_once")]

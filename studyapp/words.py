@@ -7,6 +7,11 @@ def count(number: int, one: str, several: str = "") -> str:
     return f"{number:,} {one if number == 1 else several or one + 's'}"
 
 
+def as_heading(column: str) -> str:
+    name = column.replace("_", " ")
+    return name[0].upper() + name[1:]
+
+
 def some(names: Sequence[str], most: int = 5) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest

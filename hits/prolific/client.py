@@ -53,6 +53,9 @@ STUDY_STATES = {
     "COMPLETED": PostingState.ENDED,
 }
 PLACE_GIVEN_UP = (Status.RETURNED, Status.TIMED_OUT, Status.REJECTED)
+GIVEN_UP = (
+    "Prolific shows this submission as returned, timed out or rejected, so it cannot be paid."
+)
 UNKNOWN_LINK = "Prolific does not know this link. Please open the study from there."
 
 
@@ -136,8 +139,8 @@ class Prolific:
         is_theirs = row.get("participant", arrival.worker) == arrival.worker
         if arrival.posting_id not in studies or not is_theirs:
             raise BadArrival(UNKNOWN_LINK)
-        if (status := _status(row)) in PLACE_GIVEN_UP:
-            raise BadArrival(f"Prolific shows this submission as {status}, so it cannot be paid.")
+        if _status(row) in PLACE_GIVEN_UP:
+            raise BadArrival(GIVEN_UP)
 
     def check_access(self) -> None:
         self._api.get_at_once(_path("projects", self._project) if self._project else "users/me/")

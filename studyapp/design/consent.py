@@ -1,26 +1,72 @@
 """The consent text that participants agree to, and its version."""
 
 import hashlib
+import re
 
+from protocols.phrases import Phrase
 from studyapp.errors import StudyError
-from studyapp.folder.study import Study
+from studyapp.folder.people_keys import Ethics
+from studyapp.folder.study import Study, StudyFile
+from studyapp.languages import language_of, say, speaking
 
 BLANK = "[FILL IN"
+#: The template's blank that an [ethics] table fills.
+ETHICS_BLANK = re.compile(r"\s*Ethical review: \[FILL IN[^\]]*\]\.?")
 #: Lets a study be tried on this machine before its consent.md is written.
-STOPGAP = (
+STOPGAP = Phrase(
     "# Taking part\n\n"
     "You will read short texts and answer questions about them. Your answers and the time that "
     "they take are saved for research. Taking part is voluntary, and you can stop at any time."
 )
 
 
-def consent_text(study: Study) -> str:
+def written_consent(study: Study) -> str:
+    """The researcher's own part."""
     if not study.consent.exists():
         return STOPGAP
     try:
-        return study.consent.read_text(encoding="utf-8-sig").strip() or STOPGAP
+        text = study.consent.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise StudyError(f"{study.consent}: is not UTF-8 text. Save it as UTF-8.") from error
+    if study.file.ethics != Ethics():
+        text = ETHICS_BLANK.sub("", text)
+    return text.strip() or STOPGAP
+
+
+def consent_text(study: Study) -> str:
+    """consent.md, followed by what study.toml obliges it to say."""
+    with speaking(language_of(study)):
+        added = [*about_assistance(study.file), about_ethics(study.file.ethics)]
+        return "\n\n".join(filter(None, [say(written_consent(study)), *added]))
+
+
+def about_assistance(file: StudyFile) -> list[str]:
+    pledge = say(
+        "**Working alone.** We ask you to promise to answer by yourself, without a chatbot or "
+        "other help."
+    )
+    count = say(
+        "**What we count.** On each page of questions, we count how often you copy text, and how "
+        "often you leave the tab or window. We never see or store what you copy, or where you go. "
+        "The counts may keep your answers out of the analysis, but never change your pay."
+    )
+    return [pledge] * file.design.asks_pledge + [count] * file.design.counts_assistance
+
+
+def about_ethics(ethics: Ethics) -> str:
+    board, number, contact = map(plain, (ethics.board, ethics.approval, ethics.contact))
+    lines = [
+        board and say("Ethics board: {board}", board=board),
+        number and say("Approval number: {number}", number=number),
+        contact and say("To reach the board: {contact}", contact=contact),
+    ]
+    items = [f"- {line}" for line in lines if line]
+    return "\n".join([say("**Ethical review.**"), "", *items]) if items else ""
+
+
+def plain(text: str | None) -> str:
+    """Markdown that shows a text as it was typed."""
+    return re.sub(r"([\\`*_\[\]<&|])", r"\\\1", " ".join((text or "").split()))
 
 
 def consent_version(text: str) -> str:
@@ -28,7 +74,7 @@ def consent_version(text: str) -> str:
 
 
 def consent_fault(text: str) -> str | None:
-    """Why this text is not yet fit for the public."""
+    """Why the researcher's own text is not yet fit for the public."""
     if text == STOPGAP:
         return "Write consent.md; `secondguess init` in a new folder gives a template."
     if BLANK in text:

@@ -9,10 +9,17 @@ from protocols.section import Section
 from studyapp.design.platforms import platform_for
 from studyapp.folder import people_keys
 from studyapp.folder.study import About, Study, StudyFile
+from studyapp.languages import Language, language_named, own_translations, po_files
 
 Key = tuple[str, str]
 #: Added since format 1, whose hashes hold only if these count for nothing until they are set.
-NEWER_KEYS = {("pay", "per_sitting"), ("study", "language")}
+NEWER_KEYS = {
+    ("pay", "per_sitting"),
+    ("study", "language"),
+    ("design", "assistance"),
+    ("exclusions", "copies"),
+    ("exclusions", "tab_leaves"),
+}
 #: The protocol is frozen, but not where its file lies. No participant sees the hypothesis.
 NOT_FROZEN = {("study", "protocol"), ("study", "hypothesis")}
 
@@ -28,9 +35,15 @@ class Rules(Section):
     content_warnings: dict[str, str]
     #: The protocol file as JSON text. None where the study is the built-in five questions.
     protocol_file: str | None = None
+    #: The study's own .po files, as the text of one.
+    translations: str | None = None
 
     @classmethod
     def of(cls, study: Study) -> Self:
+        return cls.untranslated(study).model_copy(update={"translations": own_translations(study)})
+
+    @classmethod
+    def untranslated(cls, study: Study) -> Self:
         file, protocol = study.file, study.protocol
         tables = {name: getattr(file, name) for name in cls.model_fields if hasattr(file, name)}
         warnings = {name: dataset.content_warning for name, dataset in file.datasets.items()}
@@ -39,6 +52,14 @@ class Rules(Section):
             content_warnings={name: text for name, text in warnings.items() if text},
             protocol_file=json.dumps(protocol.stored()) if protocol else None,
         )
+
+    @property
+    def language(self) -> Language:
+        return language_named(self.study.language, self.translations)
+
+    def say(self, text: str, **values: object) -> str:
+        """A text, such as a prompt, as participants read it."""
+        return self.language.say(text, **values)
 
     def protocol(self, *, practice: bool = False) -> Protocol:
         """`practice` concerns only the built-in five questions."""
@@ -63,7 +84,8 @@ class Rules(Section):
     def frozen_values(self) -> dict[str, Any]:
         """By the name under which a change is reported."""
         left_out = self.adjustable() | NOT_FROZEN
-        tables = self.model_dump(mode="json", exclude={"content_warnings", "protocol_file"})
+        not_tables = {"content_warnings", "protocol_file", "translations"}
+        tables = self.model_dump(mode="json", exclude=not_tables)
         frozen = {
             f"[{table}] {key}": value
             for table, values in tables.items()
@@ -73,6 +95,10 @@ class Rules(Section):
         }
         for dataset, warning in self.content_warnings.items():
             frozen[f"[datasets.{dataset}] content_warning"] = warning
+        for entry in po_files.parse(self.translations or ""):
+            frozen[f"the study's translation of “{entry.msgid}”"] = " / ".join(
+                po_files.forms(entry)
+            )
         return frozen | (protocol_values(self.protocol()) if self.protocol_file else {})
 
 

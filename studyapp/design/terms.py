@@ -10,13 +10,14 @@ from typing import NamedTuple
 from hits import Cost, Offer, Platform
 from hits.amounts import percent_of
 from protocols import Protocol, has_five_answers
+from protocols.phrases import Phrase
 from studyapp.design.platforms import platform_for
 from studyapp.design.rules import Rules
 from studyapp.folder.people_keys import Recruit
 
 SECONDS_TO_READ_INTRO = 60
 SECONDS_PER_CHECK = SECONDS_PER_QUESTION = 10
-ANY_STUDY = "Read short texts, and answer questions about them."
+ANY_STUDY = Phrase("Read short texts, and answer questions about them.")
 
 
 class Quote(NamedTuple):
@@ -148,10 +149,11 @@ class Terms:
         return chosen if self.has_annotations or chosen != Recruit().description else ANY_STUDY
 
     def offer(self, key: str, completion_code: str, stop_code: str) -> Offer:
+        say = self.rules.say
         return Offer(
             study_key=key,
-            title=self.rules.study.title,
-            description=self.description,
+            title=say(self.rules.study.title),
+            description=say(self.description),
             entry_url=f"{self.rules.recruit.url}/start/",
             reward=self.reward,
             currency=self.rules.pay.currency,
@@ -159,6 +161,6 @@ class Terms:
             lease_minutes=math.ceil(self.lease / timedelta(minutes=1)),
             completion_code=completion_code,
             stop_code=stop_code,
-            content_warning=" ".join(dict.fromkeys(self.rules.content_warnings.values())),
+            content_warning=" ".join(dict.fromkeys(map(say, self.rules.content_warnings.values()))),
             sittings_per_person=self.sittings_per_person,
         )

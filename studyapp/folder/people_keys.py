@@ -28,6 +28,18 @@ Text = Annotated[str, Field(min_length=1)]
 LanguageCode = Annotated[Text, AfterValidator(lambda code: code.strip().lower().replace("_", "-"))]
 
 
+def assistance_measures(typed: object) -> tuple[str, ...] | None:
+    """In one order, and None for none, so that equal designs have equal hashes."""
+    names = typed if isinstance(typed, list | tuple) else [typed] if typed else []
+    measures = {str(name).strip().lower() for name in names}
+    if not measures <= {"pledge", "count"}:
+        raise ValueError('takes "pledge", "count", or both, as in ["pledge", "count"]')
+    return tuple(sorted(measures)) or None
+
+
+Assistance = Annotated[tuple[str, ...] | None, BeforeValidator(assistance_measures)]
+
+
 class Design(Section):
     raters: int = Field(5, ge=1, le=1000, description="People who answer each item.")
     methods: Literal["split", "crossed"] = Field(
@@ -57,6 +69,19 @@ class Design(Section):
         description="How long a sitting is held for one person. "
         "Unset: three times the estimate, and at least 30.",
     )
+    assistance: Assistance = Field(
+        None,
+        description="Against asking a chatbot: `pledge` asks for a promise not to, and `count` "
+        'counts copying and leaving the tab. For both, `["pledge", "count"]`.',
+    )
+
+    @property
+    def asks_pledge(self) -> bool:
+        return "pledge" in (self.assistance or ())
+
+    @property
+    def counts_assistance(self) -> bool:
+        return "count" in (self.assistance or ())
 
 
 class Pay(Section):
@@ -139,6 +164,15 @@ class Exclusions(Section):
     )
     min_seconds_per_item: float = Field(
         0, ge=0, description="Exclude a sitting whose median item took less than this."
+    )
+    copies: int | None = Field(
+        None,
+        ge=1,
+        description="Exclude a sitting with at least this many copies. "
+        "It needs `count` in `[design] assistance`.",
+    )
+    tab_leaves: int | None = Field(
+        None, ge=1, description="The same for the times that the person left the tab."
     )
 
 

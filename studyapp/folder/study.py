@@ -101,6 +101,16 @@ class StudyFile(Section):
         return self
 
     @model_validator(mode="after")
+    def _exclusions_are_counted(self) -> Self:
+        for key in ("copies", "tab_leaves"):
+            if getattr(self.exclusions, key) and not self.design.counts_assistance:
+                raise ValueError(
+                    f"[exclusions] {key} needs counts that are not taken. Remove it, or set "
+                    '[design] assistance = ["count"]'
+                )
+        return self
+
+    @model_validator(mode="after")
     def _methods_can_run(self) -> Self:
         methods = self.explain.methods
         for name, model in self.models.items():

@@ -54,8 +54,15 @@ class StudyCommand(BaseCommand):
     def warn_of_waiting_changes(self, published: Published) -> None:
         for change in Adjustment.of(published, self.study.file).changes():
             self.warn(f"{change} only at the next `pay --yes` or `publish --yes`.")
-        if consent_version(consent_text(self.study)) != published.design.consent_id:
-            self.warn("consent.md has changed, but is shown only after the next `publish --yes`.")
+        try:
+            has_changed = consent_version(consent_text(self.study)) != published.design.consent_id
+        except StudyError:
+            has_changed = True
+        if has_changed:
+            self.warn(
+                "consent.md has changed, or what study.toml adds to it, but is shown only after "
+                "the next `publish --yes`."
+            )
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         self.help = self.help or COMMANDS[subcommand]

@@ -127,7 +127,8 @@ def send_bonus(study: Published, due: Due, line: Payment, room: int) -> None:
         line.fee = cost.fees
         line.save()
 
-    attempt, reason = due.attempt, f"Thank you for your work on “{study.rules.study.title}”."
+    attempt = due.attempt
+    reason = study.rules.say("Thank you for your work on “{title}”.", title=study.offer.title)
     ids = attempt.posting_id, attempt.submission_id, attempt.participant.worker
     study.platform.send_bonus(Bonus(line.key, *ids, due.amount, reason), write_line)
     line.state = Payment.State.PAID

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 from hits import PlatformError, Refused, Status, Submission
+from protocols.phrases import Phrase
 from studyapp.design.published import Published
 from studyapp.models import AccountedWork, Attempt, Payment, Stray
 from studyapp.money.ledger import reward_key
 from studyapp.money.owed import earned
 
-STOPPED_EARLY = "You stopped early. Once you return this, we pay what you earned as a bonus."
-NO_WORK = "We have no finished work for this submission. Please return it, or message us."
+STOPPED_EARLY = Phrase(
+    "You stopped early. Once you return this, we pay what you earned as a bonus."
+)
+NO_WORK = Phrase("We have no finished work for this submission. Please return it, or message us.")
 
 
 def submitted_unfinished() -> tuple[list[str], list[str]]:
@@ -62,7 +65,7 @@ def request_returns(study: Published, reasons: dict[str, str]) -> tuple[list[str
     asked, problems = [], []
     for submission, reason in reasons.items():
         try:
-            study.platform.request_return(submission, reason)
+            study.platform.request_return(submission, study.rules.say(reason))
             asked.append(submission)
         except PlatformError as error:
             problems.append(f"Submission {submission}: {error}")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import hits
-from studyapp.design.consent import consent_fault, consent_text, consent_version
+from studyapp.design.consent import consent_fault, consent_text, consent_version, written_consent
 from studyapp.design.draft import Draft, draft_design
 from studyapp.design.freeze import changes
 from studyapp.design.platforms import platform_for
@@ -33,6 +33,8 @@ class Launch:
     postings: dict[str, hits.Posting]
     openings: list[Opening]
     balance: hits.Balance | None
+    #: Why the consent text is not yet fit for the public.
+    consent_fault: str | None = None
 
     @property
     def published(self) -> Published | None:
@@ -68,16 +70,16 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
         published = None
     check_offer(draft.terms)
     draft = replace(draft, terms=draft.terms.with_quote())
-    balance = draft.terms.platform.balance()
+    balance, fault = draft.terms.platform.balance(), consent_fault(written_consent(study))
     if published is None:
-        return Launch(draft, consent, None, {}, first_openings(draft.terms), balance)
+        return Launch(draft, consent, None, {}, first_openings(draft.terms), balance, fault)
 
     ledger.store_quote(published, draft.terms.quote)
     postings = fetch(published).postings
     if published.design.state == State.CLOSED and not reopen:
         raise StudyError("This study is closed. To recruit again, add --reopen.")
     adjustment = Adjustment.of(published, study.file)
-    return Launch(draft, consent, adjustment, postings, needed_openings(published), balance)
+    return Launch(draft, consent, adjustment, postings, needed_openings(published), balance, fault)
 
 
 def check_offer(terms: Terms) -> None:
@@ -150,6 +152,6 @@ def still_to_do(launch: Launch) -> list[str]:
     recruit = launch.terms.rules.recruit
     faults = [
         reach_fault(recruit),
-        None if is_local(recruit.url) else consent_fault(launch.consent),
+        None if is_local(recruit.url) else launch.consent_fault,
     ]
     return [fault for fault in faults if fault]

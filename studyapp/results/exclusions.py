@@ -12,10 +12,16 @@ def reasons(attempt: Attempt, rules: Rules) -> list[str]:
         "attention check": too_many and attempt.checks_failed > 0,
         "comprehension check": too_many and attempt.comprehension_failed > 0,
         "too fast": seconds is not None and seconds < limits.min_seconds_per_item,
+        "copied text": reaches(attempt.copies, limits.copies),
+        "left the tab": reaches(attempt.tab_leaves, limits.tab_leaves),
         "unfinished sitting": not attempt.finished,
         "place already filled": attempt.finished and attempt.unplanned_pay > 0,
     }
     return [reason for reason in applies if applies[reason]]
+
+
+def reaches(number: int | None, limit: int | None) -> bool:
+    return limit is not None and (number or 0) >= limit
 
 
 def rule_sentences(rules: Rules) -> list[str]:
@@ -36,4 +42,7 @@ def rule_sentences(rules: Rules) -> list[str]:
             "A sitting was left out if its median item took under "
             f"{limits.min_seconds_per_item:g} seconds."
         )
+    for act, limit in (("copied text", limits.copies), ("left the tab", limits.tab_leaves)):
+        if limit:
+            sentences.append(f"A sitting was left out if the person {act} {limit} or more times.")
     return sentences

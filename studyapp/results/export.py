@@ -9,7 +9,14 @@ from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
 from studyapp.models import Answer, Trial
-from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, Row, Table, tables_for
+from studyapp.results.rows import (
+    ANNOTATION_COLUMNS,
+    ANSWER_COLUMNS,
+    COUNT_COLUMNS,
+    Row,
+    Table,
+    tables_for,
+)
 from studyapp.storage.files import replacing
 from studyapp.words import count
 
@@ -33,7 +40,9 @@ def csv_pieces(rows: Iterator[Row], columns: Sequence[str]) -> Iterator[str]:
     yield ",".join(columns) + "\r\n"
     while batch := list(islice(rows, ROWS_AT_ONCE)):
         text = StringIO(newline="")
-        write_csv(pd.DataFrame(batch, columns=list(columns)), text)
+        table = pd.DataFrame(batch, columns=list(columns))
+        # Beside an empty cell, a count of 2 would be written as 2.0.
+        write_csv(table.astype({name: "Int64" for name in COUNT_COLUMNS if name in table}), text)
         yield text.getvalue().partition("\n")[2]
 
 

@@ -3,19 +3,22 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
+
+from django.db.models import F
 
 from protocols import builtin, key_of
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Answer, Attempt, Item, Trial
 from studyapp.results.exclusions import reasons
+from studyapp.sittings.assistance import COUNTS
 
 Row = dict[str, Any]
-#: By question, the answer and its seconds.
-Given = dict[str, tuple[str, float | None]]
+#: By question: its `answer`, and its screen's `seconds` and counts.
+Given = dict[str, Row]
 
 TRIALS_AT_ONCE = 400
 FIVE = list(builtin("uncertainty").questions)
@@ -32,6 +35,8 @@ ANSWER_COLUMNS = [
     *["confidence", "confidence_after", "labels", "sitting", "list", "block", "position"],
     *["side_a", "top_words", "seconds", "platform", *OF_THE_SITTING],
 ]
+#: Both files end in these, where [design] assistance has `count`.
+COUNT_COLUMNS = [*COUNTS, *(f"sitting_{name}" for name in COUNTS)]
 
 
 def stored_trials(study: Published) -> Iterator[tuple[Row, Row, Given]]:
@@ -46,10 +51,8 @@ def stored_trials(study: Published) -> Iterator[tuple[Row, Row, Given]]:
         listed = list(trials.order_by("attempt", "position").values())
         given: dict[int, Given] = defaultdict(dict)
         answers = Answer.objects.filter(trial__in=trials).order_by("pk")
-        for trial_id, question, value, seconds in answers.values_list(
-            "trial", "question", "value", "seconds"
-        ):
-            given[trial_id][question] = value, seconds
+        for answer in answers.values("trial", "question", "seconds", *COUNTS, answer=F("value")):
+            given[answer.pop("trial")][answer["question"]] = answer
         facts = {pk: sitting_facts(study, attempt) for pk, attempt in batch.items()}
         for trial in listed:
             if trial["attempt_id"] in facts:
@@ -67,6 +70,7 @@ def sitting_facts(study: Published, attempt: Attempt) -> Row:
         "excluded": bool(why),
         "exclusion_reason": "; ".join(why),
         "simulated": study.design.simulated,
+        **{f"sitting_{name}": getattr(attempt, name) for name in COUNTS},
     }
 
 
@@ -84,7 +88,11 @@ def annotation_rows(study: Published) -> Iterator[Row]:
     for sitting, trial, given in stored_trials(study):
         row = sitting | items[trial["item_id"]]
         for name in FIVE:
-            row[name], row[f"seconds_{name}"] = given.get(name, ("", None))
+            answer = given.get(name, {})
+            row[name], row[f"seconds_{name}"] = answer.get("answer", ""), answer.get("seconds")
+        for name in COUNTS:
+            counted = [answer[name] for answer in given.values() if answer[name] is not None]
+            row[name] = sum(counted) if counted else None
         yield row
 
 
@@ -97,9 +105,8 @@ def answer_rows(study: Published) -> Iterator[Row]:
     for sitting, trial, given in stored_trials(study):
         item = items.get(trial["item_id"])
         shared = sitting | (item or {}) | trial_facts(study, trial, item)
-        for name, (answer, seconds) in given.items():
+        for name, row in given.items():
             question = protocol.questions[name]
-            row = {"question": name, "answer": answer, "seconds": seconds}
             row["key"] = key_of(question, item)
             if item and question.type == "words":
                 row["top_words"] = json.dumps(top_words[text_of(item)], sort_keys=True)
@@ -155,6 +162,9 @@ ANSWERS = Table(
 
 def tables_for(terms: Terms) -> list[Table]:
     """The first is the one that `--out` names."""
-    if not terms.has_annotations:
-        return [ANSWERS]
-    return [ANSWERS, ANNOTATIONS] if terms.rules.protocol_file else [ANNOTATIONS, ANSWERS]
+    tables = [ANSWERS, ANNOTATIONS] if terms.rules.protocol_file else [ANNOTATIONS, ANSWERS]
+    counts = COUNT_COLUMNS if terms.rules.design.counts_assistance else []
+    return [
+        replace(table, columns=table.columns + counts)
+        for table in (tables if terms.has_annotations else [ANSWERS])
+    ]

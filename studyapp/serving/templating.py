@@ -6,6 +6,9 @@ from jinja2 import Environment
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from studyapp import languages
+from studyapp.languages.direction import text_direction
+
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
 
@@ -23,8 +26,17 @@ def markdown(text: str) -> Markup:
     return Markup(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
 
 
+def direction(text: str) -> str:
+    return text_direction(text, page_is_right_to_left=languages.current().is_right_to_left)
+
+
 def environment(**options: Any) -> Environment:
     jinja = Environment(**options, trim_blocks=True, lstrip_blocks=True)
-    jinja.globals["url"] = reverse
-    jinja.filters["markdown"] = markdown
+    jinja.globals |= {
+        "url": reverse,
+        "say": languages.say,
+        "say_count": languages.say_count,
+        "language": languages.current,
+    }
+    jinja.filters |= {"markdown": markdown, "direction": direction}
     return jinja

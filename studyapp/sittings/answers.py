@@ -7,18 +7,21 @@ from django.utils import timezone
 
 from protocols import BadAnswer, Phase, Question, key_of, read_answer
 from protocols.answers import Records
+from protocols.phrases import Phrase
 from studyapp.design.published import Published
 from studyapp.models import Answer, Attempt, Trial
 from studyapp.sittings import attempts, leases
+from studyapp.sittings.assistance import add_counts, counts_in
 from studyapp.sittings.steps import Step, current_step, field_at, records_at, sitting_steps
 
 FEEDBACK_LIMIT = 2000
 FEEDBACK_LIMIT_IN_ALL = 10 * FEEDBACK_LIMIT
-TRY_AGAIN = "That is not right. Please read the instructions again, and try once more."
+TRY_AGAIN = Phrase("That is not right. Please read the instructions again, and try once more.")
 CHECK = Question(prompt="An attention check", type="scale")
 
 Form = Mapping[str, Sequence[str]]
-#: What to tell the participant, by question. Under "", what concerns the whole page.
+#: What to tell the participant, by question, still to be translated.
+#: Under "", what concerns the whole page.
 Errors = dict[str, str]
 
 
@@ -52,7 +55,7 @@ def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, 
 
 def save_consent(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
     if form.get("version") != [study.design.consent_id]:
-        return {"": "This information has just changed. Please read it again."}
+        return {"": Phrase("This information has just changed. Please read it again.")}
     attempt.consent_id, now = study.design.consent_id, timezone.now()
     if leases.extend(attempt, now + study.terms.lease):
         attempt.expires_at = now + study.terms.lease
@@ -66,7 +69,7 @@ def save_check(study: Published, attempt: Attempt, step: Step, form: Form) -> Er
     try:
         answer = read_answer(CHECK, form.get("check", []), [])
     except BadAnswer as error:
-        return {"check": str(error)}
+        return {"check": error.args[0]}
     attempt.checks_failed += answer != str(step.trial.check)
     return {}
 
@@ -78,7 +81,7 @@ def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> E
         try:
             answers[name] = read_answer(questions[name], form.get(field or name, []), records)
         except BadAnswer as error:
-            errors[name] = str(error)
+            errors[name] = error.args[0]
     if errors:
         return errors
     wrong = [name for name in answers if questions[name].correct not in (None, answers[name])]
@@ -91,7 +94,8 @@ def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> E
         is_last = step.number == len(step.phase.screens) - 1
         attempt.example_answers = {} if is_last else attempt.example_answers | answers
     elif step.phase:
-        store(attempt, step, step.phase, answers)
+        counts = counts_in(form) if study.rules.design.counts_assistance else {}
+        store(attempt, step, step.phase, answers, counts)
         if step.phase.scored:
             attempt.answer_bonus += bonus_for(answers, questions, records)
     return {}
@@ -105,7 +109,13 @@ def bonus_for(answers: dict[str, str], questions: Mapping[str, Question], record
     )
 
 
-def store(attempt: Attempt, step: Step, phase: Phase, answers: dict[str, str]) -> None:
+def store(
+    attempt: Attempt,
+    step: Step,
+    phase: Phase,
+    answers: dict[str, str],
+    counts: Mapping[str, int | None],
+) -> None:
     elapsed = round((timezone.now() - attempt.step_shown_at).total_seconds(), 2)
     # It is negative if the server's clock was set back.
     seconds, planned = elapsed if elapsed >= 0 else None, step.trial
@@ -125,9 +135,10 @@ def store(attempt: Attempt, step: Step, phase: Phase, answers: dict[str, str]) -
     trial.is_complete = step.number == len(phase.screens) - 1
     trial.save()
     Answer.objects.bulk_create(
-        Answer(trial=trial, question=name, value=value, seconds=seconds)
+        Answer(trial=trial, question=name, value=value, seconds=seconds, **counts)
         for name, value in answers.items()
     )
+    add_counts(attempt, counts)
     attempt.items_done += trial.is_complete and phase.has_text
 
 
@@ -136,12 +147,15 @@ def save_feedback(attempt: Attempt, text: str) -> Errors:
     # A browser counts a line break as one character, but sends two. PostgreSQL cannot store NUL.
     text = text.replace("\r\n", "\n").replace("\0", "").strip()
     if len(text) > FEEDBACK_LIMIT:
-        return {"": f"Please keep your comment under {FEEDBACK_LIMIT:,} characters."}
+        limit = f"{FEEDBACK_LIMIT:,}"
+        return {"": Phrase("Please keep your comment under {limit} characters.", limit=limit)}
     earlier = attempts.locked(attempt).feedback or ""
     # A double click sends the same comment twice; a second tab sends another.
     if f"\n\n{text}\n\n" not in f"\n\n{earlier}\n\n":
         earlier = f"{earlier}\n\n{text}".strip()
     if len(earlier) > FEEDBACK_LIMIT_IN_ALL:
-        return {"": "We can keep no more comments from you. Please write to the researchers."}
+        return {
+            "": Phrase("We can keep no more comments from you. Please write to the researchers.")
+        }
     Attempt.objects.filter(pk=attempt.pk).update(feedback=earlier)
     return {}

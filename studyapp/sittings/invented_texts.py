@@ -6,13 +6,17 @@ from typing import Any
 
 from protocols import Protocol, Question, options_of
 from protocols.numerals import written
+from protocols.phrases import Phrase
 from protocols.values import column_in
+from studyapp.languages import say
+from studyapp.languages.language import PLACEHOLDER
 
-LABELS = ["cooking", "sport"]
+LABELS = [Phrase("cooking"), Phrase("sport")]
 
 
 @dataclass(frozen=True)
 class InventedText:
+    #: Each word that scores stands as `{name:word}`, so that it is found in a translation too.
     text: str
     label: str
     confidence: float
@@ -22,23 +26,29 @@ class InventedText:
 
 
 WORKED = InventedText(
-    "The crowd cheered a late goal and then queued for hot soup outside.",
+    Phrase(
+        "The {crowd:crowd} {cheered:cheered} a {late:late} {goal:goal} and {then:then} queued for "
+        "{hot:hot} {soup:soup} outside."
+    ),
     "sport",
     0.74,
-    "A crowd and a goal belong to a match, although soup is food.",
+    Phrase("A crowd and a goal belong to a match, although soup is food."),
     (
         {"goal": 0.4, "soup": -0.3, "crowd": 0.2, "then": -0.06},
         {"cheered": 0.3, "hot": -0.15, "late": 0.1},
     ),
 )
 PRACTICE = InventedText(
-    "Beat the eggs with the sugar, then race them into the oven before the mixture sinks.",
+    Phrase(
+        "{beat:Beat} the {eggs:eggs} with the {sugar:sugar,} then {race:race} them into the "
+        "{oven:oven} {before:before} the {mixture:mixture} sinks."
+    ),
     "cooking",
     0.81,
-    "Eggs, sugar and an oven belong to a recipe, although a race is a sport.",
+    Phrase("Eggs, sugar and an oven belong to a recipe, although a race is a sport."),
     (
         {"eggs": 0.4, "oven": 0.25, "race": -0.2, "before": -0.05},
-        {"mixture": 0.3, "Beat": -0.2, "sugar,": 0.15},
+        {"mixture": 0.3, "beat": -0.2, "sugar": 0.15},
     ),
 )
 
@@ -51,21 +61,21 @@ def example_records(protocol: Protocol, condition: str) -> list[dict[str, Any]]:
 def invented_records(
     source: InventedText, protocol: Protocol, condition: str
 ) -> list[dict[str, Any]]:
-    rules, words = protocol.condition(condition), source.text.split()
-    columns = dict.fromkeys(protocol.columns, "This will differ from text to text.")
+    rules, (text, spans, words) = protocol.condition(condition), _unmarked(say(source.text))
+    columns = dict.fromkeys(protocol.columns, say("This will differ from text to text."))
     for question in protocol.questions.values():
         if column := column_in(question.key):
             columns[column] = _possible_answer(question, source)
     if rules.prose_column:
-        columns[rules.prose_column] = source.rationale
+        columns[rules.prose_column] = say(source.rationale)
     return [
         {
             "dataset": "invented",
             "model": "invented",
             "method": f"invented-{number}",
             "text_id": "invented",
-            "text": source.text,
-            "spans": [word.span() for word in re.finditer(r"\S+", source.text)],
+            "text": text,
+            "spans": spans,
             "labels": LABELS,
             "gold_label": source.label,
             "predicted_label": source.label,
@@ -78,6 +88,18 @@ def invented_records(
         }
         for number, scores in enumerate(source.scores[: len(rules.methods) or 1])
     ]
+
+
+def _unmarked(marked: str) -> tuple[str, list[tuple[int, int]], list[str]]:
+    """The plain text, each word's span, and each word's name or ""."""
+    text, spans, names = "", [], []
+    for piece in re.finditer(rf"{PLACEHOLDER.pattern}|[^\s{{]+|\s+", marked):
+        word = piece[2] or piece[0]
+        if not word.isspace():
+            spans.append((len(text), len(text) + len(word)))
+            names.append(piece[1] or "")
+        text += word
+    return text, spans, names
 
 
 def _possible_answer(question: Question, source: InventedText) -> str:

@@ -1,7 +1,10 @@
 """Every reason to turn someone away, in the words that they read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+
+from hits import BadArrival, NoSubmission
+from protocols.phrases import Phrase
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,8 @@ class Refusal:
     give_back: bool = True
     #: Seconds after which the page asks again by itself.
     reloads_after: int = 0
+    #: What was wrong with the link, said before the message.
+    cause: str = ""
 
 
 class TurnedAway(Exception):
@@ -95,11 +100,34 @@ EXPIRED = Refusal(
     403,
     give_back=False,
 )
+UNREADABLE = Refusal(
+    "We could not read that request",
+    "It was too large, or was sent to the wrong address. Nothing was changed.",
+    400,
+    give_back=False,
+)
+NO_SUCH_PAGE = Refusal("There is no such page", "Please check the link.", 404, give_back=False)
+BROKEN = Refusal(
+    "Something went wrong",
+    "What you just sent may not be saved. Please reload this page in a minute.",
+    500,
+    give_back=False,
+)
+
+
+def bad_arrival(error: BadArrival) -> Refusal:
+    if isinstance(error, NoSubmission):
+        return replace(NO_SUBMISSION, cause=str(error))
+    return replace(FORGED, message=str(error), status=400)
 
 
 def used_invitation(when: datetime) -> Refusal:
     return Refusal(
         "This invitation has been used",
-        f"It was used on {when.day} {when:%B %Y at %H:%M} UTC. If that was not you, please ask the "
-        "researchers for a new one.",
+        Phrase(
+            "It was used on {day} at {time} UTC. If that was not you, please ask the researchers "
+            "for a new one.",
+            day=f"{when:%Y-%m-%d}",
+            time=f"{when:%H:%M}",
+        ),
     )

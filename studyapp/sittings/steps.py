@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from protocols import Phase, Protocol, Screen
+from protocols.phrases import Phrase
 from studyapp.design.dealing import PlannedTrial
 from studyapp.design.freeze import trials_in
 from studyapp.design.terms import Terms
@@ -13,7 +14,13 @@ from studyapp.models import Attempt, Item, Sitting
 from studyapp.sittings.invented_texts import example_records
 
 #: For an attention check, where the protocol has no scale of five labels to borrow.
-AGREEMENT = ("Strongly disagree", "Disagree", "Slightly agree", "Agree", "Strongly agree")
+AGREEMENT = (
+    Phrase("Strongly disagree"),
+    Phrase("Disagree"),
+    Phrase("Slightly agree"),
+    Phrase("Agree"),
+    Phrase("Strongly agree"),
+)
 #: In the form, the built-in practice item's answers do not pass for real ones.
 PRACTICE_FIELD = "practice"
 SECOND_TRY = ".again"
@@ -22,7 +29,7 @@ NO_TRIAL = PlannedTrial("", "", None, ())
 
 @dataclass(frozen=True)
 class Step:
-    #: consent, warning, instructions, opening (of a phase or a block), screen or check.
+    #: consent, pledge, warning, instructions, opening (of a phase or a block), screen or check.
     kind: str
     #: Names the step in its form, so that an old form cannot answer a later page.
     key: str
@@ -46,6 +53,8 @@ class Step:
 
 def intro_pages(terms: Terms, sitting: Sitting, *, consented: bool, is_first: bool) -> str:
     pages = [] if consented else ["consent"]
+    if is_first and terms.rules.design.asks_pledge:
+        pages.append("pledge")
     if sitting.dataset in terms.rules.content_warnings:
         pages.append("warning")
     if is_first:

@@ -4,6 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from studyapp.languages import say
+from studyapp.words import as_heading
+
 #: A run of the text, with the classes of its highlight or ""; or the name of a pair's part.
 Piece = tuple[str, str]
 PART_NAME = "part-name"
@@ -23,6 +26,10 @@ class Passage:
     is_long: bool = False
     #: For a long text, its highlights with a few words around them.
     excerpts: Sequence[Piece] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(piece for piece, kind in self.pieces if kind != PART_NAME)
 
 
 @dataclass(frozen=True)
@@ -96,9 +103,8 @@ def unmarked(record: Mapping[str, Any], start: int, stop: int) -> list[Piece]:
     text, pieces = record["text"], []
     for part in record.get("parts") or ():
         if start <= part["start"] <= stop:
-            name = part["name"].replace("_", " ")
             before = text[start : part["start"]].rstrip()
-            pieces += [(before, ""), (name[0].upper() + name[1:], PART_NAME)]
+            pieces += [(before, ""), (say(as_heading(part["name"])), PART_NAME)]
             start = part["start"]
     return [*pieces, (text[start:stop], "")]
 

@@ -8,6 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from studyapp.design.published import Published, load_published
+from studyapp.errors import StudyError
+from studyapp.folder.study import Study
+from studyapp.languages import ENGLISH, Language, language_of, say, speaking
+from studyapp.sittings import refusals
 from studyapp.sittings.refusals import Refusal
 from studyapp.storage.database import database_exists
 
@@ -18,11 +22,12 @@ def refuse(
     """`last_page` leads to the person's earlier work, with its earnings and code."""
     facts = {
         "refusal": refusal,
-        "title": (study.rules if study else settings.STUDY_FILE).study.title,
         "platform": study and study.platform,
         "last_page": last_page,
     }
-    response = render(request, "worker/refusal.html", facts, status=refusal.status)
+    with speaking(language_for(request, study)):
+        facts["title"] = say((study.rules if study else settings.STUDY_FILE).study.title)
+        response = render(request, "worker/refusal.html", facts, status=refusal.status)
     if refusal.status in (429, 503):
         response["Retry-After"] = refusal.reloads_after or 60
     if refusal.reloads_after:
@@ -30,22 +35,35 @@ def refuse(
     return response
 
 
+def language_for(request: HttpRequest, study: Published | None) -> Language:
+    if request.path.startswith("/dashboard/"):
+        return ENGLISH
+    if study:
+        return study.rules.language
+    with suppress(StudyError, OSError):
+        return language_of(Study(settings.STUDY_FOLDER, settings.STUDY_FILE))
+    return ENGLISH
+
+
 def error_page(request: HttpRequest, heading: str, message: str, status: int) -> HttpResponse:
+    return refuse_anywhere(request, Refusal(heading, message, status, give_back=False))
+
+
+def refuse_anywhere(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    """Outside any view, where even the database may be gone."""
     study = None
     with suppress(DatabaseError):
         study = load_published() if database_exists() else None
-    return refuse(request, study, Refusal(heading, message, status, give_back=False))
+    return refuse(request, study, refusal)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    message = "It was too large, or was sent to the wrong address. Nothing was changed."
-    return error_page(request, "We could not read that request", message, 400)
+    return refuse_anywhere(request, refusals.UNREADABLE)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return error_page(request, "There is no such page", "Please check the link.", 404)
+    return refuse_anywhere(request, refusals.NO_SUCH_PAGE)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    message = "What you just sent may not be saved. Please reload this page in a minute."
-    return error_page(request, "Something went wrong", message, 500)
+    return refuse_anywhere(request, refusals.BROKEN)

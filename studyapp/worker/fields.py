@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from protocols import TYPES, Question, limits, options_of
 from protocols.answers import Records, number_wanted
+from studyapp.languages import say
 from studyapp.worker.displays import Piece, unmarked, word_at
 
 
@@ -43,25 +44,30 @@ def question_view(
         name=name,
         field=field,
         macro=TYPES[question.type].macro,
-        prompt=question.prompt,
-        options=options_of(question, records),
+        prompt=say(question.prompt),
+        options=worded_options(question, records),
         optional=question.optional,
         several=question.several,
-        ends=question.ends,
-        hint=f"Type {number_wanted(question)}." if is_number else "",
+        ends=tuple(map(say, question.ends)),
+        hint=say("Type {a_number}.", a_number=number_wanted(question)) if is_number else "",
         gaps=_gaps(records) if question.type == "words" else (),
         max_length=limits.NUMBER_CHARACTERS if is_number else limits.TEXT_CHARACTERS,
         keypad=question.min is not None and question.min >= 0,
         typed=[value.replace("\0", "") for value in typed],
-        error=error,
+        error=say(error),
     )
+
+
+def worded_options(question: Question, records: Records) -> dict[str, str]:
+    options = options_of(question, records)
+    return options if question.type == "words" else {v: say(text) for v, text in options.items()}
 
 
 def as_given(question: Question, answer: str, records: Records) -> str:
     """A stored answer in the words of its form: for `side`, A or B and never the method."""
-    options = options_of(question, records)
+    options = worded_options(question, records)
     if not answer:
-        return "No answer"
+        return say("No answer")
     if question.type == "side":
         sides = {record["method"]: side for side, record in zip("AB", records, strict=False)}
         return options[sides.get(answer, "tie")]
@@ -70,7 +76,7 @@ def as_given(question: Question, answer: str, records: Records) -> str:
     if question.several:
         return " · ".join(options[value] for value in json.loads(answer))
     if question.ends:
-        return f"{answer} of {question.scale_points}"
+        return say("{number} of {total}", number=answer, total=question.scale_points)
     return options.get(answer, answer)
 
 

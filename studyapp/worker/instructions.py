@@ -3,8 +3,15 @@
 from dataclasses import dataclass
 
 from hits import money
+from protocols.phrases import Phrase
 from studyapp.design.terms import Terms
+from studyapp.languages import say
 from studyapp.worker.worked_example import WorkedExample, worked_example
+
+ALWAYS = Phrase("Each right answer to “{question}” earns a bonus of {bonus}.")
+EXCEPT_IN_PRACTICE = Phrase(
+    "Each right answer to “{question}” earns a bonus of {bonus}, except in practice."
+)
 
 
 @dataclass(frozen=True)
@@ -18,7 +25,9 @@ class Instructions:
 def instructions_for(terms: Terms, condition: str) -> Instructions:
     """With "" for a condition, only what all conditions share."""
     protocol = terms.protocol
-    text = "\n\n".join([protocol.instructions, protocol.condition(condition).instructions])
+    text = "\n\n".join(
+        map(say, [protocol.instructions, protocol.condition(condition).instructions])
+    )
     return Instructions(
         text.strip(), bonus_rules(terms, condition), worked_example(protocol, condition)
     )
@@ -31,9 +40,7 @@ def bonus_rules(terms: Terms, condition: str) -> list[str]:
     for name, question in protocol.questions.items():
         counts = [phase.is_analysed for phase in met if name in phase.asked]
         if question.bonus and any(counts):
-            rules.append(
-                f"Each right answer to “{question.prompt}” earns a bonus of "
-                f"{money(question.bonus, terms.rules.pay.currency)}"
-                f"{'' if all(counts) else ', except in practice'}."
-            )
+            rule = ALWAYS if all(counts) else EXCEPT_IN_PRACTICE
+            bonus = money(question.bonus, terms.rules.pay.currency)
+            rules.append(say(rule, question=say(question.prompt), bonus=bonus))
     return rules

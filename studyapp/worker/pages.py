@@ -9,26 +9,28 @@ from django.shortcuts import render
 from hits import Arrival, HandBack, money
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
+from studyapp.languages import say, say_count
 from studyapp.models import Attempt
 from studyapp.money.owed import earned, is_too_late, pay_for_part
 from studyapp.sittings.answers import FEEDBACK_LIMIT, Errors
 from studyapp.sittings.arrivals import may_do_another
 from studyapp.sittings.attempts import promise_bonus
-from studyapp.words import count
 from studyapp.worker.instructions import instructions_for
 
 
 def study_facts(terms: Terms) -> dict[str, Any]:
     """What any page may show. It holds nothing of any item or condition."""
     rules, largest = terms.rules, terms.protocol.largest_bonus
+    lease_minutes = math.ceil(terms.lease.total_seconds() / 60)
     return {
-        "title": rules.study.title,
+        "title": say(rules.study.title),
         "platform": terms.platform,
-        "time_limit": count(math.ceil(terms.lease.total_seconds() / 60), "minute"),
+        "time_limit": say_count("{count} minute", "{count} minutes", lease_minutes),
         "pay": money(terms.sitting_pay, rules.pay.currency),
         "largest_bonus": money(largest, rules.pay.currency) if largest else "",
         "minutes": terms.minutes,
         "size": terms.sitting_size,
+        "counts_assistance": rules.design.counts_assistance,
     }
 
 

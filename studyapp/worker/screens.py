@@ -8,6 +8,8 @@ from protocols import Condition, Protocol, Screen, shown_facts
 from protocols.answers import Records
 from protocols.facts import highlighted_kinds
 from protocols.values import column_in, question_in
+from studyapp.languages import say
+from studyapp.words import as_heading
 from studyapp.worker import displays
 from studyapp.worker.displays import Bar, Passage, Piece
 from studyapp.worker.fields import QuestionView, as_given, question_view
@@ -97,11 +99,11 @@ def screen_view(
 
 def check_view(wanted: int, option_labels: Sequence[str], error: str = "") -> ScreenView:
     """An explicit instruction that needs no knowledge, as Prolific's policy requires."""
-    options = {str(value): label for value, label in enumerate(option_labels, start=1)}
-    prompt = f"To show that you are reading, choose “{options[str(wanted)]}”."
+    options = {str(value): say(label) for value, label in enumerate(option_labels, start=1)}
+    prompt = say("To show that you are reading, choose “{option}”.", option=options[str(wanted)])
     return ScreenView(
-        questions=[QuestionView("check", "check", "options", prompt, options, error=error)],
-        passage=Passage([("This page is an attention check.", "")]),
+        questions=[QuestionView("check", "check", "options", prompt, options, error=say(error))],
+        passage=Passage([(say("This page is an attention check."), "")]),
     )
 
 
@@ -127,7 +129,7 @@ def _panels(rules: Condition, facts: Sequence[str], records: Records) -> list[Pa
                 passage=displays.heatmap(record) if display == "heatmap" else passage,
                 words=displays.listed(record, kinds) if kinds and not on_text else None,
                 bars=displays.bars(record) if display == "bars" else None,
-                target=record.get("target"),
+                target=say(record.get("target") or "") or None,
             )
         )
     return panels
@@ -137,11 +139,12 @@ def _columns(rules: Condition, facts: Sequence[str], records: Records) -> list[E
     entries = []
     for fact in facts:
         if column := column_in(fact):
-            heading = column.replace("_", " ")
-            entries.append((heading[0].upper() + heading[1:], records[0]["columns"][column]))
+            entries.append((say(as_heading(column)), records[0]["columns"][column]))
         elif fact == "explanation" and rules.prose_column:
             # The column's name may well be that of the model that wrote it.
-            entries.append(("The program’s explanation", records[0]["columns"][rules.prose_column]))
+            entries.append(
+                (say("The program’s explanation"), records[0]["columns"][rules.prose_column])
+            )
     return entries
 
 
@@ -151,14 +154,18 @@ def _verdict(
     entries, recalled = [], list(filter(None, map(question_in, facts)))
     for fact in facts:
         if fact == "gold":
-            entries.append(("The right answer", records[0]["gold_label"]))
+            entries.append((say("The right answer"), say(records[0]["gold_label"])))
         elif fact == "prediction":
-            entries.append(("The program’s label", records[0]["predicted_label"]))
+            entries.append((say("The program’s label"), say(records[0]["predicted_label"])))
         elif fact == "confidence":
-            heading = "How sure it is" if "prediction" in facts else "How sure the program is"
+            heading = (
+                say("How sure it is") if "prediction" in facts else say("How sure the program is")
+            )
             entries.append((heading, percent(records[0]["confidence"])))
         elif (name := question_in(fact)) and name in answers:
             question = protocol.questions[name]
-            heading = "Your answer" if len(recalled) == 1 else f"Your answer to “{question.prompt}”"
+            heading = say("Your answer")
+            if len(recalled) > 1:
+                heading = say("Your answer to “{question}”", question=say(question.prompt))
             entries.append((heading, as_given(question, answers[name], records)))
     return entries

@@ -9,9 +9,12 @@ from protocols.values import question_in
 from studyapp.design.dealing import count_with_a_text
 from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
+from studyapp.design.terms import Terms
+from studyapp.languages import say
 from studyapp.models import Answer, Attempt
 from studyapp.money.owed import is_too_late, pay_for_finishing
 from studyapp.sittings.answers import TRY_AGAIN, Errors
+from studyapp.sittings.assistance import counts_in
 from studyapp.sittings.attempts import promise_bonus
 from studyapp.sittings.steps import (
     Step,
@@ -29,42 +32,49 @@ from studyapp.worker.screens import ScreenView, check_view, screen_view
 def step_page(
     request: HttpRequest, study: Published, attempt: Attempt, errors: Errors
 ) -> HttpResponse:
-    protocol, sitting = study.protocol, attempt.sitting
-    step, size = current_step(protocol, attempt), count_with_a_text(trials_in(sitting.order))
-    condition = step.trial.condition or sitting.condition
-    facts: dict[str, Any] = {
-        "step": step.key,
+    step, form = current_step(study.protocol, attempt), dict(request.POST.lists())
+    name, facts = step_facts(study.terms, attempt, step)
+    facts |= {
         "error": errors.get(""),
         "is_refused": bool(errors),
-        "size": size,
         "too_late": is_too_late(study, attempt),
     }
-    if step.kind == "consent":
+    if name == "consent":
         promise_bonus(study, attempt)
         facts["pay"] = study.money(pay_for_finishing(attempt, study.terms))
-        return page(request, study, "consent", consent=study.design.consent, **facts)
+        facts["consent"] = study.design.consent
+    elif name == "question":
+        facts |= {"view": view_at(study, attempt, step, request, errors), "counts": counts_in(form)}
+    return page(request, study, name, **facts)
+
+
+def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[str, Any]]:
+    """A step's template, and those of its facts that need no database."""
+    protocol, sitting = terms.protocol, attempt.sitting
+    size = count_with_a_text(trials_in(sitting.order))
+    condition = step.trial.condition or sitting.condition
+    facts: dict[str, Any] = {"step": step.key, "size": size}
+    if step.kind in ("consent", "pledge"):
+        return step.kind, facts
     if step.kind == "warning":
-        warning = study.rules.content_warnings[sitting.dataset]
-        return page(request, study, "warning", warning=warning, **facts)
-    facts["instructions"] = instructions_for(study.terms, condition)
+        return "warning", facts | {"warning": say(terms.rules.content_warnings[sitting.dataset])}
+    facts["instructions"] = instructions_for(terms, condition)
     if step.kind == "instructions":
-        return page(request, study, "instructions", **facts)
+        return "instructions", facts
     if step.kind == "opening":
         texts = [step.phase.intro] if step.phase and step.opens_phase else []
         texts += [protocol.condition(condition).instructions] * step.opens_block
-        facts |= {"text": "\n\n".join(texts), "opens_block": step.opens_block}
-        return page(request, study, "opening", is_first=not attempt.steps_done, **facts)
-    return page(
-        request,
-        study,
-        "question",
-        view=view_at(study, attempt, step, request, errors),
-        heading=heading(step, attempt.items_done + 1, size),
-        is_example=step.is_example,
-        done=attempt.steps_done,
-        steps=len(sitting_steps(protocol, attempt)),
-        **facts,
-    )
+        return "opening", facts | {
+            "text": "\n\n".join(map(say, texts)),
+            "opens_block": step.opens_block,
+            "is_first": not attempt.steps_done,
+        }
+    return "question", facts | {
+        "heading": heading(step, attempt.items_done + 1, size),
+        "is_example": step.is_example,
+        "done": attempt.steps_done,
+        "steps": len(sitting_steps(protocol, attempt)),
+    }
 
 
 def view_at(
@@ -91,18 +101,22 @@ def view_at(
 
 def heading(step: Step, text_number: int, texts: int) -> str:
     if step.phase is None:
-        return "A quick check"
+        return say("A quick check")
+    trial = ""
     if step.phase.example:
-        trial = "Practice"
-    elif step.phase.has_text:
-        trial = f"Text {text_number} of {texts}" if texts > 1 else ""
-    else:
-        trial = "Questionnaire" if step.phase.asked else ""
-    return " · ".join(filter(None, [trial, screen_name(step.phase, step.number)])) or "Please read"
+        trial = say("Practice")
+    elif step.phase.has_text and texts > 1:
+        trial = say("Text {number} of {total}", number=text_number, total=texts)
+    elif step.phase.asked and not step.phase.has_text:
+        trial = say("Questionnaire")
+    parts = filter(None, [trial, screen_name(step.phase, step.number)])
+    return " · ".join(parts) or say("Please read")
 
 
 def screen_name(phase: Phase, number: int) -> str:
     if len(phase.screens) == 1:
         return ""
-    word = "Question" if all(len(screen.ask) == 1 for screen in phase.screens) else "Page"
-    return f"{word} {number + 1} of {len(phase.screens)}"
+    place = {"number": number + 1, "total": len(phase.screens)}
+    if all(len(screen.ask) == 1 for screen in phase.screens):
+        return say("Question {number} of {total}", **place)
+    return say("Page {number} of {total}", **place)

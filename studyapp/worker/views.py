@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import wraps
 
 from django.db import transaction
@@ -13,8 +12,9 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_http_methods
 
-from hits import Arrival, BadArrival, HandBack, NoSubmission
+from hits import Arrival, BadArrival, HandBack
 from studyapp.design.published import Published, load_published
+from studyapp.languages import speaking
 from studyapp.models import Attempt, Consent
 from studyapp.serving.middleware import content_policy
 from studyapp.sittings import attempts, refusals
@@ -43,15 +43,12 @@ def for_participants(view: View) -> View:
         if study is None:
             return refuse(request, None, refusals.NOT_OPEN)
         try:
-            response = view(request, study, **route)
+            with speaking(study.rules.language):
+                response = view(request, study, **route)
         except TurnedAway as turned:
             response = refuse(request, study, turned.refusal, earlier_work(study, route))
-        except NoSubmission as error:
-            message = f"{error}\n{refusals.NO_SUBMISSION.message}"
-            response = refuse(request, study, replace(refusals.NO_SUBMISSION, message=message))
         except BadArrival as error:
-            refusal = replace(refusals.FORGED, message=str(error), status=400)
-            response = refuse(request, study, refusal)
+            response = refuse(request, study, refusals.bad_arrival(error))
         response["Content-Security-Policy"] = content_policy(
             study.platform.frame_ancestors, study.platform.form_actions
         )

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from studyapp.design.consent import consent_text
 from studyapp.design.draft import draft_design
+from studyapp.design.own_texts import translation_warnings
 from studyapp.management.base import StudyCommand
 from studyapp.words import count
 from studyapp.worker.preview import preview_page
@@ -16,6 +17,8 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         draft = draft_design(self.study)
+        for warning in translation_warnings(self.study, draft):
+            self.warn(warning)
         path = options["out"] or self.study.folder / "preview.html"
         path.write_text(preview_page(draft, consent_text(self.study)), "utf-8")
-        self.stdout.write(f"Open {path} to read every screen of {count(len(draft.items), 'item')}.")
+        self.stdout.write(f"Open {path} to read {count(len(draft.items), 'item')} and every page.")

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from studyapp.design.consent import consent_fault
+from studyapp.design.own_texts import translation_warnings
 from studyapp.design.platforms import platform_for
 from studyapp.errors import StudyError
 from studyapp.folder.own_sheets import set_aside
@@ -34,6 +34,8 @@ class Command(StudyCommand):
         with alone():
             launch = prepare(self.study, reopen=options["reopen"])
             self.stdout.write(describe(launch) + "\n\n")
+            for warning in translation_warnings(self.study, launch.draft):
+                self.warn(warning)
             check_money(launch)
             to_do = still_to_do(launch)
             if not options["yes"]:
@@ -43,7 +45,7 @@ class Command(StudyCommand):
                 return
             if to_do:
                 raise StudyError(" ".join(to_do))
-            if unfit := consent_fault(launch.consent):
+            if unfit := launch.consent_fault:
                 self.warn(f"before real people take part: {unfit}")
             for note in set_aside(self.study.folder) if launch.published is None else []:
                 self.stdout.write(note)

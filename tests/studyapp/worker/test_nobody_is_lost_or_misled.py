@@ -47,7 +47,7 @@ def test_a_used_invitation_says_so_and_when(new_lab):
     Tab().open(url).finish()
     other = Tab().open(url)
     assert other.heading == "This invitation has been used"
-    assert f"{Attempt.objects.get().ended_at:%B %Y at %H:%M} UTC" in other.text
+    assert f"{Attempt.objects.get().ended_at:%Y-%m-%d at %H:%M} UTC" in other.text
     assert "earned" not in other.text
     assert "completion code" in other.follow("open your last page").text
 

@@ -1,0 +1,112 @@
+"""A language's translations: those shipped, under those in the study's own .po files."""
+
+import re
+from functools import cache, lru_cache
+from gettext import GNUTranslations, NullTranslations
+from io import BytesIO
+from pathlib import Path
+
+import polib
+
+from studyapp.errors import StudyError
+from studyapp.folder.study import Study
+from studyapp.languages import po_files
+from studyapp.languages.direction import LEAST_SHARE_OF_WORDS, right_to_left_share
+from studyapp.languages.language import ENGLISH, PLACEHOLDER, Language
+from studyapp.languages.po_files import SHIPPED, filled_in, forms, read_po
+
+CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}")
+#: The shipped Chinese is in simplified characters, which these readers do not use.
+TRADITIONAL_CHINESE = re.compile(r"zh-(hant|tw|hk|mo)\b")
+
+
+def shipped_codes() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.po"))
+
+
+def without_region(code: str) -> str:
+    return code if TRADITIONAL_CHINESE.match(code) else code.partition("-")[0]
+
+
+@cache
+def shipped(code: str) -> polib.POFile:
+    """Empty for a language that is not shipped."""
+    name = without_region(code)
+    return read_po(SHIPPED / f"{name}.po") if name in shipped_codes() else polib.POFile()
+
+
+@cache
+def built_in_entries() -> dict[str, polib.POEntry]:
+    return {entry.msgid: entry for entry in read_po(po_files.TEMPLATE)}
+
+
+def po_files_in(folder: Path) -> list[Path]:
+    # macOS leaves a "._NAME" beside each file on some disks.
+    found = (path for path in folder.glob("*.[pP][oO]") if not path.name.startswith("."))
+    return sorted(found, key=lambda path: (len(path.name), path.name))
+
+
+def own_files(study: Study) -> dict[Path, polib.POFile]:
+    """Every .po in the folder but those whose name, or else header, gives another language."""
+    if not (code := study.file.study.language):
+        return {}
+
+    def is_other(name: str) -> bool:
+        name = name.strip().lower().replace("_", "-")
+        return bool(CODE.fullmatch(name)) and name not in (code, without_region(code))
+
+    files = {path: read_po(path) for path in po_files_in(study.folder) if not is_other(path.stem)}
+    return {
+        path: file
+        for path, file in files.items()
+        if CODE.fullmatch(path.stem.lower().replace("_", "-"))
+        or not is_other(file.metadata.get("Language", ""))
+    }
+
+
+def own_translations(study: Study) -> str | None:
+    """The study's .po files, checked, as the text of one. None if they translate nothing."""
+    code, files = study.file.study.language or "en", own_files(study)
+    if not CODE.fullmatch(code) or not (files or shipped(code) or without_region(code) == "en"):
+        raise StudyError(
+            f"{study.toml}: [study] language: there is no translation for “{code}”. Choose from "
+            f"en, {', '.join(shipped_codes())}. To add a language, give its two- or three-letter "
+            "code there, and run `secondguess translate`."
+        )
+    merged, entries = polib.POFile(wrapwidth=0), {}
+    plural_forms = shipped(code).metadata.get("Plural-Forms", po_files.TWO_FORMS)
+    for path, file in files.items():
+        # gettext's own template leaves these words for the translator to replace.
+        if "EXPRESSION" not in (given := file.metadata.get("Plural-Forms") or plural_forms):
+            plural_forms = given
+        plurals = po_files.count_of_forms(plural_forms, path)
+        for entry in filled_in(file):
+            if english := built_in_entries().get(entry.msgid):
+                po_files.check_entry(entry, english, plurals, path)
+            if entry.msgid in entries and forms(entries[entry.msgid]) != forms(entry):
+                raise StudyError(
+                    f"{path}, line {entry.linenum}: “{entry.msgid}” already has another "
+                    "translation in this study. Keep one."
+                )
+            keys = ("msgid", "msgid_plural", "msgstr", "msgstr_plural")
+            entries[entry.msgid] = polib.POEntry(**{key: getattr(entry, key) for key in keys})
+    merged.metadata = {"Content-Type": "text/plain; charset=UTF-8", "Plural-Forms": plural_forms}
+    merged.extend(entries[text] for text in sorted(entries))
+    return str(merged) if entries else None
+
+
+@lru_cache(maxsize=8)
+def language_named(code: str | None, own: str | None = None) -> Language:
+    """`own` comes from `own_translations`."""
+    if not code:
+        return ENGLISH
+    files = [file for file in (po_files.parse(own or ""), shipped(code)) if file]
+    translations = NullTranslations()
+    for file in files:
+        translations.add_fallback(GNUTranslations(BytesIO(file.to_binary())))
+    words = PLACEHOLDER.sub("", " ".join(form for f in files for e in f for form in forms(e)))
+    return Language(code, translations, right_to_left_share(words) >= LEAST_SHARE_OF_WORDS)
+
+
+def language_of(study: Study) -> Language:
+    return language_named(study.file.study.language, own_translations(study))
