@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from studyapp.design.consent import consent_fault
+from studyapp.design.own_texts import translation_warnings
 from studyapp.design.platforms import platform_for
 from studyapp.design.registration import changes_since_preregistration
 from studyapp.errors import StudyError
@@ -37,6 +37,8 @@ class Command(StudyCommand):
             self.stdout.write(describe(launch) + "\n\n")
             for change in changes_since_preregistration(self.study.folder, launch.draft):
                 self.warn(f"since the preregistration, {change}. The report will list that.")
+            for warning in translation_warnings(self.study, launch.draft):
+                self.warn(warning)
             check_money(launch)
             to_do = still_to_do(launch)
             if not options["yes"]:
@@ -46,7 +48,7 @@ class Command(StudyCommand):
                 return
             if to_do:
                 raise StudyError(" ".join(to_do))
-            if unfit := consent_fault(launch.consent):
+            if unfit := launch.consent_fault:
                 self.warn(f"before real people take part: {unfit}")
             for note in set_aside(self.study.folder) if launch.published is None else []:
                 self.stdout.write(note)
