@@ -24,7 +24,7 @@ from analysis.experiment.api import (
     write_experiment_report,
 )
 from analysis.experiment.power import Forecast
-from analysis.facts import Preregistration, StudyFacts
+from analysis.facts import Preregistration, StudyFacts, Translation
 from analysis.planning import detectable_effect, family_size, power
 from analysis.spreadsheet import restore_text, write_csv
 from analysis.tables.contrasts import Contrast
@@ -36,6 +36,7 @@ __all__ = [
     "Forecast",
     "Preregistration",
     "StudyFacts",
+    "Translation",
     "accuracy",
     "agreement",
     "check_annotations",

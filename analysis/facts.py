@@ -21,6 +21,17 @@ class Preregistration:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Translation:
+    """What participants read, where it is not the protocol's own wording."""
+
+    language: str
+    instructions: str | None = None
+    """Markdown."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """Each under a name, such as "Question q1"."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class StudyFacts:
     """Facts for the participant flow and the appendix. The report says which are left unset."""
 
@@ -32,6 +43,7 @@ class StudyFacts:
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The options' labels as shown, under "q2" to "q5", in the order of their values."""
     content_warning: str | None = None
+    translation: Translation | None = None
     platform: str | None = None
     recruitment: str | None = None
     """How the work was advertised."""

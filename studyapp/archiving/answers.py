@@ -12,13 +12,14 @@ from analysis.cells import composed, folded
 from analysis.columns import standard_headers
 from analysis.vocabulary import WITHHELD
 from protocols import Protocol
+from studyapp.archiving.codebook import COLUMNS
 from studyapp.archiving.withholding import Withholder
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
 from studyapp.models import Answer
 from studyapp.results.answer_files import AnswerFile
-from studyapp.results.export import KNOWN_COLUMNS, export, files_for
+from studyapp.results.export import export, files_for
 from studyapp.results.report import study_answers
 
 ANSWERS, ANNOTATIONS = "answers.csv", "annotations.csv"
@@ -50,8 +51,9 @@ def answer_files(study: Study, published: Published | None) -> list[AnswerFile]:
 
 
 def known_columns(file: AnswerFile) -> pd.DataFrame:
-    table = standard_headers(restore_text(file.table), [], sorted(KNOWN_COLUMNS))
-    return table[[name for name in table if name in KNOWN_COLUMNS]]
+    """A column that the codebook does not explain could hold anything."""
+    table = standard_headers(restore_text(file.table), [], list(COLUMNS))
+    return table[[name for name in table if name in COLUMNS]]
 
 
 def people_of(file: AnswerFile) -> set[str]:

@@ -1,6 +1,6 @@
 """codebook.csv: what each column of the answers holds, and what each question asked."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
@@ -33,6 +33,10 @@ COLUMNS = {
     "seconds": "The time on the question's screen, by the server's clock",
     **{name: f"The answer to {name}; this codebook has a row for the question" for name in FIVE},
     **{f"seconds_{name}": f"The time on {name}'s screen, by the server's clock" for name in FIVE},
+    "copies": "Times that the person copied text on the row's screens; empty if not counted",
+    "tab_leaves": "Times that the person left the tab on the row's screens; empty if not counted",
+    "sitting_copies": "Copies over the whole sitting; empty if not counted",
+    "sitting_tab_leaves": "Leavings of the tab over the whole sitting; empty if not counted",
     "platform": "How the person was recruited",
     "consent_version": "The version of the consent form that the person agreed to",
     "excluded": "true if the row is left out of the analysis",
@@ -48,22 +52,22 @@ VALUES = {
 }
 
 
-def codebook(columns: Mapping[str, Iterable[str]], protocol: Protocol) -> pd.DataFrame:
-    """`columns` are by file name."""
+def codebook(
+    columns: Mapping[str, Iterable[str]], protocol: Protocol, say: Callable[[str], str]
+) -> pd.DataFrame:
+    """`columns` are by file name. `say` gives a text as participants read it."""
     rows = [(file, "column", name, COLUMNS[name], "") for file in columns for name in columns[file]]
-    return pd.DataFrame(
-        [*rows, *question_rows(protocol)], columns=["file", "kind", "name", "meaning", "values"]
-    )
+    rows += [
+        ("", "question", name, say(q.prompt), VALUES.get(q.type) or values(q, say))
+        for name, q in protocol.questions.items()
+    ]
+    return pd.DataFrame(rows, columns=["file", "kind", "name", "meaning", "values"])
 
 
-def question_rows(protocol: Protocol) -> Iterator[tuple[str, ...]]:
-    for name, question in protocol.questions.items():
-        yield "", "question", name, question.prompt, VALUES.get(question.type) or values(question)
-
-
-def values(question: Question) -> str:
+def values(question: Question, say: Callable[[str], str]) -> str:
     options = dict(options_of(question, ()))
     if question.ends:
         options["1"], options[str(question.scale_points)] = question.ends
-    listed = "; ".join(x if text in ("", x) else f"{x} = {text}" for x, text in options.items())
+    read = {value: say(text) for value, text in options.items()}
+    listed = "; ".join(x if text in ("", x) else f"{x} = {text}" for x, text in read.items())
     return f"A JSON list of any of: {listed}" if question.several else listed

@@ -45,23 +45,27 @@ def members(
     names |= {name for key in NAMES for name in known_columns(files[0]).get(key, ())}
     withhold = Withholder(study, published, names, ids_in(files[0]))
     tables = public_tables(files, known.protocol, withhold)
+    measured = known.facts.item_measures or item_measures(study.folder)
     described = Archived(
         protocol=known.protocol,
         declared=known.declared,
-        facts=replace(known.facts, item_measures=item_measures(study.folder)),
+        facts=replace(known.facts, item_measures=measured),
         participants=sorted(set(tables[files[0].path.name]["participant"]) - {""}),
     )
     described = Archived.model_validate(withhold(json.loads(described.model_dump_json())))
     protocol, facts = described.protocol, described.facts
+    book = codebook({name: list(table) for name, table in tables.items()}, protocol, rules.say)
     found = {name: as_csv(table) for name, table in tables.items()} | {
         archived.NAME: described.model_dump_json(indent=2) + "\n",
         "study.toml": tomli_w.dumps(withhold(study_tables(study.file, rules))),
         "consent.md": (facts.consent or withhold(consent_text(study))) + "\n",
-        "codebook.csv": as_csv(codebook({n: list(t) for n, t in tables.items()}, protocol)),
+        "codebook.csv": as_csv(book.map(withhold)),
         "versions.txt": "".join(f"{line}\n" for line in version_lines(dict(facts.versions))),
     }
     if rules.protocol_file:
         found[PROTOCOL] = tomli_w.dumps(protocol.model_dump(mode="json", exclude_defaults=True))
+    if rules.translations:
+        found[f"{rules.study.language}.po"] = withhold(rules.translations)
     if facts.design_hash:
         plan = analysis_plan.AnalysisPlan(protocol, facts.title, facts.design_hash)
         found[analysis_plan.NAME] = plan.text
@@ -69,15 +73,10 @@ def members(
         public = (public_line(line, protocol.columns, withhold, with_texts) for line in lines)
         name = study.explanations.name if with_texts else "scores.jsonl"
         found[name] = "".join(as_json(line) + "\n" for line in public)
-    return found | {name: withhold(text) for name, text in copied_files(study)}
+    return found | {name: withhold(text) for name, text in preregistration_files(study)}
 
 
-def copied_files(study: Study) -> Iterator[tuple[str, str]]:
-    for path in sorted(study.folder.glob("*.po")):
-        # A translator's tool puts names and paths in comments, and a name in the header.
-        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
-        kept = [x for x in lines if x.startswith("#,") or not x.startswith(("#", '"Last-Trans'))]
-        yield path.name, "".join(kept)
+def preregistration_files(study: Study) -> Iterator[tuple[str, str]]:
     if versions := registration.read_registrations(study.folder):
         # In a folder, so that whoever runs the study again does not take it for their own.
         for name in (registration.RECORD, *(each.document for each in versions)):

@@ -36,7 +36,7 @@ FILES = (
     SECRET,
 )
 #: Files of which a study may have any number.
-PATTERNS = ("*.po", DOCUMENTS)
+PATTERNS = ("*.[pP][oO]", DOCUMENTS)
 MOST_BYTES = 10 * 1024**3
 
 

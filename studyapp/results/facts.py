@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
-from analysis import Preregistration, StudyFacts
+from analysis import Preregistration, StudyFacts, Translation
 from hits import money
 from hits.registry import SETTINGS
 from studyapp.design.consent import consent_version
@@ -46,6 +46,7 @@ def planned_facts(terms: Terms, consent: str, records: Records) -> StudyFacts:
             if (labels := q.labels or tuple(q.options.values()))
         },
         content_warning=" ".join(dict.fromkeys(rules.content_warnings.values())) or None,
+        translation=translation(terms),
         platform=terms.platform.title + stand_in,
         recruitment=terms.description,
         filters=SETTINGS[rules.recruit.platform].audience(rules.recruit),
@@ -55,6 +56,32 @@ def planned_facts(terms: Terms, consent: str, records: Records) -> StudyFacts:
         consent_version=consent_version(consent),
         exclusion_rules=rule_sentences(rules),
         versions=versions(records),
+    )
+
+
+def translation(terms: Terms) -> Translation | None:
+    protocol, rules = terms.protocol, terms.rules
+    if not rules.study.language:
+        return None
+    wordings = {
+        **{f"Condition {name}": [c.instructions] for name, c in protocol.conditions.items()},
+        **{f"Phase {phase.name}": [phase.intro] for phase in protocol.phases},
+        **{
+            f"Question {name}": [q.prompt, *q.options.values(), *q.labels, *q.ends]
+            for name, q in protocol.questions.items()
+        },
+        **{f"Warning for {name}": [text] for name, text in rules.content_warnings.items()},
+    }
+    texts = {}
+    for name, wording in wordings.items():
+        first, *options = read = [rules.say(text) for text in wording]
+        if read != wording:
+            texts[name] = first + f" ({' / '.join(options)})" * bool(options)
+    instructions = rules.say(protocol.instructions)
+    return Translation(
+        language=rules.study.language,
+        instructions=None if instructions == protocol.instructions else instructions,
+        texts=texts,
     )
 
 

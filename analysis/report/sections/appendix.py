@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from analysis.annotations import SECONDS
-from analysis.facts import Preregistration, StudyFacts
+from analysis.facts import Preregistration, StudyFacts, Translation
 from analysis.report.blocks import Block, Facts, Heading, Paragraph, Quotation, Section
 from analysis.report.results import Results
 from analysis.report.wording import counted
@@ -72,6 +72,7 @@ def checklist(
         ),
         Heading("D1. Instructions given to participants"),
         *shown,
+        *translation(study.translation),
         Heading("D2. Recruitment and payment"),
         Facts({**recruitment, **times}),
         Heading("D3. Consent"),
@@ -90,6 +91,14 @@ def checklist(
         Facts({"Design hash": study.design_hash, "Versions": software}),
     ]
     return Section("appendix", "Methods and ethics", blocks)
+
+
+def translation(read: Translation | None) -> Iterator[Block]:
+    if read:
+        differs = " They read the above as follows." * bool(read.instructions or read.texts)
+        yield Paragraph(f"Participants’ pages were in the language “{read.language}”.{differs}")
+        yield from [Quotation(read.instructions)] if read.instructions else []
+        yield from [Facts(read.texts)] if read.texts else []
 
 
 def preregistration(plan: Preregistration | None) -> Iterator[Block]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from studyapp.design.consent import consent_fault, consent_text
+from studyapp.design.consent import consent_fault, written_consent
 from studyapp.design.draft import Draft, draft_design
 from studyapp.management.base import StudyCommand
 
@@ -29,7 +29,7 @@ class Command(StudyCommand):
         self.stdout.write(
             f"Wrote {path} for an ethics board: pay, what is stored, and the screens."
         )
-        if unfit := consent_fault(consent_text(self.study)):
+        if unfit := consent_fault(written_consent(self.study)):
             self.warn(f"before a board reads it: {unfit}")
 
     def preregister(self, draft: Draft, amend: bool) -> None:

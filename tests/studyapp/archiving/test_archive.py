@@ -2,21 +2,29 @@ import base64
 import csv
 import json
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
 from contextlib import contextmanager
 from io import StringIO
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from django.conf import settings
 
+from analysis import write_csv
+from analysis.diagnostics.faithfulness import ITEMS_TABLE, MEASURES
+from analysis.vocabulary import ITEM
 from explain import read_records, write_records
 from protocols import BUILTIN, builtin, load_protocol
 from studyapp.archiving.codebook import COLUMNS, codebook
+from studyapp.diagnosing.measuring import scores_id
 from studyapp.folder.study import load_study
 from studyapp.models import Attempt, FrozenDesign, Invitation, Participant, Posting
 from studyapp.results.export import KNOWN_COLUMNS
+from studyapp.results.rows import COUNT_COLUMNS
 from tests.studyapp import made_up
 from tests.studyapp.sittings.samples import advice
 
@@ -25,7 +33,11 @@ SURVEY = {"name": "survey", "screens": [{"ask": ["why"]}]}
 HYPOTHESIS = {"hypothesis": "Shapley helps."}
 WITHOUT_MODELS = """
 import runpy, sys
-sys.modules.update(dict.fromkeys(["torch", "transformers", "captum", "sklearn"]))
+class Absent:
+    def find_spec(name, *_):
+        if name in ("torch", "transformers", "captum", "sklearn"):
+            raise ModuleNotFoundError(name, name=name)
+sys.meta_path.insert(0, Absent)
 runpy.run_module("studyapp", run_name="__main__")
 """
 
@@ -92,7 +104,7 @@ def take_part(lab, name, typed):
     return tab
 
 
-@pytest.mark.usefixtures("no_figures")
+@pytest.mark.usefixtures("no_figures", "database")
 def test_a_platform_study_names_nobody_and_gives_the_same_tables_elsewhere(new_lab, tmp_path):
     lab = new_lab("prolific", texts=4, study=HYPOTHESIS, ethics={"board": "Board of Examples"})
     lab.edit(recruit={"filters": {"previous_studies_blocklist": ["5e1f00dd00dd"]}})
@@ -202,6 +214,39 @@ def test_a_file_of_answers_keeps_its_simulated_mark_but_not_its_ids_or_extra_col
         assert b"SIMULATED" in contents[name]
 
 
+@pytest.mark.usefixtures("no_figures")
+def test_translations_counts_and_faithfulness_are_carried(new_lab, tmp_path):
+    lab = new_lab(study=HYPOTHESIS | {"language": "en"}, wording={"q3": "Up or down?"})
+    lab.edit(design={"assistance": ["count"]}, exclusions={"copies": 3})
+    entry = 'msgid "Up or down?"\nmsgstr "Omhoog of omlaag?"\n'
+    (lab.folder / "mine.po").write_text(f"#: /srv/alice/study.toml:3\n{entry}")
+    (lab.folder / "report").mkdir()
+    measured = [
+        {name: getattr(record, name) for name in ITEM}
+        | {"scores_id": scores_id(record), **dict.fromkeys(MEASURES, n / 7 if n else None)}
+        for n, record in enumerate(made_up.records(2))
+    ]
+    write_csv(pd.DataFrame(measured), lab.folder / f"report/{ITEMS_TABLE}.csv")
+    lab.run("preregister")
+    assert "how often they copied text" in (lab.folder / "ethics.html").read_text()
+    lab.publish().complete("p1", "p2")
+    lab.run("export")
+    lab.run("analyze")
+    lab.run("archive", path := tmp_path / "public.zip")
+
+    assert {name for _, name in found_in(path, ["Omhoog of omlaag?"])} == {
+        *("en.po", "codebook.csv", "archive.json", "report/index.html"),
+        *("preregistration/preregistration.html", "preregistration/preregistration.json"),
+    }
+    assert found_in(path, ["alice"]) == []
+    contents = members(path)
+    for name in ("annotations.csv", "answers.csv"):
+        assert contents[name] == (lab.folder / name).read_bytes()
+    assert b"copied text 3 or more" in contents["preregistration/preregistration.html"]
+    name = "report/faithfulness_people.csv"
+    assert contents[name] == (lab.folder / name).read_bytes()
+
+
 def test_a_study_with_no_answers_gets_one_message_and_nothing_is_overwritten(new_lab, tmp_path):
     lab = new_lab()
     assert "nothing to archive" in lab.fails("archive")
@@ -215,6 +260,7 @@ def test_a_study_with_no_answers_gets_one_message_and_nothing_is_overwritten(new
     assert mine.read_text() == "Mine"
 
 
+@pytest.mark.full
 @pytest.mark.usefixtures("no_figures")
 def test_a_new_study_in_an_unpacked_archive_inherits_none_of_its_facts(new_lab, tmp_path):
     lab = new_lab(study=HYPOTHESIS)
@@ -233,12 +279,12 @@ def test_a_new_study_in_an_unpacked_archive_inherits_none_of_its_facts(new_lab, 
 
 
 def test_the_codebook_explains_every_column_and_every_question():
-    assert COLUMNS.keys() == KNOWN_COLUMNS
+    assert COLUMNS.keys() == {*KNOWN_COLUMNS, *COUNT_COLUMNS}
     for name in BUILTIN:
-        book = codebook({}, protocol := builtin(name)).set_index("name")
+        book = codebook({}, protocol := builtin(name), str).set_index("name")
         assert dict(book["meaning"]) == {n: q.prompt for n, q in protocol.questions.items()}
         assert book["values"].ne("").all()
-    values = codebook({}, builtin("decision")).set_index("name")["values"]
+    values = codebook({}, builtin("decision"), str).set_index("name")["values"]
     assert values["sure"] == "1 = Guessing; 2; 3; 4; 5 = Certain"
 
 
@@ -268,3 +314,15 @@ def test_every_protocol_goes_from_preregistration_to_archive_with_no_model_libra
         run("analyze", folder=folder)
     assert tables(folder / "report") == tables(folder / "published") == original
     assert load_study(folder).protocol == protocol
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_a_stored_archive_and_preregistration_go_on_opening(new_lab, tmp_path):
+    stored = Path(__file__).parents[1] / "storage/released/preregistered"
+    lab = new_lab()
+    lab.run("restore", stored / "backup.zip", "--yes")
+    assert "[design] raters was 2 and is now 1" in lab.fails("preregister")
+    with unpacked(lab, Path(shutil.copy(stored / "archive.zip", tmp_path))) as folder:
+        assert "departs from its preregistration in 1 way" in lab.run("analyze")
+    for name in ("flow.csv", "attrition.csv"):
+        assert tables(folder / "report")[name] == tables(folder / "published")[name]
