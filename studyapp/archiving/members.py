@@ -54,7 +54,7 @@ def members(
     )
     described = Archived.model_validate(withhold(json.loads(described.model_dump_json())))
     protocol, facts = described.protocol, described.facts
-    book = codebook({name: list(table) for name, table in tables.items()}, protocol, rules.say)
+    book = codebook({name: t.columns for name, t in tables.items()}, protocol, rules.say)
     found = {name: as_csv(table) for name, table in tables.items()} | {
         archived.NAME: described.model_dump_json(indent=2) + "\n",
         "study.toml": tomli_w.dumps(withhold(study_tables(study.file, rules))),

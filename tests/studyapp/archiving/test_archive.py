@@ -299,7 +299,7 @@ def test_every_protocol_goes_from_preregistration_to_archive_with_no_model_libra
         assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
 
     protocol = builtin(preset)
-    lab = new_lab(protocol=preset, study=HYPOTHESIS, design={"raters": 2})
+    lab = new_lab(protocol=preset, study=HYPOTHESIS)
     records = made_up.records(max(protocol.texts_per_sitting, 4), methods=made_up.METHODS)
     write_records(lab.folder / "explanations.jsonl", records)
     run("preregister", folder=lab.folder)
