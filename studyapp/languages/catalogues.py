@@ -73,7 +73,7 @@ def own_translations(study: Study) -> str | None:
             f"en, {', '.join(shipped_codes())}. To add a language, give its two- or three-letter "
             "code there, and run `secondguess translate`."
         )
-    merged, entries = polib.POFile(wrapwidth=0), {}
+    merged, entries = polib.POFile(wrapwidth=0), dict[str, polib.POEntry]()
     plural_forms = shipped(code).metadata.get("Plural-Forms", po_files.TWO_FORMS)
     for path, file in files.items():
         # gettext's own template leaves these words for the translator to replace.
@@ -85,7 +85,7 @@ def own_translations(study: Study) -> str | None:
                 po_files.check_entry(entry, english, plurals, path)
             if entry.msgid in entries and forms(entries[entry.msgid]) != forms(entry):
                 raise StudyError(
-                    f"{path}, line {entry.linenum}: “{entry.msgid}” already has another "
+                    f"{path}: “{entry.msgid}” already has another "
                     "translation in this study. Keep one."
                 )
             keys = ("msgid", "msgid_plural", "msgstr", "msgstr_plural")

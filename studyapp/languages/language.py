@@ -23,10 +23,15 @@ class Language:
     translations: NullTranslations = field(default_factory=NullTranslations)
     is_right_to_left: bool = False
 
+    @property
+    def attributes(self) -> dict[str, str]:
+        """For an HTML element that holds it."""
+        return {"lang": self.code, "dir": "rtl" if self.is_right_to_left else "ltr"}
+
     def say(self, text: str, **values: object) -> str:
         """Translate a text and fill it in. One that has no translation stays as it is."""
         if isinstance(text, Phrase):
-            text, values = text.pattern, text.values | values
+            values, text = text.values | values, text.pattern
         # To gettext, the empty text asks for the catalogue's header.
         return self.fill(self.translations.gettext(text), values) if text else ""
 

@@ -63,7 +63,7 @@ def count_of_forms(plural_forms: str, path: Path) -> int:
 
 def check_entry(entry: polib.POEntry, english: polib.POEntry, plurals: int, path: Path) -> None:
     """`english` is the built-in entry that it translates."""
-    place = f"{path}, line {entry.linenum}: the translation of “{entry.msgid}”"
+    place = f"{path}: the translation of “{entry.msgid}”"
     if english.msgid_plural and not (len(forms(entry)) == plurals and entry.msgstr_plural):
         raise StudyError(
             f"{place} needs a msgid_plural line, and msgstr[0] to msgstr[{plurals - 1}], one for "

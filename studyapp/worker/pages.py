@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from hits import Arrival, HandBack, money
+from hits import Arrival, HandBack, Offer, money
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.languages import say, say_count
@@ -40,8 +40,15 @@ def page(request: HttpRequest, study: Published, name: str, **facts: Any) -> Htt
 
 
 def offer_page(request: HttpRequest, study: Published, **facts: Any) -> HttpResponse:
-    facts |= {"warning": study.offer.content_warning, "description": study.offer.description}
-    return page(request, study, "offer", instructions=instructions_for(study.terms, ""), **facts)
+    return page(request, study, "offer", **offer_facts(study.terms, study.offer), **facts)
+
+
+def offer_facts(terms: Terms, offer: Offer) -> dict[str, Any]:
+    return {
+        "warning": offer.content_warning,
+        "description": offer.description,
+        "instructions": instructions_for(terms, ""),
+    }
 
 
 def earlier_earnings(study: Published, attempt: Attempt) -> str:
@@ -69,29 +76,42 @@ def last_page(
 ) -> HttpResponse:
     if attempt.finished:
         promise_bonus(study, attempt)
-    cents, too_late = earned(attempt, study.terms), is_too_late(study, attempt)
+    too_late, has_code = is_too_late(study, attempt), has_code_for_finishing(study, attempt)
     return page(
         request,
         study,
         "last",
+        **last_facts(study.terms, study.offer, attempt, too_late=too_late, has_code=has_code),
         error=errors.get(""),
-        answer_bonus=study.money(attempt.answer_bonus),
-        outcome=attempt.outcome,
-        earned=study.money(cents) if cents else "",
         earlier=earlier_earnings(study, attempt),
-        too_late=too_late,
-        has_code_for_finishing=has_code_for_finishing(study, attempt),
-        # Where part of a reward cannot be paid, handing in no work would claim all of it.
-        back=way_back(study, attempt)
-        if (cents or study.platform.pays_part) and not too_late
-        else HandBack(),
-        worker=attempt.participant.worker,
-        consent_version=attempt.consent_id,
         another=may_do_another(study, attempt),
-        feedback=attempt.feedback,
         draft=request.POST.get("feedback", ""),
-        feedback_limit=FEEDBACK_LIMIT,
     )
+
+
+def last_facts(
+    terms: Terms, offer: Offer, attempt: Attempt, *, too_late: bool, has_code: bool
+) -> dict[str, Any]:
+    """Those that need no database. `has_code` is for the code for finishing."""
+    cents, currency = earned(attempt, terms), terms.rules.pay.currency
+    arrival = Arrival(
+        attempt.participant.worker, attempt.posting_id, attempt.submission_id, attempt.return_to
+    )
+    # Where part of a reward cannot be paid, handing in no work would claim all of it.
+    can_hand_in = (cents or terms.platform.pays_part) and not too_late
+    back = terms.platform.hand_back(offer, arrival, finished=has_code)
+    return {
+        "answer_bonus": money(attempt.answer_bonus, currency),
+        "outcome": attempt.outcome,
+        "earned": money(cents, currency) if cents else "",
+        "too_late": too_late,
+        "has_code_for_finishing": has_code,
+        "back": back if can_hand_in else HandBack(),
+        "worker": attempt.participant.worker,
+        "consent_version": attempt.consent_id,
+        "feedback": attempt.feedback,
+        "feedback_limit": FEEDBACK_LIMIT,
+    }
 
 
 def has_code_for_finishing(study: Published, attempt: Attempt) -> bool:
@@ -100,9 +120,8 @@ def has_code_for_finishing(study: Published, attempt: Attempt) -> bool:
     return attempt.finished or (not study.platform.pays and finished.exists())
 
 
-def way_back(study: Published, attempt: Attempt) -> HandBack:
-    arrival = Arrival(
-        attempt.participant.worker, attempt.posting_id, attempt.submission_id, attempt.return_to
+def way_back_after_declining(terms: Terms, offer: Offer) -> HandBack:
+    platform = terms.platform
+    return (
+        platform.hand_back(offer, Arrival(""), finished=False) if platform.pays_part else HandBack()
     )
-    finished = has_code_for_finishing(study, attempt)
-    return study.platform.hand_back(study.offer, arrival, finished=finished)

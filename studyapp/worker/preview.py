@@ -1,110 +1,62 @@
-"""Every screen of every item, for the researcher."""
+"""preview.html: a list of the items, and every page that a participant can meet."""
 
-import random
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from protocols import Phase, Protocol, key_of, read_answer, simulated_values
-from protocols.answers import Records
-from studyapp.design.dealing import PlannedTrial
+from protocols.facts import WORD_KINDS
 from studyapp.design.draft import Draft
-from studyapp.sittings.invented_texts import example_records
-from studyapp.sittings.steps import check_labels
-from studyapp.worker.instructions import instructions_for
-from studyapp.worker.pages import study_facts
-from studyapp.worker.screens import ScreenView, check_view, screen_view
-from studyapp.worker.step_pages import screen_name
+from studyapp.languages import ENGLISH, speaking
+from studyapp.worker import displays
+from studyapp.worker.displays import Passage
+from studyapp.worker.every_page import every_page
+from studyapp.worker.trial_previews import TrialPreview, distinct_trials, previews, trial_preview
 
-STYLES = ("pages.css", "screens.css", "researcher.css")
+__all__ = ["TrialPreview", "distinct_trials", "preview_page", "previews", "trial_preview"]
+
+STYLES = ("pages.css", "screens.css", "researcher.css", "preview.css")
+Record = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class TrialPreview:
-    phase: Phase
-    condition: str
-    records: Records
-    #: Each question that has a key, with that key.
-    keys: dict[str, str]
-    screens: list[tuple[str, ScreenView]]
+class ListedText:
+    """One text under one model."""
+
+    #: Its record under each method, with the text as that method highlights it.
+    items: list[tuple[Record, Passage]]
+    trials: list[TrialPreview]
 
 
-def distinct_trials(
-    protocol: Protocol, trials: Iterable[PlannedTrial], records: Mapping[int, Mapping[str, Any]]
-) -> list[PlannedTrial]:
-    """By phase, then text. Two explanations side by side count once, whichever is A."""
-    phases, conditions = [phase.name for phase in protocol.phases], ["", *protocol.conditions]
+def listed_texts(draft: Draft, records: Mapping[int, Record]) -> list[ListedText]:
+    def place(record: Record) -> tuple[str, ...]:
+        return record["dataset"], record["text_id"], record["model"]
 
-    def place(trial: PlannedTrial) -> tuple[object, ...]:
-        names = ("dataset", "text_id", "model", "method")
-        shown = sorted(tuple(records[i][name] or "" for name in names) for i in trial.records)
-        condition = conditions.index(trial.condition) if protocol.conditions else 0
-        return phases.index(trial.phase), [names[:2] for names in shown[:1]], condition, shown
-
-    distinct = {(t.phase, t.condition, frozenset(t.records)): t for t in trials if not t.check}
-    return sorted(distinct.values(), key=place)
+    protocol, planned = draft.terms.protocol, (t for s in draft.sittings for t in s.trials)
+    texts: dict[tuple[str, ...], ListedText] = defaultdict(lambda: ListedText([], []))
+    for record in sorted(records.values(), key=lambda r: (place(r), r["method"] or "")):
+        texts[place(record)].items.append((record, displays.highlighted(record, WORD_KINDS)))
+    with_a_text = [trial for trial in distinct_trials(protocol, planned, records) if trial.records]
+    for trial in previews(protocol, with_a_text, records):
+        texts[place(trial.records[0])].trials.append(trial)
+    return list(texts.values())
 
 
-def trial_preview(
-    protocol: Protocol, phase: Phase, condition: str, records: Records, number: int
-) -> TrialPreview:
-    """`number` keeps the fields of one page's many forms apart."""
-    questions, rng = protocol.questions, random.Random(number)
-    made_up = {
-        name: read_answer(
-            questions[name], simulated_values(questions[name], records, rng, 1), records
-        )
-        for name in phase.asked
-    }
-    keys = {name: key_of(questions[name], records[0] if records else None) for name in phase.asked}
-    screens = []
-    for place, screen in enumerate(phase.screens):
-        view = screen_view(protocol, screen, condition, records, made_up)
-        renamed = [replace(q, name=f"{q.name}-{number}") for q in view.questions]
-        screens.append(
-            (screen_name(phase, place) or "The screen", replace(view, questions=renamed))
-        )
-    return TrialPreview(phase, condition, records, {n: k for n, k in keys.items() if k}, screens)
-
-
-def previews(
-    protocol: Protocol, trials: Sequence[PlannedTrial], records: Mapping[int, Mapping[str, Any]]
-) -> list[TrialPreview]:
-    return [
-        trial_preview(
-            protocol, protocol.phase(t.phase), t.condition, [records[i] for i in t.records], number
-        )
-        for number, t in enumerate(trials)
-    ]
-
-
-def preview_page(draft: Draft, consent: str) -> str:
-    """One file that needs no server."""
-    terms, protocol, static = draft.terms, draft.terms.protocol, settings.PACKAGE / "static"
+def preview_page(draft: Draft, consent: str, *, with_items: bool = True) -> str:
+    """One file that needs no server. Without the list of items it holds no answer key."""
+    rules, static = draft.terms.rules, settings.PACKAGE / "static"
     records = {i: draft.records[i].model_dump(mode="json") for i in draft.list_numbers}
-    trials = distinct_trials(protocol, (t for s in draft.sittings for t in s.trials), records)
-    examples = [
-        (p, name) for p in protocol.phases if p.example for name in protocol.conditions_of(p)
-    ]
-    facts = {
-        "styles": [(static / name).read_text("utf-8") for name in STYLES],
-        "consent": consent,
-        "warnings": terms.rules.content_warnings,
-        "instructions": {
-            name: instructions_for(terms, name) for name in protocol.conditions or [""]
-        },
-        "intros": {phase.name: phase.intro for phase in protocol.phases if phase.intro},
-        "examples": [
-            trial_preview(protocol, phase, name, example_records(protocol, name), len(trials) + n)
-            for n, (phase, name) in enumerate(examples)
-        ],
-        "check": check_view(2, check_labels(protocol))
-        if terms.rules.design.attention_checks
-        else None,
-        "item_count": len(records),
-        "trials": previews(protocol, trials, records),
-    }
-    return render_to_string("dashboard/preview.html", study_facts(terms) | facts)
+    with speaking(rules.language):
+        facts = {
+            "page_language": ENGLISH,
+            "title": rules.study.title,
+            "styles": [(static / name).read_text("utf-8") for name in STYLES],
+            "script": (static / "preview.js").read_text("utf-8"),
+            "item_count": len(records),
+            "texts": listed_texts(draft, records) if with_items else [],
+            "groups": every_page(draft, consent, records),
+        }
+        return render_to_string("dashboard/preview.html", facts)

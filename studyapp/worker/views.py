@@ -12,7 +12,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_http_methods
 
-from hits import Arrival, BadArrival, HandBack
+from hits import Arrival, BadArrival
 from studyapp.design.published import Published, load_published
 from studyapp.languages import speaking
 from studyapp.models import Attempt, Consent
@@ -23,7 +23,7 @@ from studyapp.sittings.arrivals import admit, why_nobody_can_start
 from studyapp.sittings.refusals import TurnedAway
 from studyapp.worker.errors import refuse
 from studyapp.worker.landing import landing
-from studyapp.worker.pages import last_page, offer_page, page, stop_page
+from studyapp.worker.pages import last_page, offer_page, page, stop_page, way_back_after_declining
 from studyapp.worker.step_pages import step_page
 from studyapp.worker.throttle import count_arrival
 from studyapp.worker.tokens import attempt_named, task_url
@@ -140,9 +140,7 @@ def stop(request: HttpRequest, study: Published, token: str) -> HttpResponse:
 @require_GET
 @for_participants
 def declined(request: HttpRequest, study: Published) -> HttpResponse:
-    platform = study.platform
-    back = platform.hand_back(study.offer, Arrival(""), finished=False)
-    return page(request, study, "declined", back=back if platform.pays_part else HandBack())
+    return page(request, study, "declined", back=way_back_after_declining(study.terms, study.offer))
 
 
 @require_GET

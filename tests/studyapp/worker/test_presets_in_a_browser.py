@@ -42,9 +42,7 @@ def test_each_kind_of_page_of_a_preset_works_on_a_phone_and_passes_axe(browser, 
         found["last"] = faults(page)
         lab.run("preview")
         page.goto((lab.folder / "preview.html").as_uri())
-        page.evaluate(
-            "document.querySelectorAll('.item ~ .item ~ .item ~ .item').forEach(x => x.remove())"
-        )
+        page.locator(".listed > summary").first.click()
         found["preview"] = faults(page)
     assert len(found) >= 5
     assert [problems for problems in found.values() if problems] == []

@@ -84,7 +84,7 @@ def test_markup_and_other_scripts_show_as_typed(new_lab):
     assert tab.until("q5").passage == text
     assert marks(tab) == [("important", "שלום"), ("uncertain", '"><b>x</b>')]
     lab.run("preview")
-    assert "<script" not in (lab.folder / "preview.html").read_text()
+    assert (lab.folder / "preview.html").read_text().count("<script") == 1
 
 
 def test_nobody_sees_a_text_twice_under_any_model_or_method(new_lab, database):
