@@ -4,7 +4,7 @@ import pytest
 
 from studyapp.cli import COMMANDS
 from studyapp.importing.column_map import load_map
-from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS
+from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, COUNT_COLUMNS
 from tests.studyapp.manual.command_list import PAGE, page
 
 ROOT = PAGE.parents[1]
@@ -39,7 +39,9 @@ def test_the_formats_page_names_every_column_and_its_map_loads(tmp_path):
     text = read(ROOT / "docs/formats.md")
     between = {f"seconds_q{number}" for number in (2, 3, 4)}
     assert {
-        name for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS if f"`{name}`" not in text
+        name
+        for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS + COUNT_COLUMNS
+        if f"`{name}`" not in text
     } == between
     (tmp_path / "map.toml").write_text(re.search(r"```toml\n(.*?)```", text, re.S)[1])
     assert load_map(tmp_path / "map.toml").values == {"q3": {"higher": "yes", "lower": "no"}}
