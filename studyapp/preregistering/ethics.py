@@ -34,5 +34,5 @@ def ethics_page(study: Study, draft: Draft) -> str:
         ],
     }
     summary = render_to_string("documents/ethics.html", context)
-    page = preview_page(draft, consent)
+    page = preview_page(draft, consent).replace("<title>Preview", "<title>For ethics review", 1)
     return re.sub(r"<body\b[^>]*>", lambda body: body[0] + summary, page, count=1)

@@ -17,22 +17,23 @@ MEANINGS = {
 def measure_rows(terms: Terms) -> Iterator[tuple[str, str]]:
     protocol = terms.protocol
     for name, question in protocol.questions.items():
-        phases = [p.name for p in protocol.phases if p.is_analysed and name in p.asked]
+        phases = [f"“{p.name}”" for p in protocol.phases if p.is_analysed and name in p.asked]
         meanings = "; ".join(MEANINGS[measure] for measure in measures_of(question))
         if phases and meanings:
-            yield name, f"In {', '.join(phases)}: {meanings}."
+            yield name, f"{meanings[0].upper()}{meanings[1:]}, in phase {' and '.join(phases)}."
     if gain := protocol.analysis.gain:
-        yield "gain", f"Accuracy on {gain.question} in {gain.after}, minus that in {gain.before}."
+        after = f"Accuracy on “{gain.question}” in phase “{gain.after}”"
+        yield "gain", f"{after}, minus that in “{gain.before}”."
     if reliance := protocol.analysis.reliance:
         text = (
-            f"How often {reliance.final} in {reliance.phase} follows the model (agreement), does "
-            "so where the model is wrong (over-reliance), and does not where it is right "
-            "(under-reliance)."
+            f"How often the answer to “{reliance.final}” in phase “{reliance.phase}” follows the "
+            "model (agreement), does so where the model is wrong (over-reliance), and does not "
+            "where it is right (under-reliance)."
         )
         if reliance.initial:
             text += (
-                f" Against {reliance.initial}: switching to the model’s answer, and ending right "
-                "where only the model (RAIR) or only the person (RSR) was right at first."
+                f" Against “{reliance.initial}”: switching to the model’s answer, and ending "
+                "right where only the model (RAIR) or only the person (RSR) was right at first."
             )
         yield "reliance", text
 
@@ -41,14 +42,14 @@ def primary_sentence(terms: Terms) -> str:
     protocol = terms.protocol
     if (primary := protocol.analysis.primary) is None:
         return "No comparison is primary: every one is corrected for the others."
-    measure, pair = primary.measure.replace("_", "-"), f"{primary.first} minus {primary.second}"
+    measure, pair = primary.measure.replace("_", "-"), f"“{primary.first}” minus “{primary.second}”"
     if not primary.question:
-        what = f"accuracy on {primary.first} minus accuracy on {primary.second}"
+        what = f"accuracy on “{primary.first}” minus accuracy on “{primary.second}”"
     elif measure == "preference" and primary.first not in protocol.conditions:
-        what = f"the preference on {primary.question}, " + (
+        what = f"the preference on “{primary.question}”, " + (
             pair if primary.first else "between the two methods shown"
         )
     else:
         kind = "condition" if protocol.conditions else "method"
-        what = f"{measure} on {primary.question}, {kind} {pair}"
-    return f"The primary comparison is {what}, in phase {primary.phase}. Its p is not corrected."
+        what = f"{measure} on “{primary.question}”, {kind} {pair}"
+    return f"The primary comparison is {what}, in phase “{primary.phase}”. Its p is not corrected."

@@ -45,7 +45,7 @@ def test_it_answers_aspredicteds_questions_from_the_study(new_lab):
     written = text(lab, "preregistration.html")
     for fact in (
         *("Nobody has answered yet", "Shapley <b>helps</b>.", "Up or down?", "under 2 seconds"),
-        *("accuracy on q1, method ss minus loo", "200 annotations", detects),
+        *("accuracy on “q1”, method “ss” minus “loo”", "200 annotations", detects),
         FrozenDesign.objects.get().hash,
     ):
         assert fact in written
@@ -62,6 +62,7 @@ def test_a_protocols_conditions_measures_and_stored_answers_are_described(new_la
     for fact in ("3 conditions. Each participant is in one", "RAIR", "No comparison is primary"):
         assert fact in written
     for_the_board = text(lab, "ethics.html")
+    assert for_the_board.startswith("For ethics review")
     for fact in (
         *("X-17", "$1.50, and up to $0.10", "id on Prolific", "not about a text: Age?"),
         *("in answer to: Why?", "You may stop at any time.", "A program gives reasons.", "funny"),
