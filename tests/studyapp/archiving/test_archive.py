@@ -215,6 +215,7 @@ def test_a_file_of_answers_keeps_its_simulated_mark_but_not_its_ids_or_extra_col
 
 
 @pytest.mark.usefixtures("no_figures")
+@pytest.mark.full
 def test_translations_counts_and_faithfulness_are_carried(new_lab, tmp_path):
     lab = new_lab(study=HYPOTHESIS | {"language": "en"}, wording={"q3": "Up or down?"})
     lab.edit(design={"assistance": ["count"]}, exclusions={"copies": 3})

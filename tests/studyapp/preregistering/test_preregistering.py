@@ -120,6 +120,7 @@ def test_publish_warns_of_each_change_and_the_report_lists_it_after_a_restore(ne
         assert fact in written
 
 
+@pytest.mark.full
 def test_moving_the_server_is_no_departure(new_lab):
     lab = new_lab("prolific", study=HYPOTHESIS, recruit={"url": "http://127.0.0.1:8000"})
     lab.run("preregister")
