@@ -44,5 +44,7 @@ class StudyFacts:
     """People by condition. These two count those who left before their first answer."""
     replaced_texts: int | None = None
     """Texts redrawn because a method found no important or no uncertain word in them."""
+    skipped_texts: int = 0
+    """Texts that the researcher dropped before launch, each replaced by another."""
     item_measures: Sequence[Mapping[str, Any]] = ()
     """The rows of faithfulness_items.csv, to set beside people's answers."""

@@ -12,6 +12,7 @@ from studyapp.design.layout import sitting_order
 from studyapp.design.spreading import every_pair, williams_row
 from studyapp.design.text_lists import Catalogue, Text, method_lists, text_lists
 from studyapp.errors import StudyError
+from studyapp.explaining.replacements import as_first_drawn
 from studyapp.folder.people_keys import Design
 
 T = TypeVar("T")
@@ -50,7 +51,9 @@ def lay_out(
     protocol: Protocol, records: Sequence[Record], design: Design, seed: int
 ) -> list[PlannedSitting]:
     """Every sitting, in an order that leaves a study closed early still balanced."""
-    dealer = Dealer(protocol, Catalogue(records), design, random.Random(seed))
+    # Skipping one text must move no other.
+    catalogue = Catalogue(as_first_drawn(records))
+    dealer = Dealer(protocol, catalogue, design, random.Random(seed))
     return list(dealer.by_condition() if protocol.conditions else dealer.by_method(seed))
 
 

@@ -10,6 +10,7 @@ from studyapp.design.consent import consent_version
 from studyapp.design.dealing import PlannedTrial
 from studyapp.design.draft import Draft, items_hash
 from studyapp.design.rules import Rules
+from studyapp.explaining.replacements import NOTE, skipped_texts
 from studyapp.models import Consent, FrozenDesign, Invitation, Item, Posting, Sitting
 
 #: Without the letters and digits that people mistake for each other when typing a code.
@@ -88,6 +89,17 @@ def changed_rules(frozen: Rules, now: Rules) -> list[str]:
         f"{key} was {before.get(key)!r} and is now {after.get(key)!r}"
         for key in before | after
         if before.get(key) != after.get(key) and key not in either_way
+    ]
+
+
+def changed_skips(skip: list[str]) -> list[str]:
+    """Where [explain] skip disagrees with the frozen items."""
+    shown = Item.objects.filter(text_id__in=skip).values_list("text_id", flat=True)
+    replacements = Item.objects.filter(record__provenance__has_key=NOTE)
+    dropped = {text for _, text in skipped_texts(replacements.values_list("record", flat=True))}
+    return [
+        *(f"[explain] skip has gained {text}" for text in sorted(set(shown))),
+        *(f"[explain] skip has lost {text}" for text in sorted(dropped - set(skip))),
     ]
 
 

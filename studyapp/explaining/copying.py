@@ -17,13 +17,13 @@ from studyapp.folder.study import Study
 def copy_columns(study: Study, run: Run, sources: list[Source]) -> None:
     if not (study.protocol and study.protocol.columns and run.examples):
         return
-    cells = {}
+    cells, before = {}, read_records(study.explanations)
     for source in sources:
-        table, drawn = read_test_table(study, source.name), set(run.examples[source.name])
+        table = read_test_table(study, source.name)
+        drawn = {record.text_id for record in before if record.dataset == source.name}
         texts = Pool(run, source, study.file.explain).texts()
         for each in islice((each for each in texts if each.id in drawn), len(drawn)):
             cells[source.name, each.id] = table.cells(each.raw, study.protocol.columns)
-    before = read_records(study.explanations)
     after = [
         each.changed(columns=each.columns | cells.get((each.dataset, each.text_id), {}))
         for each in before

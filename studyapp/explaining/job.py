@@ -12,13 +12,14 @@ from studyapp.explaining.cluster import Workers, workers
 from studyapp.explaining.copying import copy_columns
 from studyapp.explaining.drawing import Candidate, PlainDraw, RightShareDraw, StratifiedDraw
 from studyapp.explaining.loading import load_explanations
-from studyapp.explaining.needs import check_protocol, check_signs, words_needed
+from studyapp.explaining.needs import check_protocol, check_signs
 from studyapp.explaining.pool import Pool
 from studyapp.explaining.progress import progress_bar
 from studyapp.explaining.resuming import finished_texts, open_run
 from studyapp.explaining.run import Run, with_recorded_words
+from studyapp.explaining.skipping import apply_skips, check_skipped_ids
 from studyapp.explaining.sources import Source
-from studyapp.explaining.task import Task, explain_text
+from studyapp.explaining.task import explain_text, task_for
 from studyapp.folder.locks import only_one
 from studyapp.folder.model_keys import Explain
 from studyapp.folder.study import Study
@@ -36,11 +37,14 @@ def explain_study(study: Study, *, cluster: str | None = None, restart: bool = F
     check_signs(study)
     try:
         with only_one(study, "explain"), workers(cluster) as run_all:
+            check_skipped_ids(study, restart=restart)
             run, sources = open_run(study, restart)
             run.save(study)
             write_calibration(study, run.calibrations)
             if run.examples is None:
+                study.explanations_unused.unlink(missing_ok=True)
                 _finish(study, run, sources, run_all)
+            apply_skips(study, run, sources, run_all)
             copy_columns(study, run, sources)
     finally:
         classifiers.unload()
@@ -78,23 +82,7 @@ def _fill_places(
     """
     settings = study.file.explain
     pool = Pool(run, source, settings)
-    draw, seed = _draw(settings, source, pool), study.file.study.seed
-    needed: dict[str, list[str]] = {each: words_needed(study, each) for each in settings.methods}
-
-    def task(example: Candidate) -> Task:
-        given = {model: each[example.raw] for model, each in source.given.items()}
-        return Task(
-            source.name,
-            source.names,
-            pool.classifiers,
-            settings,
-            seed,
-            needed,
-            example,
-            given,
-            source.part_names,
-        )
-
+    draw = _draw(settings, source, pool)
     examples = []
     replaced = run.replaced.setdefault(source.name, [])
     known = {*replaced, *(text for dataset, text in done if dataset == source.name)}
@@ -108,7 +96,11 @@ def _fill_places(
                 f"Repeats count once, and {len(replaced)} lacked important or uncertain words. "
                 "Add texts or lower `examples`, then run `secondguess explain --restart`."
             )
-        tasks = [task(e) for e in drawn.values() if e.id not in known]
+        tasks = [
+            task_for(study, source, pool.classifiers, e)
+            for e in drawn.values()
+            if e.id not in known
+        ]
         results = run_all(explain_text, tasks)
         empty = []
         for place, example in drawn.items():

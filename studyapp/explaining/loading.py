@@ -7,6 +7,7 @@ from itertools import product
 from explain import Record, read_records
 from studyapp.errors import StudyError
 from studyapp.explaining.needs import words_needed
+from studyapp.explaining.replacements import as_first_drawn, skipped_for, with_notes_shared
 from studyapp.explaining.run import RESTART, Run, locations, read_run, with_recorded_words
 from studyapp.explaining.run import settings as deciding_settings
 from studyapp.folder.changes import first_change
@@ -21,13 +22,15 @@ def load_explanations(study: Study) -> list[Record]:
     run = read_run(study)
     if run is not None:
         _check_current(study, run)
-    records = read_records(path)
+    records = with_notes_shared(read_records(path))
     if not records:
         raise StudyError(f"{path} is empty. Run `secondguess explain` first.")
     if fault := _lacking(study, run, records) or _contradiction(records) or _gap(records):
         raise StudyError(f"{path}: {fault}.")
     if run is not None:
-        _check_examples(study, run, records)
+        _check_examples(study, run, as_first_drawn(records))
+    else:
+        _check_skips_without_a_run(study, records)
     datasets = {record.dataset for record in records}
     for name, dataset in study.file.datasets.items():
         if dataset.content_warning and name not in datasets:
@@ -52,6 +55,22 @@ def _check_current(study: Study, run: Run) -> None:
         raise StudyError(f"{stale}: {change}. Run `secondguess explain` to check it.")
     if run.examples is None:
         raise StudyError(f"{study.explanations} is unfinished. Run `secondguess explain` to go on.")
+    if changed := set(run.skip) ^ set(study.file.explain.skip):
+        verb = "lost" if min(changed) in run.skip else "gained"
+        raise StudyError(
+            f"{stale}: [explain] skip has {verb} {min(changed)}. Run `secondguess explain`, which "
+            "leaves the other texts as they are."
+        )
+
+
+def _check_skips_without_a_run(study: Study, records: list[Record]) -> None:
+    done = {text for record in records for text in skipped_for(record.provenance)}
+    if waiting := set(study.file.explain.skip) - done:
+        raise StudyError(
+            f"{study.toml}: [explain] skip cannot replace {min(waiting)}, because there is no "
+            f"{study.explanations_run.name}: {study.explanations.name} is taken as your own. Take "
+            "the id out of `skip`, and delete that text's lines."
+        )
 
 
 def _check_examples(study: Study, run: Run, records: list[Record]) -> None:
@@ -66,8 +85,9 @@ def _check_examples(study: Study, run: Run, records: list[Record]) -> None:
     others = {(record.dataset, record.text_id) for record in records} - drawn
     if others or expected - set(map(_key, records)):
         raise StudyError(
-            f"{study.explanations} no longer holds exactly the examples that `explain` drew. If "
-            f"you meant to change them, delete {study.explanations_run.name}; otherwise {RESTART}."
+            f"{study.explanations} no longer holds exactly the examples that `explain` drew. To "
+            "drop a text, undo the change and name it in [explain] skip. If you meant to change "
+            f"them by hand, delete {study.explanations_run.name}; otherwise {RESTART}."
         )
 
 

@@ -29,6 +29,8 @@ class Run(BaseModel):
     replaced: dict[str, list[str]] = {}  # by dataset, the ids of texts that lacked a kind of word
     examples: dict[str, list[str]] | None = None  # by dataset, once the run has finished
     warnings: list[str] = []
+    #: [explain] skip, as far as explanations.jsonl follows it. `examples` stays as first drawn.
+    skip: list[str] = []
 
     @property
     def replaced_count(self) -> int:

@@ -8,8 +8,11 @@ from explain.record import Part
 from explain.text import joined, parts_of
 from studyapp.explaining.classifiers import Classifier, explainers, one_at_a_time
 from studyapp.explaining.drawing import Candidate
+from studyapp.explaining.needs import words_needed
+from studyapp.explaining.sources import Source
 from studyapp.folder.columns import Prediction
 from studyapp.folder.model_keys import Explain
+from studyapp.folder.study import Study
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,23 @@ class Task:
     #: By model, the predictions that come from the table.
     given: dict[str, Prediction]
     part_names: list[str]
+
+
+def task_for(
+    study: Study, source: Source, classifiers: list[Classifier], example: Candidate
+) -> Task:
+    settings = study.file.explain
+    return Task(
+        dataset=source.name,
+        labels=source.names,
+        classifiers=classifiers,
+        settings=settings,
+        seed=study.file.study.seed,
+        words_needed={method: words_needed(study, method) for method in settings.methods},
+        example=example,
+        given={model: each[example.raw] for model, each in source.given.items()},
+        part_names=source.part_names,
+    )
 
 
 def explain_text(task: Task) -> list[Record]:

@@ -47,6 +47,13 @@ def distinct_methods(methods: list[Method]) -> list[Method]:
     return methods
 
 
+def text_ids(typed: Any) -> Any:
+    ids = [typed] if isinstance(typed, str) else typed
+    if not (isinstance(ids, list) and all(isinstance(each, str) for each in ids)):
+        raise ValueError('give ids in quotes, as in ["3f2a9c0d1e4b5a67"]')
+    return list(dict.fromkeys(each.strip().lower() for each in ids))
+
+
 def finds_words(pattern: str) -> str:
     try:
         matches_nothing = re.fullmatch(pattern, "")
@@ -264,6 +271,11 @@ class ExplainKeys(Section):
         le=1,
         description="Draw so that every model is right on this share of the examples, and wrong "
         "on the rest. Unset: as they come.",
+    )
+    skip: Annotated[list[str], BeforeValidator(text_ids)] = Field(
+        [],
+        description="The ids of texts to drop, from `preview`. `explain` replaces each, and the "
+        "other items stay as they were.",
     )
     max_tokens: int = Field(256, ge=8, description="A text is cut once, at a word, to this length.")
     shown: int = Field(3, ge=1, le=20, description="The most words highlighted of each kind.")

@@ -153,6 +153,10 @@ class Study:
         return self.folder / "explanations.run.json"
 
     @property
+    def explanations_unused(self) -> Path:
+        return self.folder / "explanations.unused.jsonl"
+
+    @property
     def diagnosis(self) -> Path:
         return self.folder / "diagnosis.jsonl"
 

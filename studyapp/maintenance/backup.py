@@ -30,6 +30,7 @@ FILES = (
     "consent.md",
     "explanations.jsonl",
     "explanations.run.json",
+    "explanations.unused.jsonl",
     "plan.json",
     SECRET,
 )

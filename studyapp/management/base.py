@@ -8,7 +8,7 @@ from django.db import DatabaseError
 from hits import PlatformError
 from studyapp.cli import COMMANDS
 from studyapp.design.consent import consent_text, consent_version
-from studyapp.design.freeze import changed_rules
+from studyapp.design.freeze import changed_rules, changed_skips
 from studyapp.design.platforms import unused_keys
 from studyapp.design.published import Published
 from studyapp.design.rules import Rules
@@ -48,7 +48,7 @@ class StudyCommand(BaseCommand):
         except StudyError as error:
             # A slip in the protocol's file must not keep anyone from being paid.
             changes = [str(error).rstrip(".")]
-        for change in changes:
+        for change in changes + changed_skips(self.study.file.explain.skip):
             self.warn(f"{change}, but the study keeps to the frozen design.")
 
     def warn_of_waiting_changes(self, published: Published) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import hits
 from studyapp.design.consent import consent_fault, consent_text, consent_version
 from studyapp.design.draft import Draft, draft_design
-from studyapp.design.freeze import changes
+from studyapp.design.freeze import changed_skips, changes
 from studyapp.design.platforms import platform_for
 from studyapp.design.published import Published, find_published
 from studyapp.design.summary import design_rows, money_rows
@@ -58,13 +58,11 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
     # Before asking for anything else to be put right.
     if closure := platform_for(study.file.recruit).closure:
         raise StudyError(closure)
+    if published:
+        refuse_once_open(published, changed_skips(study.file.explain.skip))
     draft, consent = draft_design(study), consent_text(study)
     if published and (changed := changes(published.rules, draft)):
-        if has_opened(published):
-            raise StudyError(
-                f"The design was frozen at publish, but {'; '.join(changed)}. "
-                "Put that back, or start a new study folder."
-            )
+        refuse_once_open(published, changed)
         published = None
     check_offer(draft.terms)
     draft = replace(draft, terms=draft.terms.with_quote())
@@ -78,6 +76,14 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
         raise StudyError("This study is closed. To recruit again, add --reopen.")
     adjustment = Adjustment.of(published, study.file)
     return Launch(draft, consent, adjustment, postings, needed_openings(published), balance)
+
+
+def refuse_once_open(published: Published, changed: list[str]) -> None:
+    if changed and has_opened(published):
+        raise StudyError(
+            f"The design was frozen at publish, but {'; '.join(changed)}. "
+            "Put that back, or start a new study folder."
+        )
 
 
 def check_offer(terms: Terms) -> None:

@@ -12,6 +12,7 @@ from hits.registry import SETTINGS
 from studyapp.design.consent import consent_version
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
+from studyapp.explaining.replacements import skipped_texts
 from studyapp.models import Attempt, Consent
 from studyapp.results.exclusions import rule_sentences
 from studyapp.results.progress import measured_hourly_pay
@@ -44,6 +45,7 @@ def planned_facts(terms: Terms, consent: str, records: Records) -> StudyFacts:
         consent_version=consent_version(consent),
         exclusion_rules=rule_sentences(rules),
         versions=versions(records),
+        skipped_texts=len(skipped_texts(records)),
     )
 
 

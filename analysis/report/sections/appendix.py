@@ -63,6 +63,9 @@ def checklist(
     if study.replaced_texts is not None:
         replaced = counted(study.replaced_texts, "text")
         rules["Replaced"] = f"{replaced}, for lack of an important or an uncertain word"
+    if study.skipped_texts:
+        skipped = counted(study.skipped_texts, "text")
+        rules["Skipped"] = f"{skipped}, dropped by the researchers before launch and replaced"
     versions = {name: version(name) for name in LIBRARIES} | dict(study.versions)
     software = ", ".join(f"{name} {number}" for name, number in sorted(versions.items()))
     blocks = [

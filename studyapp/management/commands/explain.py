@@ -1,8 +1,13 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.db import DatabaseError
 
+from studyapp.design.freeze import changed_skips
+from studyapp.design.published import find_published
+from studyapp.errors import StudyError
 from studyapp.management.base import StudyCommand
+from studyapp.recruiting.launch import refuse_once_open
 
 
 class Command(StudyCommand):
@@ -15,8 +20,11 @@ class Command(StudyCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from studyapp.explaining import explain_study
+        from studyapp.explaining import explain_study, load_explanations
+        from studyapp.explaining.replacements import skipped_for
 
+        if self.study.file.explain.skip or self.study.explanations_unused.exists():
+            self.refuse_skips_once_open()
         run = explain_study(self.study, cluster=options["cluster"], restart=options["restart"])
         for each in run.calibrations:
             pair = f"{each.model} on {each.dataset}"
@@ -36,3 +44,16 @@ class Command(StudyCommand):
             f"{self.study.explanations} holds {texts:,} texts. Replaced for lacking important or "
             f"uncertain words: {run.replaced_count:,}."
         )
+        records = load_explanations(self.study) if run.skip else []
+        for record in {each.text_id: each for each in records}.values():
+            if skipped := skipped_for(record.provenance):
+                self.stdout.write(f"Skipped {', '.join(skipped)}. In its place: {record.text_id}.")
+
+    def refuse_skips_once_open(self) -> None:
+        try:
+            published = find_published()
+        except (StudyError, DatabaseError):
+            # The database is on the server, where `publish` refuses changed items in any case.
+            return
+        if published:
+            refuse_once_open(published, changed_skips(self.study.file.explain.skip))
