@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from studyapp.dashboard import login, views
@@ -6,9 +5,10 @@ from studyapp.dashboard import login, views
 urlpatterns = [
     path("", views.overview, name="dashboard"),
     path("participants/", views.participants, name="participants"),
+    path("participants/<slug:pseudonym>/", views.person, name="person"),
     path("items/", views.items, name="items"),
     path("annotations.csv", views.download, {"name": "annotations"}, name="annotations"),
     path("answers.csv", views.download, {"name": "answers"}, name="answers"),
     path("login/", login.login, name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
+    path("logout/", login.logout, name="logout"),
 ]

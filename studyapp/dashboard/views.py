@@ -1,26 +1,29 @@
 """The pages that the researcher sees. None of them changes the study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_GET
 
 from studyapp.dashboard.outcomes import accuracy_by_condition
+from studyapp.dashboard.people import account, named, partly_named
 from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published, load_published
-from studyapp.models import Attempt, Item, Sitting
+from studyapp.models import Attempt, Item, Participant, Payment, Sitting
 from studyapp.money.owed import earned
-from studyapp.results.exclusions import reasons
+from studyapp.results.blinding import blinded
 from studyapp.results.export import csv_pieces
-from studyapp.results.progress import cells, is_over, progress
-from studyapp.results.rows import blinded, tables_for
+from studyapp.results.flags import Flag, flags, state
+from studyapp.results.progress import is_over, progress
+from studyapp.results.rows import tables_for
+from studyapp.words import duration
 from studyapp.worker.preview import distinct_trials, previews
 
 View = Callable[..., HttpResponseBase]
@@ -49,24 +52,44 @@ def page(request: HttpRequest, study: Published, name: str, **facts: Any) -> Htt
 @for_the_researcher
 def overview(request: HttpRequest, study: Published) -> HttpResponse:
     outcomes = accuracy_by_condition(study) if is_over(study) else None
-    facts: dict[str, Any] = {
-        "progress": progress(study),
-        "cells": cells(study),
-        "outcomes": outcomes,
-    }
-    facts["files"] = [table.name for table in tables_for(study.terms)]
+    files = [table.name for table in tables_for(study.terms)]
+    facts = {"progress": progress(study), "outcomes": outcomes, "files": files}
     return page(request, study, "overview", now=timezone.now(), **facts)
+
+
+def attempt_rows(
+    study: Published, attempts: Iterable[Attempt]
+) -> list[tuple[Attempt, str, list[Flag], int]]:
+    return [(a, state(a), flags(a, study.rules), earned(a, study.terms)) for a in attempts]
 
 
 @for_the_researcher
 def participants(request: HttpRequest, study: Published) -> HttpResponse:
     attempts = Attempt.objects.select_related("participant").order_by("-pk")
+    # PostgreSQL refuses a NUL even in a query.
+    if typed := request.GET.get("q", "").replace("\0", "").strip():
+        if len(people := named(typed)) == 1:
+            return redirect("person", people[0].pseudonym)
+        attempts = attempts.filter(participant__in=partly_named(typed))
     if "comments" in request.GET:
         attempts = attempts.filter(feedback__gt="")
-    attempts = attempts.annotate(paid=Sum("payments__amount", default=0))
-    shown = Paginator(attempts, 100).get_page(request.GET.get("page"))
-    rows = [(a, earned(a, study.terms), reasons(a, study.rules)) for a in shown]
-    return page(request, study, "participants", pages=shown, rows=rows, now=timezone.now())
+    paid = Sum("payments__amount", filter=Q(payments__state=Payment.State.PAID), default=0)
+    shown = Paginator(attempts.annotate(paid=paid), 100).get_page(request.GET.get("page"))
+    rows = attempt_rows(study, shown)
+    return page(request, study, "participants", pages=shown, rows=rows, typed=typed)
+
+
+@for_the_researcher
+def person(request: HttpRequest, study: Published, pseudonym: str) -> HttpResponse:
+    """It shows no answer and no item, which beside the Items page would give away outcomes."""
+    found = Participant.objects.filter(pseudonym=pseudonym).first()
+    if found is None:
+        response = page(request, study, "participants", rows=[], typed=pseudonym)
+        response.status_code = 404
+        return response
+    rows = attempt_rows(study, found.attempts.select_related("sitting").order_by("pk"))
+    facts = {"person": found, "account": account(study, found), "platform": study.platform}
+    return page(request, study, "person", rows=rows, duration=duration, **facts)
 
 
 @for_the_researcher
@@ -90,7 +113,7 @@ def download(request: HttpRequest, study: Published, name: str) -> HttpResponseB
         raise Http404
     rows, columns = table.rows(study), table.columns
     if not is_over(study):
-        rows, columns, name = blinded(study, rows), table.blind_columns, f"{name}-without-methods"
+        rows, columns, name = blinded(study, table), table.blind_columns, f"{name}-without-methods"
     return StreamingHttpResponse(
         csv_pieces(rows, columns),
         content_type="text/csv; charset=utf-8",

@@ -1,21 +1,19 @@
 """How far a study has come, for `status` and the dashboard. It shows no answer."""
 
-from collections import Counter
 from dataclasses import dataclass
 from statistics import median
-from typing import NamedTuple
 
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
-from studyapp.models import Attempt, FrozenDesign, Item, Sitting, Trial
+from studyapp.models import Attempt, FrozenDesign
 from studyapp.money import budget
 from studyapp.money.owed import debts
 from studyapp.money.statement import loose_ends
 from studyapp.recruiting.advice import recruiting_advice
 from studyapp.recruiting.postings import last_seen
+from studyapp.results.usable import Tally, in_all, tallies
 from studyapp.sittings import leases
 from studyapp.words import count, duration
 
@@ -26,6 +24,9 @@ FINISHED = Q(outcome=Attempt.Outcome.FINISHED)
 class Progress:
     rows: list[tuple[str, str]]
     notes: list[str]
+    by_condition: dict[str, Tally]
+    #: What the tallies count.
+    unit: str
 
 
 def is_over(study: Published) -> bool:
@@ -56,16 +57,16 @@ def progress(study: Published) -> Progress:
     owed = debts(study)
     unpaid = {due.attempt.participant_id for due in owed.due}
     unpaid |= {attempt.participant_id for attempt, *_ in owed.waiting}
+    by_condition, unit = tallies(study), "annotations" if terms.has_annotations else "trials"
+    total = in_all(by_condition)
     rows = [
         ("State", study.design.state + (" on this server" if study.platform.pays else "")),
         (
             "Sittings",
             f"{filled:,} of {terms.sittings:,} filled, {attempts['working']:,} in progress",
         ),
-        (
-            "Annotations" if terms.has_annotations else "Trials",
-            f"{Trial.objects.filter(is_complete=True).count():,} complete",
-        ),
+        (f"Usable {unit}", f"{total.usable:,} of {total.target:,}"),
+        ("Not usable", f"{total.left_out.total():,} ({total.causes})" if total.left_out else "0"),
         ("People", f"{attempts['people']:,}"),
         (
             "Attempts",
@@ -90,34 +91,4 @@ def progress(study: Published) -> Progress:
                 f"hour. {study.platform.title} asks for an adjustment payment, made on its site "
                 "and outside [pay] budget. A higher [pay] bonus reaches people, but may not count."
             )
-    return Progress(rows, notes)
-
-
-class Cell(NamedTuple):
-    name: str
-    #: In the sittings that are filled.
-    done: int
-    planned: int
-    unit: str
-
-
-def cells(study: Published) -> list[Cell]:
-    """By condition or, where the methods take their place, by dataset, model and method."""
-    protocol = study.protocol
-    is_between = protocol.conditions and not protocol.in_blocks
-    items = Item.objects.values_list("pk", "dataset", "model", "method")
-    names = {pk: " ".join(parts).strip() for pk, *parts in items}
-    done: Counter[str] = Counter()
-    planned: Counter[str] = Counter()
-    for condition, order, is_filled in Sitting.objects.values_list(
-        "condition", "order", "is_filled"
-    ).iterator():
-        with_a_text = [trial for trial in trials_in(order) if trial.records]
-        own = [t.condition if protocol.conditions else names[t.records[0]] for t in with_a_text]
-        for counts in [planned, done] if is_filled else [planned]:
-            counts.update([condition] if is_between else own)
-    unit = "sittings" if is_between else "annotations" if study.terms.has_annotations else "trials"
-    return [
-        Cell(name, done[name], planned[name], unit)
-        for name in protocol.conditions or sorted(planned)
-    ]
+    return Progress(rows, notes, by_condition, unit)

@@ -123,33 +123,20 @@ def trial_facts(study: Published, trial: Row, item: Row | None) -> Row:
     return facts
 
 
-def blinded(study: Published, rows: Iterator[Row]) -> Iterator[Row]:
-    """The answer to a `side` question names a method."""
-    sides = {name for name, question in study.protocol.questions.items() if question.type == "side"}
-    return (row | {"answer": "(hidden)"} if row.get("question") in sides else row for row in rows)
-
-
 @dataclass(frozen=True)
 class Table:
     #: Its file's name, without ".csv".
     name: str
     rows: Callable[[Published], Iterator[Row]]
     columns: list[str]
-    #: Without what names a condition, or differs only by it.
+    #: Without any column that could be joined to an item, a person or the full table.
     blind_columns: list[str]
 
 
-ANNOTATIONS = Table(
-    "annotations",
-    annotation_rows,
-    ANNOTATION_COLUMNS,
-    [name for name in ANNOTATION_COLUMNS if name not in ("method", "confidence_after")],
-)
+BLIND_FLAGS = ["excluded", "exclusion_reason", "simulated"]
+ANNOTATIONS = Table("annotations", annotation_rows, ANNOTATION_COLUMNS, [*FIVE, *BLIND_FLAGS])
 ANSWERS = Table(
-    "answers",
-    answer_rows,
-    ANSWER_COLUMNS,
-    [*["participant", "phase", "question", "answer", "seconds"], *OF_THE_SITTING],
+    "answers", answer_rows, ANSWER_COLUMNS, ["phase", "question", "answer", *BLIND_FLAGS]
 )
 
 

@@ -2,6 +2,7 @@ import csv
 from io import StringIO
 
 import pytest
+from bs4 import BeautifulSoup
 from django.core.management import call_command
 from django.test import Client
 
@@ -9,7 +10,15 @@ from studyapp.dashboard.login import set_password
 from studyapp.errors import StudyError
 
 PASSWORD = "a long password"
-PAGES = ["", "participants/", "items/", "annotations.csv", "answers.csv"]
+PAGES = [
+    "",
+    "participants/",
+    "participants/p1/",
+    "participants/?q=worker-one",
+    "items/",
+    "annotations.csv",
+    "answers.csv",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -87,3 +96,25 @@ def test_outcomes_by_method_stay_hidden_until_the_study_closes(lab, researcher):
     lab.run("close")
     assert "<th>Right</th>" in researcher.get("/dashboard/").content.decode()
     assert downloaded() == lab.exported()
+
+
+def test_a_form_from_an_older_tab_still_logs_out_or_asks_again(lab):
+    client = Client(HTTP_HOST="localhost", enforce_csrf_checks=True)
+
+    def token():
+        page = BeautifulSoup(reply.content, "html.parser")
+        return {"csrfmiddlewaretoken": page.select_one("[name=csrfmiddlewaretoken]")["value"]}
+
+    form = {"username": "researcher", "password": PASSWORD, "next": "/dashboard/items/"}
+    reply = client.get("/dashboard/login/")
+    older = token()
+    assert client.post("/dashboard/login/", form | older).status_code == 302
+    assert client.get("/dashboard/logout/", follow=True).request["PATH_INFO"] == "/dashboard/"
+    assert client.post("/dashboard/logout/", older)["Location"] == "/dashboard/login/"
+    assert client.get("/dashboard/").status_code == 302
+
+    reply = client.post("/dashboard/login/", form | older)
+    assert b"That page was out of date" in reply.content
+    assert client.get("/dashboard/").status_code == 302
+    assert client.post("/dashboard/login/", form | token())["Location"] == "/dashboard/items/"
+    assert b"Password" not in client.post("/health/").content

@@ -1,0 +1,42 @@
+"""What the researcher should know of one attempt. No flag withholds pay."""
+
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from studyapp.design.rules import Rules
+from studyapp.models import Attempt
+from studyapp.results.exclusions import reasons
+from studyapp.words import count
+
+AT_WORK = "still at work"
+UNFINISHED = "unfinished sitting"
+
+
+class Flag(NamedTuple):
+    text: str
+    #: Whether it keeps the attempt's answers out of the analysis.
+    excludes: bool
+
+
+def flags(attempt: Attempt, rules: Rules) -> list[Flag]:
+    """The exclusion rules that apply, then the counts that are above zero."""
+    counts = {
+        ("failed attention check", ""): attempt.checks_failed,
+        ("failed comprehension check", ""): attempt.comprehension_failed,
+    }
+    return [
+        *(Flag(reason, True) for reason in reasons(attempt, rules) if reason != UNFINISHED),
+        *(Flag(count(number, *names), False) for names, number in counts.items() if number),
+    ]
+
+
+def state(attempt: Attempt) -> str:
+    return attempt.outcome or (AT_WORK if attempt.expires_at > timezone.now() else "expired")
+
+
+def why_unusable(attempt: Attempt, rules: Rules) -> str:
+    """One cause for each attempt, so that counts by cause add up; "" if its answers are usable."""
+    if attempt.finished:
+        return " and ".join(reasons(attempt, rules))
+    return AT_WORK if state(attempt) == AT_WORK else f"{UNFINISHED} ({state(attempt)})"
