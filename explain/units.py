@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import regex
-from icu4py.breakers import CharacterBreaker, SentenceBreaker, WordBreaker
 
 from explain import arguments
 from explain.text import Span, Text, joined, parts_of
@@ -50,6 +49,8 @@ class Units:
     def _units(self, text: str) -> Iterator[Span]:
         if self.unit == "word":
             return self.words(text)
+        from icu4py.breakers import CharacterBreaker, SentenceBreaker
+
         breaker = SentenceBreaker if self.unit == "sentence" else CharacterBreaker
         return (
             (start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip()))
@@ -76,6 +77,9 @@ def _words(text: str) -> Iterator[Span]:
 
 def _dictionary_breaks(run: str) -> Iterator[int]:
     """As between spaces, punctuation stays with the word that it follows or opens."""
+    # Imported late, since a server reads study.toml through this module and has no ICU.
+    from icu4py.breakers import WordBreaker
+
     previous, opened = "", None
     for start, piece in _placed(WordBreaker(run, LOCALE)):
         if any(map(str.isalnum, piece)):

@@ -70,6 +70,13 @@ def main() -> None:
         execute_from_command_line(["secondguess", *arguments])
     except StudyError as error:
         sys.exit(str(error))
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"`secondguess {arguments[0]}` needs `{error.name}`, which is not installed. A "
+            "server's small install leaves out what only models and Parquet files need. Run this "
+            "where everything is installed, or add the rest from the checkout: "
+            "pip install -c requirements.txt ."
+        )
     except KeyboardInterrupt:
         print("\nInterrupted. Run the same command again to go on.", file=sys.stderr)
         sys.exit(130)

@@ -78,7 +78,7 @@ def postgresql(url: str) -> dict[str, Any]:
     if not url.startswith(("postgres://", "postgresql://")):
         raise StudyError("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
     if not find_spec("psycopg"):
-        raise StudyError("DATABASE_URL needs the postgres extra: pip install '.[postgres]'")
+        raise StudyError("DATABASE_URL needs a driver: pip install gunicorn 'psycopg[binary]'")
     # The message leaves out the cause, which can quote part of the password.
     with suppress(ValueError):
         if (options := environ.Env.db_url_config(url)).get("NAME"):

@@ -71,7 +71,7 @@ def waitress_server(host: str, port: int) -> Any:
 
 def run_gunicorn(host: str, port: int, workers: int, ready: Callable[[], None]) -> None:
     if not find_spec("gunicorn"):
-        raise StudyError("Serving from PostgreSQL needs gunicorn: pip install '.[postgres]'")
+        raise StudyError("Serving from PostgreSQL needs gunicorn: pip install gunicorn")
     from gunicorn.app.base import BaseApplication
 
     options = {

@@ -38,7 +38,7 @@ def test_a_persons_page_follows_what_they_are_owed_and_were_paid(new_lab, dashbo
     assert account() == (["$0.85", "$0.00", "$0.85"], ["$0.85: not yet handed in on the platform."])
     tab.hand_in()
     lab.run("sync")
-    assert account()[1] == ["$0.85: due at the next `secondguess pay --yes`."]
+    assert account()[1] == ["$0.85: due at the next secondguess pay --yes ."]
     lab.run("pay", "--yes")
     assert account() == (["$0.85", "$0.85", "$0.00"], [])
     received = [(kind, cents) for who, kind, cents in lab.payments() if who == tab.worker.id]
