@@ -1,13 +1,10 @@
 from collections import Counter
 
-import pytest
-
 from tests.studyapp.sittings.samples import LABEL, advice
 
 FLAGS = ["excluded", "exclusion_reason", "simulated"]
 
 
-@pytest.mark.postgresql_too
 def test_usable_annotations_are_those_that_the_export_keeps(new_lab, database, dashboard):
     design = {"raters": 3, "items_per_sitting": 2, "attention_checks": 1, "practice": False}
     lab = new_lab(texts=4, design=design).publish()

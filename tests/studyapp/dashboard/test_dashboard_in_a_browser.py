@@ -59,6 +59,7 @@ def test_the_counts_update_or_say_why_not(lab, page):
     after_a_wait("a.button >> nth=0").to_have_text("Download annotations.csv")
 
 
+@pytest.mark.full
 def test_a_search_leads_to_a_person_and_no_table_breaks_a_word_on_a_phone(lab, page):
     found = {"progress": page.evaluate(BROKEN_WORDS)}
     page.get_by_label("Find a participant").fill("ann")

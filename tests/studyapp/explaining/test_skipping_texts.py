@@ -97,6 +97,7 @@ def test_the_replacement_takes_the_skipped_texts_place_and_nothing_else_moves(ex
     assert layout(lab, {new: bad}) == before
 
 
+@FULL
 def test_nothing_moves_when_no_text_is_left_that_the_model_also_gets_wrong(explained_lab):
     rows = [row for n, row in enumerate(ROWS[:25]) if n % 5 or n == 0]
     lab = explained_lab(rows, protocol="comparison", examples=20, methods=["loo", "ss"], samples=8)
@@ -154,6 +155,7 @@ def test_skips_can_be_added_and_removed_in_any_order(explained_lab):
     assert files(lab)["explanations.jsonl"] == first
 
 
+@FULL
 def test_a_run_from_nothing_repeats_one_that_grew_id_by_id(explained_lab):
     lab = explained_lab()
     first, second = ids(lab)[5], ids(lab)[1]

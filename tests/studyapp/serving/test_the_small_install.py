@@ -45,6 +45,10 @@ main()
 """
 
 
+def size(folder):
+    return 1024 * int(subprocess.check_output(["du", "-sk", folder]).split()[0])
+
+
 def with_dependencies(names):
     found, waiting = set(), list(names)
     while waiting:
@@ -99,6 +103,7 @@ def test_the_manuals_steps_make_a_small_install_that_runs_a_study(new_lab, tmp_p
     (steps,) = [block for block in blocks if "requirements-server.txt" in block]
     subprocess.run(["sh", "-ec", steps.replace("python3", sys.executable, 1)], cwd=host, check=True)
 
+    print(f"The small install takes {size(host / '.venv') / 1e6:.0f} MB.")
     lab, ran = new_lab("prolific", design=FOUR_SITTINGS), set()
 
     def start(*arguments):
@@ -148,6 +153,5 @@ def test_the_manuals_steps_make_a_small_install_that_runs_a_study(new_lab, tmp_p
     assert set(SERVERS_COMMANDS) - ran <= {"preregister"}
     assert ADVICE in run("demo", status=1)
 
-    kilobytes = int(subprocess.check_output(["du", "-sk", host / ".venv"]).split()[0])
-    print(f"The small install takes {kilobytes * 1024 / 1e6:.0f} MB after a study.")
-    assert kilobytes * 1024 < MOST_BYTES
+    print(f"With the bytecode that a study leaves, it takes {size(host / '.venv') / 1e6:.0f} MB.")
+    assert size(host / ".venv") < MOST_BYTES

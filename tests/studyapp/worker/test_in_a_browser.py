@@ -222,7 +222,7 @@ def test_axe_finds_no_violation_on_any_page(browser, new_lab):
         page.get_by_label("Password").fill("a long password")
         with page.expect_navigation():
             page.keyboard.press("Enter")
-        for path in ("", "participants/", "items/"):
+        for path in ("", "participants/", "participants/?q=p2", "items/"):
             check(f"{lab.url}/dashboard/{path}")
         check((lab.folder / "preview.html").as_uri())
         lab.run("close")
