@@ -8,7 +8,7 @@ from explain import Record, read_records, write_records
 from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
 from studyapp.explaining.cluster import Workers
-from studyapp.explaining.drawing import BATCH, SEARCHED_PER_EXAMPLE, Candidate, candidates
+from studyapp.explaining.drawing import BATCH, SEARCHED_PER_EXAMPLE, Candidate, Reader, candidates
 from studyapp.explaining.pool import Pool, WordReader
 from studyapp.explaining.replacements import in_place_of, skipped_for, with_notes_shared
 from studyapp.explaining.resuming import checked_explainer
@@ -46,7 +46,7 @@ def _ids_in_the_tables(study: Study) -> Iterator[str]:
     for source in read_sources(study):
         classifiers.unload(keep=source.checkpoints.values())
         models = [checked_explainer(study, source, model) for model in source.checkpoints]
-        readers = models or [WordReader(study.file.explain)]
+        readers: list[Reader] = [*models] or [WordReader(study.file.explain)]
         yield from (each.id for each in candidates(source.test, readers))
 
 
