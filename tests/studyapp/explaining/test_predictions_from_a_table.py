@@ -165,3 +165,11 @@ def test_a_published_studys_own_predictions_are_kept(table_study, outside_data):
     records = explained(table_study(examples=50, **keys))
     assert right(records) == 42
     assert all(r.columns["rationale"].replace("*", "").split()[0] == r.words[0] for r in records)
+
+
+def test_a_skipped_texts_replacement_gets_its_own_columns(table_study):
+    first = explained(table_study(show=["column:Why Not"]))
+    new, *others = explained(table_study(show=["column:Why Not"], skip=[first[0].text_id]))
+    assert others == first[1:]
+    assert new.text != first[0].text
+    assert new.columns == {"Why Not": new.text.replace("Text", "why")}
