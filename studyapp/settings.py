@@ -78,7 +78,7 @@ def postgresql(url: str) -> dict[str, Any]:
     if not url.startswith(("postgres://", "postgresql://")):
         raise StudyError("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
     if not find_spec("psycopg"):
-        raise StudyError("DATABASE_URL needs the postgres extra: pip install '.[postgres]'")
+        raise StudyError("DATABASE_URL needs a driver: pip install gunicorn 'psycopg[binary]'")
     # The message leaves out the cause, which can quote part of the password.
     with suppress(ValueError):
         if (options := environ.Env.db_url_config(url)).get("NAME"):
@@ -112,10 +112,11 @@ SECURE_REDIRECT_EXEMPT = ["^health/$"]
 SECURE_HSTS_SECONDS = 86_400 if BEHIND_TLS else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = BEHIND_TLS
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+CSRF_FAILURE_VIEW = "studyapp.dashboard.login.stale_form"
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = "/dashboard/"
 SESSION_COOKIE_AGE = 12 * 3600
 
-LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "dashboard"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",

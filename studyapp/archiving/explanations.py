@@ -16,7 +16,10 @@ FIELDS = {
     *("target", "confidence", "confidence_after", "scores", "std_errors", "important", "uncertain"),
 }
 #: Provenance may hold anything, so apart from numbers only these keys are kept.
-PROVENANCE = {"name", "revision", "device", "forward", "precision", "output", "unit", "estimator"}
+PROVENANCE = {
+    *("name", "revision", "device", "forward", "precision"),
+    *("output", "unit", "estimator", "in_place_of"),
+}
 
 
 def all_lines(study: Study, shown: Sequence[Line]) -> Sequence[Line]:

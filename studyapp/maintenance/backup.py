@@ -31,6 +31,7 @@ FILES = (
     "consent.md",
     "explanations.jsonl",
     "explanations.run.json",
+    "explanations.unused.jsonl",
     "plan.json",
     RECORD,
     SECRET,

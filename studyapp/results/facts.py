@@ -20,6 +20,7 @@ from studyapp.design.registration import (
     read_registrations,
 )
 from studyapp.design.terms import Terms
+from studyapp.explaining.replacements import skipped_texts
 from studyapp.folder.people_keys import Ethics
 from studyapp.folder.study import Study
 from studyapp.models import Attempt, Consent
@@ -56,6 +57,7 @@ def planned_facts(terms: Terms, consent: str, records: Records) -> StudyFacts:
         consent_version=consent_version(consent),
         exclusion_rules=rule_sentences(rules),
         versions=versions(records),
+        skipped_texts=len(skipped_texts(records)),
     )
 
 

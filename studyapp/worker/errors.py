@@ -45,10 +45,6 @@ def language_for(request: HttpRequest, study: Published | None) -> Language:
     return ENGLISH
 
 
-def error_page(request: HttpRequest, heading: str, message: str, status: int) -> HttpResponse:
-    return refuse_anywhere(request, Refusal(heading, message, status, give_back=False))
-
-
 def refuse_anywhere(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     """Outside any view, where even the database may be gone."""
     study = None

@@ -14,9 +14,7 @@ from studyapp.languages import ENGLISH, speaking
 from studyapp.worker import displays
 from studyapp.worker.displays import Passage
 from studyapp.worker.every_page import every_page
-from studyapp.worker.trial_previews import TrialPreview, distinct_trials, previews, trial_preview
-
-__all__ = ["TrialPreview", "distinct_trials", "preview_page", "previews", "trial_preview"]
+from studyapp.worker.trial_previews import TrialPreview, distinct_trials, previews
 
 STYLES = ("pages.css", "screens.css", "researcher.css", "preview.css")
 Record = Mapping[str, Any]

@@ -1,6 +1,8 @@
 import pytest
 
+from studyapp.design.published import load_published
 from studyapp.models import Attempt
+from studyapp.results.flags import flags
 from tests.studyapp.worker.test_in_a_browser import by_mouse
 
 COUNTS = ["copies", "tab_leaves", "sitting_copies", "sitting_tab_leaves"]
@@ -40,6 +42,8 @@ def test_counts_are_exported_and_exclude_nobody_without_a_rule(new_lab, database
         ["1001", "1", "1001", "1", "false"],
         ["", "", "", "", "false"],
     ]
+    shown = flags(Attempt.objects.earliest("pk"), load_published().rules)
+    assert shown == [("1,001 copies", False), ("1 time away from the tab", False)]
     by_screen = [(row["copies"], row["tab_leaves"]) for row in lab.table("answers.csv")]
     assert by_screen[:3] == [("2", "1"), ("999", ""), ("", "")]
 
