@@ -6,6 +6,7 @@ from typing import Any
 
 from explain import read_records
 from studyapp.archiving.withholding import Withholder, without_folders
+from studyapp.explaining import replacements
 from studyapp.folder.study import Study
 
 Line = dict[str, Any]
@@ -16,10 +17,7 @@ FIELDS = {
     *("target", "confidence", "confidence_after", "scores", "std_errors", "important", "uncertain"),
 }
 #: Provenance may hold anything, so apart from numbers only these keys are kept.
-PROVENANCE = {
-    *("name", "revision", "device", "forward", "precision"),
-    *("output", "unit", "estimator", "in_place_of"),
-}
+PROVENANCE = {"name", "revision", "device", "forward", "precision", "output", "unit", "estimator"}
 
 
 def all_lines(study: Study, shown: Sequence[Line]) -> Sequence[Line]:
@@ -55,7 +53,7 @@ def public_provenance(provenance: Mapping[str, Any]) -> dict[str, Any]:
             public[key] = {name: without_folders(str(number)) for name, number in value.items()}
         elif key == "model" and isinstance(value, dict):
             public[key] = public_provenance(value)
-        elif isinstance(value, int | float):
+        elif key == replacements.NOTE or isinstance(value, int | float):
             public[key] = value
         elif key in (*PROVENANCE, "model") and isinstance(value, str):
             public[key] = without_folders(value)

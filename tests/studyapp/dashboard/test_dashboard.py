@@ -118,3 +118,11 @@ def test_a_form_from_an_older_tab_still_logs_out_or_asks_again(lab):
     assert client.get("/dashboard/").status_code == 302
     assert client.post("/dashboard/login/", form | token())["Location"] == "/dashboard/items/"
     assert b"Password" not in client.post("/health/").content
+
+
+def test_items_are_shown_as_participants_read_them_on_an_english_page(new_lab, dashboard):
+    new_lab(study={"language": "ar"}).publish()
+    page = dashboard().open("items/").page
+    assert (page.html["lang"], page.html["dir"]) == ("en", "ltr")
+    assert {form["dir"] for form in page.select("form.screen")} == {"rtl"}
+    assert not page.select_one("legend").get_text().isascii()
