@@ -3,14 +3,14 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from protocols import Protocol
 from studyapp.design.published import Published
-from studyapp.errors import StudyError
 from studyapp.storage.files import replacing
+from studyapp.storage.numbered import read_numbered
 
 NAME, FORMAT = "plan.json", 1
-MOST_BYTES = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -37,18 +37,12 @@ def write_plan(study: Published, folder: Path) -> None:
 
 
 def read_plan(folder: Path) -> AnalysisPlan | None:
-    path = folder / NAME
-    if not path.is_file():
-        return None
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            stored = json.loads(file.read(MOST_BYTES))
-        if stored["format"] <= FORMAT:
-            protocol = Protocol.from_stored(stored["protocol"])
-            return AnalysisPlan(protocol, str(stored["title"]), str(stored["design_hash"]))
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise StudyError(
-            f"{path} is not a plan as `publish` writes it. Put the study's own back, or move it "
-            "away to analyze under the protocol at hand."
-        ) from None
-    raise StudyError(f"A newer secondguess wrote {path}. Upgrade to read it.")
+    def plan(stored: dict[str, Any]) -> AnalysisPlan:
+        protocol = Protocol.from_stored(stored["protocol"])
+        return AnalysisPlan(protocol, str(stored["title"]), str(stored["design_hash"]))
+
+    fix = (
+        "is not a plan as `publish` writes it. Put the study's own back, or move it away to "
+        "analyze under the protocol at hand."
+    )
+    return read_numbered(folder / NAME, plan, FORMAT, fix)

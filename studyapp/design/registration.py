@@ -93,7 +93,7 @@ def public_values(rules: Rules) -> dict[str, Any]:
 def read_registrations(folder: Path) -> list[Registration]:
     """Oldest first."""
     fix = "is not as `preregister` wrote it. Put the study's own back, from a backup if need be."
-    record = read_numbered(folder / RECORD, Record, FORMAT, fix)
+    record = read_numbered(folder / RECORD, Record.model_validate, FORMAT, fix)
     return record.versions if record else []
 
 

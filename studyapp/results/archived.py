@@ -38,7 +38,7 @@ class Archived(BaseModel):
 
 def read_archived(folder: Path) -> Archived | None:
     fix = "is not as `archive` wrote it. Unpack the archive again, or move this file away."
-    return read_numbered(folder / NAME, Archived, FORMAT, fix)
+    return read_numbered(folder / NAME, Archived.model_validate, FORMAT, fix)
 
 
 def archived_records(folder: Path) -> list[dict[str, Any]]:

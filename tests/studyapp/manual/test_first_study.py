@@ -81,6 +81,8 @@ def test_an_installed_wheel_rehearses_a_study_beside_scripts_of_its_own_names(in
     subprocess.run([installed, "init", folder, "--preset", "demo"], **options)
     write_records(folder / "explanations.jsonl", made_up.records(1, methods=["loo"]))
     shadow_the_packages(folder)
+    keys = (folder / "study.toml").read_text("utf-8")
+    (folder / "study.toml").write_text(keys.replace("[study]", '[study]\nlanguage = "ja"'), "utf-8")
     subprocess.run([installed, "rehearse"], cwd=folder, **options)
     with (folder / "annotations.csv").open(newline="") as file:
         assert [row["simulated"] for row in csv.DictReader(file)] == ["true"] * 5
