@@ -11,6 +11,7 @@ from analysis import restore_text
 from analysis.cells import composed, folded
 from analysis.columns import standard_headers
 from analysis.vocabulary import WITHHELD
+from explain import text_id
 from protocols import Protocol
 from studyapp.archiving.codebook import COLUMNS
 from studyapp.archiving.withholding import Withholder
@@ -25,7 +26,13 @@ from studyapp.results.report import study_answers
 ANSWERS, ANNOTATIONS = "answers.csv", "annotations.csv"
 NAMES = ["dataset", "model", "method", "condition", "side_a"]
 #: What `export` and `import_results` write in these columns.
-PSEUDONYMS = {"participant": r"p[0-9a-f]{12}", "sitting": r"\d{0,6}|s[0-9a-f]{12}"}
+PSEUDONYMS = {
+    "participant": r"p[0-9a-f]{12}",
+    "sitting": r"\d{0,6}|s[0-9a-f]{12}",
+    "list": r"\d{0,6}",
+}
+#: Anything else in an imported table's `text_id` may be the text itself.
+TEXT_ID = re.compile(r"|[0-9a-f]{16}|(?=.*\d)[\w./:-]{1,64}", re.ASCII)
 
 
 def answer_files(study: Study, published: Published | None) -> list[AnswerFile]:
@@ -83,6 +90,12 @@ def public_tables(
     for column, pattern in PSEUDONYMS.items():
         give_pseudonyms([table for table in tables.values() if column in table], column, pattern)
     return tables
+
+
+def hash_texts_used_as_ids(table: pd.DataFrame) -> None:
+    if "text_id" in table:
+        ids = table["text_id"]
+        table["text_id"] = ids.map({x: x if TEXT_ID.fullmatch(x) else text_id(x) for x in {*ids}})
 
 
 def give_pseudonyms(tables: list[pd.DataFrame], column: str, pattern: str) -> None:

@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from analysis.vocabulary import WITHHELD
 from studyapp.archiving.answers import answer_files
 from studyapp.archiving.members import members
+from studyapp.design.draft import draft_design
 from studyapp.design.published import find_published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
@@ -32,6 +33,12 @@ def archive(study: Study, path: Path, *, with_texts: bool) -> Written:
     published = find_published()
     files = answer_files(study, published)
     known = background_of(files[0], study.folder, None)
+    frozen = known.facts.design_hash
+    if not published and frozen and frozen != draft_design(study).hash:
+        raise StudyError(
+            f"The study's files have changed since it was published, and {study.folder} has no "
+            "database to say how they were. Put them back, or run this where the study was served."
+        )
     rows = files[0].checked(known.protocol)
     has_simulated = "simulated" in rows and bool(rows["simulated"].any())
     contents = members(study, published, files, known, with_texts)

@@ -12,7 +12,7 @@ import pandas as pd
 import tomli_w
 
 from analysis import write_csv
-from studyapp.archiving.answers import ids_in, known_columns, public_tables
+from studyapp.archiving.answers import hash_texts_used_as_ids, ids_in, known_columns, public_tables
 from studyapp.archiving.codebook import codebook
 from studyapp.archiving.explanations import NAMES, all_lines, public_line
 from studyapp.archiving.study_files import PROTOCOL, study_tables
@@ -21,6 +21,7 @@ from studyapp.design import analysis_plan, registration
 from studyapp.design.consent import consent_text
 from studyapp.design.published import Published
 from studyapp.design.rules import Rules
+from studyapp.explaining.replacements import skipped_texts
 from studyapp.folder.study import Study
 from studyapp.results import archived
 from studyapp.results.answer_files import AnswerFile
@@ -45,6 +46,8 @@ def members(
     names |= {name for key in NAMES for name in known_columns(files[0]).get(key, ())}
     withhold = Withholder(study, published, names, ids_in(files[0]))
     tables = public_tables(files, known.protocol, withhold)
+    for table in [] if with_texts else tables.values():
+        hash_texts_used_as_ids(table)
     measured = known.facts.item_measures or item_measures(study.folder)
     described = Archived(
         protocol=known.protocol,
@@ -54,10 +57,11 @@ def members(
     )
     described = Archived.model_validate(withhold(json.loads(described.model_dump_json())))
     protocol, facts = described.protocol, described.facts
+    skipped = {text for _, text in skipped_texts(lines)}
     book = codebook({name: t.columns for name, t in tables.items()}, protocol, rules.say)
     found = {name: as_csv(table) for name, table in tables.items()} | {
         archived.NAME: described.model_dump_json(indent=2) + "\n",
-        "study.toml": tomli_w.dumps(withhold(study_tables(study.file, rules))),
+        "study.toml": tomli_w.dumps(withhold(study_tables(study.file, rules, skipped))),
         "consent.md": (facts.consent or withhold(consent_text(study))) + "\n",
         "codebook.csv": as_csv(book.map(withhold)),
         "versions.txt": "".join(f"{line}\n" for line in version_lines(dict(facts.versions))),

@@ -19,7 +19,7 @@ RECRUIT_KEYS = {
 PATH_KEYS = {"train", "dev", "test", "hub", "base", "function"}
 
 
-def study_tables(file: StudyFile, rules: Rules) -> Tables:
+def study_tables(file: StudyFile, rules: Rules, skipped: set[str]) -> Tables:
     """The design as it was frozen, and the rest as study.toml has it."""
     tables = rules.model_dump(mode="json", include=FROZEN_TABLES)
     tables["study"]["hypothesis"] = file.study.hypothesis
@@ -34,6 +34,9 @@ def study_tables(file: StudyFile, rules: Rules) -> Tables:
         if rules.protocol().conditions:
             del tables["design"]["methods"]
     tables |= file.model_dump(mode="json", include=OTHER_TABLES, exclude_unset=True)
+    if file.explain.skip:
+        # One that names a text no longer in use could not be checked without the datasets.
+        tables["explain"]["skip"] = [text for text in file.explain.skip if text in skipped]
     for keys in [*tables.get("datasets", {}).values(), *tables.get("models", {}).values()]:
         keys |= {key: without_folders(keys[key]) for key in PATH_KEYS if keys.get(key)}
         if checkpoints := keys.get("checkpoints"):

@@ -6,6 +6,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import urlsplit
 
+from markupsafe import escape
+
 from analysis.vocabulary import WITHHELD
 from studyapp.design.published import Published
 from studyapp.folder.study import Study
@@ -27,6 +29,7 @@ class Withholder:
         # In a link study people choose their ids, and "negative" must not blank that word.
         self.ids = {id_ for id_ in ids if len(id_) >= 8 and re.search(r"[\d@]", id_)}
         private = [*self.renamed, *filter(None, private_strings(study, published))]
+        private += [str(escape(text)) for text in private]
         longest_first = sorted(map(re.escape, private), key=len, reverse=True)
         self.pattern = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(longest_first)})(?![A-Za-z0-9])")
 

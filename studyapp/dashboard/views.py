@@ -76,8 +76,10 @@ def participants(request: HttpRequest, study: Published) -> HttpResponse:
         attempts = attempts.filter(feedback__gt="")
     paid = Sum("payments__amount", filter=Q(payments__state=Payment.State.PAID), default=0)
     shown = Paginator(attempts.annotate(paid=paid), 100).get_page(request.GET.get("page"))
-    rows = attempt_rows(study, shown)
-    return page(request, study, "participants", pages=shown, rows=rows, typed=typed)
+    # Conditions are dealt in turn, so every nth row's bonus would give one condition's accuracy.
+    shows_amounts = is_over(study) or not study.protocol.largest_bonus
+    facts = {"rows": attempt_rows(study, shown), "shows_amounts": shows_amounts}
+    return page(request, study, "participants", pages=shown, typed=typed, **facts)
 
 
 @for_the_researcher

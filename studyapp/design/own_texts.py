@@ -10,9 +10,16 @@ from studyapp.design.draft import Draft
 from studyapp.design.terms import Terms
 from studyapp.folder.study import Study
 from studyapp.languages import po_files
-from studyapp.languages.catalogues import built_in_entries, po_files_in, shipped, without_region
+from studyapp.languages.catalogues import (
+    built_in_entries,
+    own_files,
+    po_files_in,
+    shipped,
+    without_region,
+)
 from studyapp.words import as_heading, count, some
 
+UNUSED = "its name must end in .po, and neither that nor its header may give a language but {code}."
 LATIN_WORD = re.compile("[A-Za-z]{2}")
 OTHER_LETTER = re.compile(r"[^\W\d_A-Za-z\u00c0-\u024f]")
 
@@ -39,13 +46,18 @@ def own_texts(terms: Terms, records: Iterable[Record]) -> list[str]:
 
 def translation_warnings(study: Study, draft: Draft) -> list[str]:
     rules = draft.terms.rules
-    if not (code := rules.study.language):
-        return [
-            f"{path.name} is not used, since study.toml has no [study] language."
-            for path in po_files_in(study.folder)
-        ]
+    code, used = rules.study.language, own_files(study)
+    warnings = [
+        f"{path.name} is not used: "
+        + ("study.toml has no [study] language." if not code else UNUSED.format(code=code))
+        for pattern in ("*.[pP][oO]", "*.[pP][oO].txt")
+        for path in po_files_in(study.folder, pattern)
+        if path not in used
+    ]
+    if not code:
+        return warnings
     own = {entry.msgid for entry in po_files.parse(rules.translations or "")}
-    texts, consent, warnings = own_texts(draft.terms, draft.items), written_consent(study), []
+    texts, consent = own_texts(draft.terms, draft.items), written_consent(study)
     if strays := own - {*built_in_entries(), *texts, consent}:
         warnings.append(
             "these translations are not used, since no text is worded exactly like their msgid: "

@@ -9,7 +9,7 @@ from protocols.section import Section
 from studyapp.design.platforms import platform_for
 from studyapp.folder import people_keys
 from studyapp.folder.study import About, Study, StudyFile
-from studyapp.languages import Language, language_named, own_translations, po_files
+from studyapp.languages import Language, corrections, language_named, own_translations
 
 Key = tuple[str, str]
 #: Added since format 1, whose hashes hold only if these count for nothing until they are set.
@@ -95,10 +95,8 @@ class Rules(Section):
         }
         for dataset, warning in self.content_warnings.items():
             frozen[f"[datasets.{dataset}] content_warning"] = warning
-        for entry in po_files.parse(self.translations or ""):
-            frozen[f"the study's translation of “{entry.msgid}”"] = " / ".join(
-                po_files.forms(entry)
-            )
+        for text, translation in corrections(self.study.language, self.translations).items():
+            frozen[f"the study's translation of “{text}”"] = translation
         return frozen | (protocol_values(self.protocol()) if self.protocol_file else {})
 
 

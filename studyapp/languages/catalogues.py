@@ -40,28 +40,24 @@ def built_in_entries() -> dict[str, polib.POEntry]:
     return {entry.msgid: entry for entry in read_po(po_files.TEMPLATE)}
 
 
-def po_files_in(folder: Path) -> list[Path]:
+def po_files_in(folder: Path, pattern: str = "*.[pP][oO]") -> list[Path]:
     # macOS leaves a "._NAME" beside each file on some disks.
-    found = (path for path in folder.glob("*.[pP][oO]") if not path.name.startswith("."))
-    return sorted(found, key=lambda path: (len(path.name), path.name))
+    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
 
 
 def own_files(study: Study) -> dict[Path, polib.POFile]:
-    """Every .po in the folder but those whose name, or else header, gives another language."""
+    """Every .po in the folder but those whose name or header gives another language."""
     if not (code := study.file.study.language):
         return {}
 
     def is_other(name: str) -> bool:
         name = name.strip().lower().replace("_", "-")
-        return bool(CODE.fullmatch(name)) and name not in (code, without_region(code))
+        return bool(CODE.fullmatch(name)) and without_region(name) != without_region(code)
 
-    files = {path: read_po(path) for path in po_files_in(study.folder) if not is_other(path.stem)}
-    return {
-        path: file
-        for path, file in files.items()
-        if CODE.fullmatch(path.stem.lower().replace("_", "-"))
-        or not is_other(file.metadata.get("Language", ""))
-    }
+    # Three letters, as in fix.po, are more often a word than a language's code.
+    named = (p for p in po_files_in(study.folder) if p.stem[2:3].isalpha() or not is_other(p.stem))
+    files = {path: read_po(path) for path in named}
+    return {p: file for p, file in files.items() if not is_other(file.metadata.get("Language", ""))}
 
 
 def own_translations(study: Study) -> str | None:
@@ -81,8 +77,7 @@ def own_translations(study: Study) -> str | None:
             plural_forms = given
         plurals = po_files.count_of_forms(plural_forms, path)
         for entry in filled_in(file):
-            if english := built_in_entries().get(entry.msgid):
-                po_files.check_entry(entry, english, plurals, path)
+            po_files.check_entry(entry, built_in_entries().get(entry.msgid), plurals, path)
             if entry.msgid in entries and forms(entries[entry.msgid]) != forms(entry):
                 raise StudyError(
                     f"{path}: “{entry.msgid}” already has another "
@@ -93,6 +88,15 @@ def own_translations(study: Study) -> str | None:
     merged.metadata = {"Content-Type": "text/plain; charset=UTF-8", "Plural-Forms": plural_forms}
     merged.extend(entries[text] for text in sorted(entries))
     return str(merged) if entries else None
+
+
+def corrections(code: str | None, own: str | None) -> dict[str, str]:
+    """Those of a study's translations that differ from the shipped ones, by their English."""
+    if not (code and own):
+        return {}
+    as_shipped = {entry.msgid: forms(entry) for entry in shipped(code)}
+    changed = (e for e in po_files.parse(own) if forms(e) != as_shipped.get(e.msgid))
+    return {entry.msgid: " / ".join(forms(entry)) for entry in changed}
 
 
 @lru_cache(maxsize=8)

@@ -13,6 +13,12 @@ SHIPPED = Path(__file__).parent / "shipped"
 #: Every built-in text that a participant can read.
 TEMPLATE = SHIPPED / "template.pot"
 MAX_BYTES = 1_000_000
+#: polib cuts the first and last character off a string without checking that they are quotes.
+LINE = re.compile(r'(#.*)?|(msg(ctxt|id|id_plural|str|str\[\d\])\s+)?"(\\.|[^"\\])*"')
+SYNTAX = (
+    'this is not gettext\'s format. Write msgid "The English" and, on the next line, '
+    'msgstr "The translation", with \\" for a quotation mark inside them.'
+)
 TWO_FORMS = "nplurals=2; plural=(n != 1);"
 
 
@@ -25,17 +31,16 @@ def read_po(path: Path) -> polib.POFile:
     if path.stat().st_size > MAX_BYTES:
         raise StudyError(f"{path} is over the limit of 1 MB.")
     try:
-        return parse(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise StudyError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    for number, line in enumerate(text.splitlines(), start=1):
+        if not LINE.fullmatch(line.strip()):
+            raise StudyError(f"{path}, line {number}: {SYNTAX}")
+    try:
+        return parse(text)
     except OSError as error:
-        line = re.search(r"line \d+", str(error))
-        if not line:
-            raise
-        raise StudyError(
-            f'{path}, {line[0]}: this is not gettext\'s format. Write msgid "The English" and, on '
-            'the next line, msgstr "The translation", with \\" for a quotation mark inside them.'
-        ) from None
+        raise StudyError(f"{path}: {error}: {SYNTAX}") from None
 
 
 def forms(entry: polib.POEntry) -> list[str]:
@@ -51,7 +56,7 @@ def filled_in(file: polib.POFile) -> list[polib.POEntry]:
 
 def count_of_forms(plural_forms: str, path: Path) -> int:
     """Check a Plural-Forms header, and return how many forms it asks for."""
-    found = re.fullmatch(r"\s*nplurals\s*=\s*(\d)\s*;\s*plural=([^;]+);?\s*", plural_forms)
+    found = re.fullmatch(r"\s*nplurals\s*=\s*(\d)\s*;\s*plural\s*=([^;]+);?\s*", plural_forms)
     try:
         choose = gettext.c2py(found[2] if found else "")
         if found and all(0 <= choose(count) < int(found[1]) for count in range(1000)):
@@ -61,16 +66,22 @@ def count_of_forms(plural_forms: str, path: Path) -> int:
     raise StudyError(f'{path}: its Plural-Forms is not valid. English has "{TWO_FORMS}".')
 
 
-def check_entry(entry: polib.POEntry, english: polib.POEntry, plurals: int, path: Path) -> None:
-    """`english` is the built-in entry that it translates."""
+def check_entry(
+    entry: polib.POEntry, english: polib.POEntry | None, plurals: int, path: Path
+) -> None:
+    """`english` is the built-in entry that it translates; None for a text of the study's own."""
     place = f"{path}: the translation of “{entry.msgid}”"
-    if english.msgid_plural and not (len(forms(entry)) == plurals and entry.msgstr_plural):
+    if (entry.msgid_plural or entry.msgstr_plural) and not (english and english.msgid_plural):
+        raise StudyError(f"{place} has no plural. Give it one msgstr.")
+    if english is None:
+        return
+    if english.msgid_plural and not (
+        entry.msgid_plural and len(forms(entry)) == plurals and entry.msgstr_plural
+    ):
         raise StudyError(
             f"{place} needs a msgid_plural line, and msgstr[0] to msgstr[{plurals - 1}], one for "
             "each plural form."
         )
-    if entry.msgid_plural and not english.msgid_plural:
-        raise StudyError(f"{place} has no plural. Give it one msgstr.")
     wanted = placeholders(english.msgid_plural or english.msgid)
     # A language may say "one" or "two" by the noun's form alone.
     optional = {"{count}"} if english.msgid_plural else set()

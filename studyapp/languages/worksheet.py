@@ -26,6 +26,10 @@ def write_worksheet(study: Study, own_texts: Iterable[str]) -> tuple[polib.POFil
             f'{study.toml}: set [study] language to a language\'s code first, such as "ar".'
         )
     path, files = study.folder / f"{code}.po", own_files(study)
+    if path.exists():
+        path = next((known for known in files if known.samefile(path)), path)
+        if path not in files:
+            raise StudyError(f"{path}: its header gives another language. Correct or move it.")
     sheet = files[path] if path in files else new_sheet(code)
     present = {entry.msgid for file in files.values() for entry in file if not entry.obsolete}
     plurals = po_files.count_of_forms(sheet.metadata.get("Plural-Forms", po_files.TWO_FORMS), path)

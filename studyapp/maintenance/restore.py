@@ -41,7 +41,9 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
     # A new key for a new database, so that the one left behind is refused from now on.
     key = ownership.key_of(present) if present and connection.vendor == "postgresql" else new_key()
     with backup.archive_at(unpacked / backup.DATABASE):
-        if is_of_another_study():
+        # With no database here, only its preregistration can show that this is the same study.
+        is_amended = has_later_versions(folder, than=unpacked) and (unpacked / RECORD).exists()
+        if replaced and (is_of_another_study() or not (present or is_amended)):
             remove_leftovers(folder)
         newer_here = add_later_facts_to_archive()
         if has_later_versions(folder, than=unpacked):

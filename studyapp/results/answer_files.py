@@ -11,7 +11,7 @@ from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.tables import read_table
 from studyapp.models import Answer, Attempt, Participant, Trial
-from studyapp.results.exclusions import reasons
+from studyapp.results.exclusions import PLACE_FILLED, UNFINISHED, reasons
 from studyapp.results.export import KNOWN_COLUMNS, stored_count
 from studyapp.results.rows import FIVE
 
@@ -33,6 +33,12 @@ class AnswerFile:
     def is_simulated(self) -> bool:
         flags = self.table.get("simulated", pd.Series([""]))
         return bool(flags.str.lower().isin(["true", "1", "yes"]).all())
+
+    @property
+    def filled_sittings(self) -> int:
+        reasons_given = self.table.get("exclusion_reason", pd.Series("", index=self.table.index))
+        left_open = reasons_given.str.contains(f"{UNFINISHED}|{PLACE_FILLED}")
+        return self.table.loc[~left_open].get("sitting", pd.Series()).nunique()
 
     @property
     def is_from_the_database(self) -> bool:

@@ -23,6 +23,7 @@ from studyapp.results.answer_files import AnswerFile
 from studyapp.results.archived import archived_records, read_archived
 from studyapp.results.facts import planned_facts, published_facts, shortfall, with_study_files
 from studyapp.results.rows import FIVE
+from studyapp.sittings import leases
 
 
 @dataclass
@@ -60,7 +61,7 @@ def background_of(file: AnswerFile, here: Path, protocol_file: Path | None) -> B
     elif plan is frozen or (is_study(home) and not protocol_file):
         found.facts = StudyFacts(title=plan.title, design_hash=plan.design_hash)
         if is_study(home) and (file.is_simulated or plan is frozen):
-            add_planned(found, home, None if file.is_simulated else plan.design_hash)
+            add_planned(found, file, home, None if file.is_simulated else plan.design_hash)
     return found
 
 
@@ -139,13 +140,15 @@ def add_published(found: Background, published: Published, folder: Path) -> None
     try:
         study = load_study(folder)
         design = Design.published(published, found.records, study.file.study.hypothesis)
-        found.facts = with_study_files(found.facts, study, design, shortfall(published))
+        planned = published.terms.sittings
+        unfilled = shortfall(planned - leases.unfilled().count(), planned)
+        found.facts = with_study_files(found.facts, study, design, unfilled)
         found.facts = replace(found.facts, replaced_texts=replaced_texts(study))
     except ValueError as error:
         found.warnings.append(f"the report lacks some of the appendix's facts. {error}")
 
 
-def add_planned(found: Background, folder: Path, design_hash: str | None) -> None:
+def add_planned(found: Background, file: AnswerFile, folder: Path, design_hash: str | None) -> None:
     """From the study's files, unless they have changed since the design with this hash."""
     try:
         study = load_study(folder)
@@ -156,6 +159,7 @@ def add_planned(found: Background, folder: Path, design_hash: str | None) -> Non
         facts = planned_facts(draft.terms, consent_text(study), records)
         found.facts = replace(facts, replaced_texts=replaced_texts(study), design_hash=design_hash)
         found.records = records
-        found.facts = with_study_files(found.facts, study, Design.drafted(draft))
+        unfilled = shortfall(file.filled_sittings, draft.terms.sittings) * ("sitting" in file.table)
+        found.facts = with_study_files(found.facts, study, Design.drafted(draft), unfilled)
     except ValueError as error:
         found.warnings.append(f"the report lacks the texts and the appendix's facts. {error}")

@@ -4,6 +4,9 @@ from studyapp.design.rules import Rules
 from studyapp.models import Attempt
 from studyapp.words import count
 
+#: The two reasons of an attempt that filled no sitting.
+UNFINISHED, PLACE_FILLED = "unfinished sitting", "place already filled"
+
 
 def reasons(attempt: Attempt, rules: Rules) -> list[str]:
     limits, seconds = rules.exclusions, attempt.seconds_per_item
@@ -14,8 +17,8 @@ def reasons(attempt: Attempt, rules: Rules) -> list[str]:
         "too fast": seconds is not None and seconds < limits.min_seconds_per_item,
         "copied text": reaches(attempt.copies, limits.copies),
         "left the tab": reaches(attempt.tab_leaves, limits.tab_leaves),
-        "unfinished sitting": not attempt.finished,
-        "place already filled": attempt.finished and attempt.unplanned_pay > 0,
+        UNFINISHED: not attempt.finished,
+        PLACE_FILLED: attempt.finished and attempt.unplanned_pay > 0,
     }
     return [reason for reason in applies if applies[reason]]
 

@@ -26,7 +26,6 @@ from studyapp.folder.study import Study
 from studyapp.models import Attempt, Consent
 from studyapp.results.exclusions import rule_sentences
 from studyapp.results.progress import measured_hourly_pay
-from studyapp.sittings import leases
 
 Records = Sequence[Mapping[str, Any]]
 
@@ -152,9 +151,7 @@ def preregistration(
     )
 
 
-def shortfall(study: Published) -> list[str]:
-    planned = study.terms.sittings
-    filled = planned - leases.unfilled().count()
+def shortfall(filled: int, planned: int) -> list[str]:
     return [f"Only {filled:,} of the {planned:,} sittings were filled."] * (filled < planned)
 
 

@@ -6,11 +6,10 @@ from django.utils import timezone
 
 from studyapp.design.rules import Rules
 from studyapp.models import Attempt
-from studyapp.results.exclusions import reasons
+from studyapp.results.exclusions import UNFINISHED, reasons
 from studyapp.words import count
 
 AT_WORK = "still at work"
-UNFINISHED = "unfinished sitting"
 
 
 class Flag(NamedTuple):

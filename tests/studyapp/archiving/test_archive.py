@@ -327,3 +327,26 @@ def test_a_stored_archive_and_preregistration_go_on_opening(new_lab, tmp_path):
         assert "departs from its preregistration in 1 way" in lab.run("analyze")
     for name in ("flow.csv", "attrition.csv"):
         assert tables(folder / "report")[name] == tables(folder / "published")[name]
+
+
+def test_an_imported_tables_texts_and_ids_are_left_out_of_any_column(new_lab, no_figures):
+    lab = new_lab(protocol=advice())
+    rows = ["participant,condition,phase,question,answer,text_id,gold_label,predicted_label,list"]
+    rows += [
+        f"A2WORKER{n},{condition},main,{question},gloomy,{text},gloomy,cheerful,3HITID{n}"
+        for n, condition in enumerate(["alone", "advised", "explained"] * 2)
+        for text in ("The quagga film", "Okapi")
+        for question in ("first", "final")
+    ]
+    (lab.folder / "answers.csv").write_text("\n".join(rows))
+    lab.run("archive", "--without-texts")
+    assert found_in(lab.folder / "archive.zip", ["quagga", "Okapi", "A2WORKER", "3HITID"]) == []
+
+
+def test_an_address_is_withheld_from_a_page_that_escapes_it(new_lab, no_figures):
+    url = "https://panel.example.org/back?study=77&token=PRIVATE99"
+    lab = new_lab(study=HYPOTHESIS, recruit={"return_url": url}, wording={"instructions": url})
+    lab.run("preregister")
+    lab.publish().complete("p1")
+    lab.run("archive")
+    assert found_in(lab.folder / "archive.zip", ["PRIVATE99"]) == []

@@ -67,3 +67,20 @@ def test_a_phase_that_names_its_condition_is_left_out_while_blind(new_lab, dashb
     lab.complete("p1", "p2", "p3")
     assert Counter(row["phase"] for row in lab.answers()) == {"main": 12, "trust": 1}
     assert Counter(row["phase"] for row in dashboard().download("answers")) == {"main": 12}
+
+
+def test_trials_that_ask_nothing_are_not_counted_as_usable(new_lab, dashboard):
+    teach = {"name": "teach", "items": 1, "screens": [{"show": ["text", "gold"]}]}
+    lab = new_lab(protocol=advice(before=[teach]), texts=3).publish()
+    lab.complete("ann")
+    answered = {row["position"] for row in lab.answers()}
+    assert dashboard().open().facts["Usable trials"] == f"{len(answered)} of 6"
+
+
+def test_bonuses_for_right_answers_are_not_listed_while_blind(new_lab, dashboard):
+    lab = new_lab(protocol=advice()).publish()
+    lab.complete("ann")
+    assert "$" not in dashboard().open("participants/").words("main")[0]
+    assert "right answers" not in dashboard().open("participants/", q="ann").words("main")[0]
+    lab.run("close")
+    assert "Earned" in dashboard().open("participants/").words("th")

@@ -25,7 +25,8 @@ def french(new_lab, text=None, name="fr.po", code="fr", **tables):
         ("fr", "fr.po", AGREE),
         ("FR_ca", "FR.PO", "\ufeff" + AGREE.replace("\n", "\r\n")),
         ("fr-CA", "fr_CA.po", AGREE.rstrip()),
-        ("fr", "messages.po", AGREE),
+        ("fr", "fr_FR.po", AGREE),
+        ("fr", "fix.po", 'msgid ""\nmsgstr "Language: fr_FR\\n"\n' + AGREE),
     ],
 )
 def test_a_po_file_corrects_one_text_and_leaves_the_rest(new_lab, code, name, text):
@@ -64,6 +65,10 @@ def test_translations_are_frozen_and_a_broken_file_holds_up_nobody(new_lab):
         ('\nmsgid "Next"\nmsgstr "{next}"', "the translation of “Next”"),
         ('msgid "{count} text"\nmsgstr "{count} textes"', "msgstr[0] to msgstr[1]"),
         ('msgid "Next"\nmsgstr "Le "suivant""', "line 2: this is not gettext's format"),
+        ('msgid "Next"\nmsgstr "Suivant', "line 2: this is not gettext's format"),
+        ('msgid "Next"\nmsgstr Suivant', "line 2: this is not gettext's format"),
+        ('msgstr "Suivant"', "this is not gettext's format"),
+        ('msgid "gloomy"\nmsgstr[0] "sombre"', "has no plural"),
         (AGREE + AGREE.replace("accord", "abord"), "already has another translation"),
         ('msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=n/0;\\n"', "Plural-Forms"),
         (AGREE.encode("utf-16"), "Save it as UTF-8"),
@@ -102,8 +107,8 @@ def test_translate_copies_a_shipped_language_for_a_speaker_to_check(new_lab):
     lab = lab_in(new_lab, "ar")
     lab.run("preview")
     before = (lab.folder / "preview.html").read_text("utf-8")
-    lab.run("translate")
-    assert "Warning" not in lab.run("preview")
+    lab.publish().run("translate")
+    assert "Warning" not in lab.run("preview") + lab.run("status")
     assert (lab.folder / "preview.html").read_text("utf-8") == before
     if shutil.which("msgfmt"):
         subprocess.run(["msgfmt", "-c", "-o", "ar.mo", "ar.po"], cwd=lab.folder, check=True)
@@ -115,6 +120,8 @@ def test_preview_names_what_would_stay_english_or_go_unused(new_lab):
     assert "worded exactly like their msgid: “I agree”" in printed
     assert "do not look like “ar”: “gloomy”, “cheerful”" in printed
     assert "consent.md does not look like" in printed
+    (lab.folder / "ar.po.txt").touch()
+    assert "ar.po.txt is not used: its name must end in .po" in lab.run("preview")
     lab.edit(study={"language": None})
     assert "ar.po is not used" in lab.run("preview")
 

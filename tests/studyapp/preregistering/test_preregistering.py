@@ -1,5 +1,7 @@
 import json
 import re
+import shutil
+import zipfile
 
 import pytest
 from bs4 import BeautifulSoup
@@ -159,3 +161,30 @@ def test_a_record_that_cannot_be_read_is_never_passed_over(new_lab, stored, mess
     assert message in lab.fails("preregister", "--amend")
     assert message in lab.fails("publish", "--yes")
     assert (lab.folder / "preregistration.json").read_text() == stored
+
+
+def test_a_copy_without_the_database_still_knows_of_unfilled_sittings(new_lab):
+    lab = new_lab(texts=4, study=HYPOTHESIS)
+    lab.run("preregister")
+    lab.publish().complete("p1", "p2")
+    lab.arrive("p3").until("q2")
+    lab.run("export")
+    laptop = new_lab()
+    laptop.tables = lab.tables
+    for path in lab.folder.iterdir():
+        if path.suffix in (".toml", ".jsonl", ".json", ".csv"):
+            shutil.copy(path, laptop.folder)
+    laptop.run("analyze")
+    assert "Only 2 of the 4 sittings were filled" in text(laptop, "report/index.html")
+    laptop.edit(design={"raters": 7})
+    assert "changed since it was published" in laptop.fails("archive")
+
+
+def test_a_restored_study_does_not_take_on_the_folders_preregistration(new_lab, tmp_path):
+    new_lab().publish().run("backup", tmp_path / "other.zip")
+    lab = new_lab(study=HYPOTHESIS)
+    lab.run("preregister")
+    lab.run("restore", tmp_path / "other.zip", "--yes")
+    assert not (lab.folder / "preregistration.json").exists()
+    (kept,) = (lab.folder / "backups").iterdir()
+    assert "preregistration.json" in zipfile.ZipFile(kept).namelist()
