@@ -12,6 +12,7 @@ import venv
 import zipfile
 from contextlib import ExitStack
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import tomli_w
@@ -25,6 +26,7 @@ from tests.studyapp.tab import Tab
 
 ROOT = Path(__file__).parents[3]
 PACKAGES = ["analysis", "explain", "hits", "protocols", "studyapp"]
+PASSWORD = "a long password"
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("SECONDGUESS_")}
 
 
@@ -64,7 +66,9 @@ def bring_your_own(folder, url):
         rows = labelled(model, sentences(80, seed))
         write_table(folder / name, [(text, label % 3) for text, label in rows])
     keys = tomllib.loads((folder / "study.toml").read_text())
-    keys |= tomllib.loads(blocks("docs/first-study.md", "toml")[0])
+    material, hypothesis = map(tomllib.loads, blocks("docs/first-study.md", "toml"))
+    keys |= material
+    keys["study"] |= hypothesis
     keys["explain"]["examples"], keys["design"]["raters"], keys["recruit"]["url"] = 4, 2, url
     (folder / "study.toml").write_text(tomli_w.dumps(keys))
     shadow_the_packages(folder)
@@ -103,22 +107,29 @@ def test_the_first_study_runs_as_written_from_an_installed_wheel(installed, tmp_
                 stack.callback(server.kill)
                 assert server.stdout.readline().startswith("Serving")
                 continue
-            done = subprocess.run([installed, *arguments], cwd=folder, check=True, **options)
+            run = [installed, *arguments]
+            done = subprocess.run(run, cwd=folder, check=True, input=PASSWORD, **options)
             printed.setdefault(arguments[0], []).append(done.stdout)
             if arguments == ["publish", "--yes"]:
                 Tab(over_http=True).open(f"{url}/start/?participant=me").finish()
+            if arguments == ["password"]:
+                tab = Tab(over_http=True).open(f"{url}/dashboard/")
+                tab.open(tab.url, tab.hidden | {"password": PASSWORD})
+                found = tab.session.get(f"{url}/dashboard/participants/?q=me").text
 
     assert ["simulated" in each.lower() for each in printed["analyze"]] == [True, False]
+    assert "Still owed" in found and "$1.20" in found
+    assert "1 participant " in printed["archive"][0]
     assert re.search(r"me +\$1\.20", printed["pay"][0])
     with (folder / "annotations.csv").open(newline="") as file:
         rows = [(row["simulated"], row["labels"]) for row in csv.DictReader(file)]
     assert rows == [("false", '["negative", "neutral", "positive"]')] * 4
 
 
-def test_the_readmes_commands_are_make_targets_or_run_by_the_first_study():
-    known = commands("docs/first-study.md")
+def test_the_readmes_commands_are_make_targets_and_its_picture_follows_the_first_study():
     for command in commands("README.md"):
-        if command[0] == "make":
-            subprocess.run([*command, "--dry-run"], cwd=ROOT, check=True, capture_output=True)
-        else:
-            assert command in known
+        assert command[0] == "make"
+        subprocess.run([*command, "--dry-run"], cwd=ROOT, check=True, capture_output=True)
+    labels = ElementTree.parse(ROOT / "docs/data-flow.svg").iterfind("*[@class='command']/{*}text")
+    pictured = {label.text for label in labels}
+    assert {"archive"} < pictured <= {command[1] for command in commands("docs/first-study.md")}

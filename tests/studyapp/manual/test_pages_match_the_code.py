@@ -1,7 +1,10 @@
 import re
+from itertools import takewhile
 
+import pandas as pd
 import pytest
 
+import analysis
 from studyapp.cli import COMMANDS
 from studyapp.importing.column_map import load_map
 from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, COUNT_COLUMNS
@@ -35,7 +38,7 @@ def test_the_readme_links_to_every_page():
     assert [p.name for p in PAGES[1:] if f"(docs/{p.name})" not in read(PAGES[0])] == []
 
 
-def test_the_formats_page_names_every_column_and_its_map_loads(tmp_path):
+def test_the_formats_page_names_every_column():
     text = read(ROOT / "docs/formats.md")
     between = {f"seconds_q{number}" for number in (2, 3, 4)}
     assert {
@@ -43,5 +46,46 @@ def test_the_formats_page_names_every_column_and_its_map_loads(tmp_path):
         for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS + COUNT_COLUMNS
         if f"`{name}`" not in text
     } == between
-    (tmp_path / "map.toml").write_text(re.search(r"```toml\n(.*?)```", text, re.S)[1])
+
+
+def test_the_map_of_an_older_study_loads(tmp_path):
+    maps = re.findall(r"```toml\n(.*?)```", read(ROOT / "docs/importing.md"), re.S)
+    (tmp_path / "map.toml").write_text(maps[-1])
     assert load_map(tmp_path / "map.toml").values == {"q3": {"higher": "yes", "lower": "no"}}
+
+
+def test_a_page_points_to_the_glossary_by_the_paragraph_in_which_it_first_needs_it():
+    unexplained = []
+    for path in set(PAGES) - {ROOT / "docs/glossary.md"}:
+        prose = re.sub(r"```.*?```|`.*?`|\*\*\w+\*\*", "", read(path), flags=re.S)
+        before = " ".join(takewhile(lambda part: "glossary.md" not in part, prose.split("\n\n")))
+        if word := re.search(r"\b(sitting|item|trial|attempt|lease|annotation)s?\b", before, re.I):
+            unexplained.append((path.name, word[0]))
+    assert unexplained == []
+
+
+def test_the_worked_example_of_a_baseline_is_what_the_analysis_gives():
+    rows = []
+    for number in range(50):
+        text, person = divmod(number, 5)
+        labels = ["negative", "positive"][:: 1 if text < 5 else -1]
+        keys = ["yes", "no"][:: 1 if text < 9 else -1]
+        rows.append(
+            {"participant": person, "dataset": "d", "model": "m", "method": "ss", "text_id": text}
+            | {"predicted_label": labels[0], "confidence": 0.7}
+            | {"confidence_after": 0.8 if text < 9 else 0.6}
+            | {"q1": labels[number >= 35], "q2": 3, "q3": keys[number >= 40], "q4": 1, "q5": "both"}
+        )
+    answers = pd.DataFrame(rows)
+    lines = read(ROOT / "docs/statistics.md").replace("\u2212", "-").splitlines()
+    stated = [
+        [int(figure) for figure in re.findall(r" ([+-]?\d+)", line)]
+        for line in lines
+        if re.match(r"\| Q\d(:| -)", line)
+    ]
+    found = [
+        [a.correct, a.n, 100 * a.accuracy, 100 * a.baseline, 100 * (a.accuracy - a.baseline)]
+        for a in analysis.accuracy(answers).itertuples()
+    ]
+    found.append(100 * analysis.contrasts(answers)["difference"])
+    assert stated == [[round(figure) for figure in row] for row in found]
