@@ -14,7 +14,7 @@ LARGE_POINTS, LARGE_DEVIATIONS = 0.15, 0.8
 
 def amount(size: Size, effect: float) -> str:
     if effect == float("inf"):
-        return "no gain of any size"
+        return "not even the largest possible gain"
     if size.forecast.is_standardised:
         return f"{effect:.2f} standard deviations"
     return f"{effect * 100:.1f} points"
