@@ -49,7 +49,7 @@ class Classifier:
         """Refuse a limit that leaves no room for a text."""
 
     def logits(self, texts: list[Text], rough: bool) -> np.ndarray:
-        """Give a row a text. `rough` allows bf16 products."""
+        """Give a row a text. `rough` allows bf16 or int8, and shifts that a softmax ignores."""
         raise NotImplementedError
 
     def lacks(self, need: Need) -> str | None:

@@ -6,7 +6,7 @@ import torch
 
 from explain.classifiers.checkpoint import quiet
 
-TOLERANCE = {torch.float32: 1e-3, torch.bfloat16: 0.1}
+TOLERANCE = 1e-3
 # Many short texts and a few longer ones: MPS picks its kernels by shape.
 PROBE_SHAPES = ((84, 3), (4, 8), (2, 16))
 
@@ -37,7 +37,7 @@ def move(model: Any, device: torch.device) -> Any:
             model.set_attn_implementation("eager")
     expected = _probe(model.cpu())
     error = relative_error(_probe(model.to(device)), expected)
-    if not error <= TOLERANCE[torch.float32]:
+    if not error <= TOLERANCE:
         raise ValueError(
             f"device: on mps this model's results differ from the CPU's by {error:.2g}; "
             'upgrade torch, or set device = "cpu"'

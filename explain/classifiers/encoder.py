@@ -4,16 +4,17 @@ A batch is one row a token, with no padding. The first layer projects each disti
 and position once, and the last layer computes only the first token, which is all the head reads.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, groupby, repeat
 from operator import attrgetter
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu, linear, pad, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 from transformers.activations import GELUActivation
 
+from explain.classifiers.products import ROW_STEP, Products
 from explain.classifiers.tokens import Tokens
 
 # Each is: query, key, value, the attention's output and its norm, up, down and its norm.
@@ -28,17 +29,15 @@ _DISTILBERT_PARTS = attrgetter(
     *("ffn.lin1", "ffn.lin2", "output_layer_norm"),
 )
 ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
-# oneDNN keeps a kernel for each shape that it meets: gigabytes, unless the shapes are few.
-ROW_STEP = 32
 
 # How many texts in a row have which number of tokens.
 Runs = list[tuple[int, int]]
 
 
 class Encoder:
-    """Matrix products run in `dtype`; residual sums, norms and the head stay in fp32."""
+    """Whatever the `products`, residual sums, norms and the head stay in fp32."""
 
-    def __init__(self, model: Any, dtype: torch.dtype) -> None:
+    def __init__(self, model: Any, products: Products) -> None:
         base, kind = model.base_model, model.config.model_type
         _check_variant(model)
         self._device = model.device
@@ -55,8 +54,8 @@ class Encoder:
             self._head = torch.nn.Sequential(*pooler, model.classifier)
         *inner, last = parts
         heads = model.config.num_attention_heads
-        self._layers = [_Layer(each, heads, dtype) for each in inner]
-        self._last = _LastLayer(last, heads, dtype)
+        self._layers = [_Layer(each, heads, products) for each in inner]
+        self._last = _LastLayer(last, heads, products.in_floats())
 
     def __call__(self, sequences: list[Tokens]) -> Tensor:
         count = len(sequences)
@@ -100,21 +99,20 @@ def _check_variant(model: Any) -> None:
 class _FeedForward:
     """All of a layer that follows the attention."""
 
-    def __init__(self, parts: tuple[Any, ...], dtype: torch.dtype) -> None:
+    def __init__(self, parts: tuple[Any, ...], products: Products) -> None:
         output, self._attention_norm, up, down, self._norm = parts
-        self._output, self._down = _product([output], dtype), _product([down], dtype)
-        self._up = _product([up], dtype, activate=True)
+        self._output, self._block = products.linear(output), products.feed_forward(up, down)
 
     def __call__(self, hidden: Tensor, attended: Tensor) -> Tensor:
         hidden = self._attention_norm(hidden.add_(self._output(attended)))
-        return self._norm(hidden.add_(self._down(self._up(hidden))))
+        return self._norm(hidden.add_(self._block(hidden)))
 
 
 class _Layer:
-    def __init__(self, parts: tuple[Any, ...], heads: int, dtype: torch.dtype) -> None:
+    def __init__(self, parts: tuple[Any, ...], heads: int, products: Products) -> None:
         self._heads = heads
-        self.project = _product(list(parts[:3]), dtype)
-        self._finish = _FeedForward(parts[3:], dtype)
+        self.project = products.linear(*parts[:3])
+        self._finish = _FeedForward(parts[3:], products)
 
     def __call__(self, hidden: Tensor, projected: Tensor, runs: Runs) -> Tensor:
         attended = []
@@ -130,13 +128,13 @@ class _Layer:
 class _LastLayer:
     """With one query a text, it is cheaper to move the query than to project every token."""
 
-    def __init__(self, parts: tuple[Any, ...], heads: int, dtype: torch.dtype) -> None:
+    def __init__(self, parts: tuple[Any, ...], heads: int, products: Products) -> None:
         query, key, value = parts[:3]
-        self._query = _product([query], dtype)
+        self._query = products.linear(query)
         self._key = key.weight.unflatten(0, (heads, -1))
         self._value = value.weight.unflatten(0, (heads, -1))
         self._value_bias = value.bias
-        self._finish = _FeedForward(parts[3:], dtype)
+        self._finish = _FeedForward(parts[3:], products)
 
     def __call__(self, hidden: Tensor, runs: Runs) -> Tensor:
         heads, width, _ = self._key.shape
@@ -155,30 +153,3 @@ class _LastLayer:
 def _by_run(rows: Tensor, runs: Runs) -> Iterator[Tensor]:
     pieces = rows.split([count * length for count, length in runs])
     return (piece.unflatten(0, run) for piece, run in zip(pieces, runs, strict=True))
-
-
-def _product(
-    modules: list[Any], dtype: torch.dtype, *, activate: bool = False
-) -> Callable[[Tensor], Tensor]:
-    """Join linear layers into one product, followed by GELU if `activate`."""
-    weight = torch.cat([module.weight for module in modules]).to(dtype)
-    bias = torch.cat([module.bias for module in modules]).to(dtype)
-    if weight.is_cpu and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available():
-        return _packed_product(weight, bias, activate)
-    if activate:
-        return lambda rows: gelu(linear(rows.to(dtype), weight, bias))
-    return lambda rows: linear(rows.to(dtype), weight, bias)
-
-
-def _packed_product(weight: Tensor, bias: Tensor, activate: bool) -> Callable[[Tensor], Tensor]:
-    """Lay the weights out for oneDNN once, which it would otherwise do at every call."""
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
-    then: tuple[str, list[float], str] = ("gelu", [], "none") if activate else ("none", [], "")
-
-    def product(rows: Tensor) -> Tensor:
-        count, rows = len(rows), rows.to(weight.dtype)
-        if count % ROW_STEP:
-            rows = pad(rows, (0, 0, 0, -count % ROW_STEP))
-        return torch.ops.mkldnn._linear_pointwise(rows, packed, bias, *then)[:count]
-
-    return product

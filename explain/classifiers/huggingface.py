@@ -29,7 +29,7 @@ def load_transformer(
     else:
         raise ValueError(f"`tokenizer` is for a model in memory; {model} brings its own")
     if prompt is not None:
-        return PromptedModel(checkpoint, chosen, prompt, names)
+        return PromptedModel(checkpoint, chosen, prompt, names, precision)
     return SequenceClassifier(checkpoint, chosen, precision)
 
 

@@ -1,8 +1,8 @@
 """What a sequence classifier and a prompted language model share."""
 
-from collections.abc import Callable
+import copy
 from importlib.metadata import version
-from itertools import groupby
+from typing import Self
 
 import numpy as np
 import torch
@@ -12,16 +12,19 @@ from explain.classifiers.base import Aim, Classifier, Internals, Need
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.devices import move
 from explain.classifiers.internals import NetworkInternals
-from explain.classifiers.tokens import Tokens, batches, literal_copy, token_limit
+from explain.classifiers.precision import Build, checked_exact, checked_rough
+from explain.classifiers.probes import Kinds
+from explain.classifiers.products import Products
+from explain.classifiers.swapping import swapped
+from explain.classifiers.tokens import Forward, Tokens, in_batches, literal_copy, token_limit
 from explain.text import Span, Text
-
-Forward = Callable[[list[Tokens]], Tensor]
 
 TOKENS_A_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16384}
 
 
 class Network(Classifier):
     probe_text: Text = "It is not bad at all."
+    probe_kinds: Kinds = ("single", "single", "single", "pair")
 
     def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
         self.model = move(checkpoint.model.eval().requires_grad_(False), device)
@@ -56,18 +59,32 @@ class Network(Classifier):
         raise NotImplementedError
 
     def plain_forward(self, sequences: list[Tokens]) -> Tensor:
-        """Run texts of one length together: that needs no padding, which not every model has."""
-        # T5 and BART want as many separators in each text of a batch.
-        runs = groupby(sequences, lambda each: (len(each), each.is_pair))
-        return torch.cat([self.run(list(run)) for _, run in runs])
+        return in_batches(self.run, self.tokens_a_batch, alike=True)(sequences)
+
+    def with_layers(self, products: Products) -> Self:
+        """This classifier on a second model, which shares its weights and has faster layers."""
+        second = copy.copy(self)
+        second.model = swapped(self.model, products)
+        return second
+
+    def speed_up(self, precision: str, own: tuple[str, Build, Products] | None) -> None:
+        """`own` is a forward pass written for this kind of model: its name, and how to make it."""
+
+        def general(products: Products) -> Forward:
+            return self.with_layers(products).plain_forward
+
+        for name, build, products in filter(None, (own, ("transformers", general, Products()))):
+            if exact := checked_exact(self, build, products):
+                self._exact = self._rough = exact
+                self.provenance["forward"] = name
+                if precision == "auto":
+                    self.provenance["precision"], self._rough = checked_rough(self, build, exact)
+                return
 
     @torch.inference_mode()
     def logits(self, texts: list[Text], rough: bool) -> np.ndarray:
         forward = self._rough if rough else self._exact
-        sequences = self.encode(texts)
-        rows = list(batches(sequences, self.tokens_a_batch))
-        logits = torch.cat([forward([sequences[row] for row in batch]) for batch in rows])
-        return logits.cpu().numpy().astype(float)[np.argsort(np.concatenate(rows))]
+        return forward(self.encode(texts)).cpu().numpy().astype(float)
 
     def internals(self, text: Text, spans: list[Span], aim: Aim) -> Internals:
         return NetworkInternals(self, self.encode([text])[0], self.shares(text, spans), aim)

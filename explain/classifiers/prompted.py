@@ -2,7 +2,8 @@
 
 import inspect
 import unicodedata
-from typing import Any
+from itertools import cycle
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -12,6 +13,8 @@ from torch import Tensor
 from explain import arguments, prompts
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.network import Network
+from explain.classifiers.prefix_tree import PrefixTree, can_run_trees, window
+from explain.classifiers.products import ROW_STEP, Products, weights_of
 from explain.classifiers.tokens import Tokens, special_tokens, word_shares
 from explain.text import Span, Text, parts_of
 
@@ -25,7 +28,12 @@ def check_prompt(prompt: Any, labels: Any) -> list[str]:
 
 class PromptedModel(Network):
     def __init__(
-        self, checkpoint: Checkpoint, device: torch.device, prompt: str, labels: list[str]
+        self,
+        checkpoint: Checkpoint,
+        device: torch.device,
+        prompt: str,
+        labels: list[str],
+        precision: str,
     ) -> None:
         super().__init__(checkpoint, device)
         self.labels = labels
@@ -37,6 +45,7 @@ class PromptedModel(Network):
                 turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
             )
         self.provenance |= {"prompt": prompt, "labels": labels}
+        self.probe_kinds = ("pair",) if prompts.takes_pairs(prompt) else ("single",)
         if prompts.takes_pairs(prompt):
             self.probe_text = "It is not bad.", "It is good."
         self._real_ids: dict[int, int] = {}
@@ -49,6 +58,17 @@ class PromptedModel(Network):
         if self.token_limit and self._is_causal:
             self.token_limit -= max(map(len, self._answers)) - 1
         self._trims = "logits_to_keep" in inspect.signature(self.model.forward).parameters
+        self._stems = _stems(self._answers)
+        own = "shared prefixes", lambda products: self.with_layers(products).on_tree, Products()
+        self.speed_up(precision, own if can_run_trees(self.model) else None)
+
+    def with_layers(self, products: Products) -> Self:
+        second = super().with_layers(products)
+        is_one_step = len({tuple(answer[:-1]) for answer in self._answers}) == 1
+        head = self.model.get_output_embeddings()
+        if products.is_rough and is_one_step and type(head) is torch.nn.Linear:
+            second.model.set_output_embeddings(_LabelHead(head, [a[-1] for a in self._answers]))
+        return second
 
     def _with_aliases(self, prompt: str) -> str:
         """Special tokens count in the prompt and not in the text, so the prompt's get other names.
@@ -135,13 +155,38 @@ class PromptedModel(Network):
         if not self._is_causal:
             mask = torch.ones_like(ids)
             options["encoder_outputs"] = self.model.get_encoder()(ids, attention_mask=mask)
-        # Labels of one token each share a single pass.
         steps = {
-            begun: self._output(ids, begun, **options).logits[:, -len(begun) - 1 :].log_softmax(-1)
-            for begun in dict.fromkeys(tuple(answer[:-1]) for answer in self._answers)
+            stem: self._output(ids, stem, **options).logits[:, -len(stem) - 1 :].log_softmax(-1)
+            for stem in dict.fromkeys(self._stems)
         }
-        sums = [steps[tuple(a[:-1])][:, range(len(a)), a].sum(dim=1) for a in self._answers]
+        sums = [
+            steps[stem][:, range(len(answer)), answer].sum(dim=1)
+            for stem, answer in zip(self._stems, self._answers, strict=True)
+        ]
         return torch.stack(sums, dim=1)
+
+    def on_tree(self, sequences: list[Tokens]) -> Tensor:
+        """The logits of a causal model, with no token computed twice after the same ones."""
+        continued = [each.ids + answer[:-1] for each in sequences for answer in self._answers]
+        # Attention within a pass grows with the square of its size.
+        size = min(self.tokens_a_batch // 4, window(self.model) - max(map(len, continued)))
+        if size < ROW_STEP:
+            return self.plain_forward(sequences)
+        tree = PrefixTree(continued)
+        # Each is a text's and label's place among the results, a node, and the token due after it.
+        cells, nodes, tokens = torch.tensor(
+            [
+                (cell, node, token)
+                for cell, (path, answer) in enumerate(zip(tree.paths, cycle(self._answers)))
+                for node, token in zip(path[-len(answer) :], answer, strict=True)
+            ]
+        ).T
+        sums = torch.zeros(len(continued))
+        for read, logits in tree.logits(self.model, nodes, int(size)):
+            here = torch.isin(nodes, read)
+            steps = logits.log_softmax(-1)[torch.searchsorted(read, nodes[here]), tokens[here]]
+            sums.index_add_(0, cells[here], steps.cpu())
+        return sums.view(len(sequences), -1)
 
     @torch.no_grad()
     def last_attention(self, tokens: Tokens) -> Tensor:
@@ -161,6 +206,27 @@ class PromptedModel(Network):
             row = [*(each for each in start if each is not None), *begun]
             options["decoder_input_ids"] = ids.new_tensor([row] * len(ids))
         return self.model(ids, attention_mask=torch.ones_like(ids), use_cache=False, **options)
+
+
+class _LabelHead(torch.nn.Module):
+    """Scores only the labels' tokens. The others' would shift every label's logit alike."""
+
+    def __init__(self, head: torch.nn.Linear, tokens: list[int]) -> None:
+        super().__init__()
+        self.weight, self._tokens = head.weight, tokens
+        self._rows = [each[tokens] for each in weights_of(head)]
+
+    def forward(self, states: Tensor) -> Tensor:
+        scores = torch.nn.functional.linear(states, *self._rows)
+        logits = scores.amin(dim=-1, keepdim=True).repeat_interleave(len(self.weight), dim=-1)
+        logits[..., self._tokens] = scores
+        return logits
+
+
+def _stems(answers: list[list[int]]) -> list[tuple[int, ...]]:
+    """For each answer, the tokens to run it on. One pass serves all answers that begin its stem."""
+    begun = sorted((tuple(answer[:-1]) for answer in answers), key=len, reverse=True)
+    return [next(stem for stem in begun if list(stem[: len(a) - 1]) == a[:-1]) for a in answers]
 
 
 def _gap(prompt: str, is_chat: bool) -> str:

@@ -1,7 +1,6 @@
 """A Hugging Face sequence classifier, of single texts or pairs."""
 
 import inspect
-import warnings
 from typing import Any
 
 import numpy as np
@@ -9,18 +8,11 @@ import torch
 from torch import Tensor
 
 from explain.classifiers.checkpoint import Checkpoint
-from explain.classifiers.devices import TOLERANCE, has_bf16, relative_error
 from explain.classifiers.encoder import ARCHITECTURES, Encoder
-from explain.classifiers.network import Forward, Network
-from explain.classifiers.tokens import Tokens, word_shares
+from explain.classifiers.network import Network
+from explain.classifiers.products import FloatProducts, Products
+from explain.classifiers.tokens import Forward, Tokens, in_batches, word_shares
 from explain.text import Span, Text, joined, parts_of
-
-PROBES: list[Text] = [
-    "Good.",
-    "Awful.",
-    "It is not bad at all, but I would not see it twice.",
-    "Why now?",
-]
 
 
 class SequenceClassifier(Network):
@@ -44,13 +36,13 @@ class SequenceClassifier(Network):
             and "token_type_ids" in inspect.signature(self.model.forward).parameters
             and getattr(config, "type_vocab_size", 2) > 1
         )
-        if fast := self._checked_encoder(torch.float32):
-            self._exact = self._rough = fast
-            self.provenance["forward"] = "fast"
-            wanted = precision == "auto" and has_bf16(device)
-            if wanted and (halved := self._checked_encoder(torch.bfloat16)):
-                self._rough = halved
-                self.provenance["precision"] = "bf16"
+        is_stock = type(self.model).__module__.startswith("transformers.")
+        has_own = is_stock and config.model_type in ARCHITECTURES
+        own = "fast", self._encoder, FloatProducts(torch.float32)
+        self.speed_up(precision, own if has_own else None)
+
+    def _encoder(self, products: Products) -> Forward:
+        return in_batches(Encoder(self.model, products), self.tokens_a_batch)
 
     def count_tokens(self, text: Text) -> int:
         return len(self.tokenizer([text], verbose=False)["input_ids"][0])
@@ -106,25 +98,3 @@ class SequenceClassifier(Network):
         if self._takes_types:
             options["token_type_ids"] = ids.new_tensor([each.types for each in sequences])
         return self.model(input_ids=ids, attention_mask=torch.ones_like(ids), **options)
-
-    @torch.inference_mode()
-    def _checked_encoder(self, dtype: torch.dtype) -> Forward | None:
-        is_stock = type(self.model).__module__.startswith("transformers.")
-        if self.model.config.model_type not in ARCHITECTURES or not is_stock:
-            return None
-        probes = sorted(self.encode([*PROBES, ("Why now?", "Good.")]), key=len)
-        expected = self.plain_forward(probes)
-        try:
-            encoder = Encoder(self.model, dtype)
-            error = relative_error(encoder(probes), expected)
-            fault = f"its logits differ by {error:.2g}"
-        except (AttributeError, RuntimeError, TypeError) as cause:
-            error, fault = np.inf, str(cause)
-        if error <= TOLERANCE[dtype]:
-            return encoder
-        warnings.warn(
-            f"the fast {dtype} forward pass failed its check against transformers ({fault}); "
-            "a slower one is used",
-            stacklevel=2,
-        )
-        return None

@@ -1,11 +1,13 @@
 """From texts to a model's tokens, and from tokens back to words."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+import torch
 from tokenizers import Regex, pre_tokenizers
 
 from explain.text import Span
@@ -19,6 +21,10 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+
+# From texts' tokens to their logits, a row a text.
+Forward = Callable[[list[Tokens]], torch.Tensor]
 
 
 def special_tokens(tokenizer: Any) -> dict[int, Any]:
@@ -60,15 +66,31 @@ def token_limit(model: Any, tokenizer: Any) -> int | None:
     return min((limit for limit in limits if 0 < limit < 10**9), default=None)
 
 
-def batches(sequences: list[Tokens], tokens: int) -> Iterator[list[int]]:
-    """The rows, shortest first, in batches of about so many tokens."""
-    batch: list[int] = []
+def in_batches(forward: Forward, tokens: int, *, alike: bool = False) -> Forward:
+    """Run batches of about so many tokens, shortest texts first.
+
+    Texts that are `alike` have one length, and so need no padding, which not every model has.
+    """
+
+    def batched(sequences: list[Tokens]) -> torch.Tensor:
+        # T5 and BART want as many separators in each text of a batch.
+        shapes = [(len(each), each.is_pair) for each in sequences]
+        order = sorted(range(len(sequences)), key=shapes.__getitem__)
+        runs = [list(run) for _, run in groupby(order, shapes.__getitem__)] if alike else [order]
+        batches = (batch for run in runs for batch in _batches(sequences, run, tokens))
+        return torch.cat([forward(batch) for batch in batches])[torch.tensor(order).argsort()]
+
+    return batched
+
+
+def _batches(sequences: list[Tokens], rows: list[int], tokens: int) -> Iterator[list[Tokens]]:
+    batch: list[Tokens] = []
     filled = 0
-    for row in sorted(range(len(sequences)), key=lambda row: len(sequences[row])):
+    for row in rows:
         if batch and filled + len(sequences[row]) > tokens:
             yield batch
             batch, filled = [], 0
-        batch.append(row)
+        batch.append(sequences[row])
         filled += len(sequences[row])
     yield batch
 

@@ -1,0 +1,91 @@
+"""Choose the fastest forward passes that agree with transformers' own, for one model and device."""
+
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor
+
+from explain.classifiers import probes
+from explain.classifiers.devices import TOLERANCE, has_bf16, relative_error
+from explain.classifiers.int8 import Int8Products
+from explain.classifiers.products import FloatProducts, Products, RecordedProducts, has_onednn
+from explain.classifiers.tokens import Forward
+
+if TYPE_CHECKING:
+    from explain.classifiers.network import Network
+
+# The most that rounding may add to the logits, as a share of how much they vary between texts.
+ROUGH_TOLERANCE = 0.1
+# In a narrower model, rounding the rows to int8 takes longer than it saves.
+INT8_WIDTH_AGAINST_FP32, INT8_WIDTH_AGAINST_BF16 = 256, 512
+
+Build = Callable[[Products], Forward]
+
+
+def precisions_to_try(device: torch.device, width: int) -> list[str]:
+    """Fastest first. No timing decides this, so that a machine always gives the same results."""
+    halved = ["bf16"] if has_bf16(device) else []
+    # AMX multiplies bf16 so fast that int8's rounding costs more than its products save.
+    if not has_onednn(device) or torch.cpu._is_amx_tile_supported():
+        return halved
+    least = INT8_WIDTH_AGAINST_BF16 if halved else INT8_WIDTH_AGAINST_FP32
+    return ["int8", *halved] if width >= least else halved
+
+
+@torch.inference_mode()
+def checked_exact(network: "Network", build: Build, products: Products) -> Forward | None:
+    try:
+        sequences = network.encode(probes.short(network.probe_kinds))
+        forward = build(products)
+        error = relative_error(forward(sequences), network.plain_forward(sequences))
+        if error <= TOLERANCE:
+            return forward
+        fault = f"its logits differ by {error:.2g}"
+    except Exception as cause:  # Each architecture fails in a way of its own.
+        fault = str(cause)
+    _warn("fp32", fault)
+    return None
+
+
+@torch.inference_mode()
+def checked_rough(network: "Network", build: Build, exact: Forward) -> tuple[str, Forward]:
+    """The name of the first precision that is accurate enough for this model, and its pass."""
+    width = getattr(network.model.config.get_text_config(), "hidden_size", 0)
+    for name in precisions_to_try(network.model.device, width):
+        try:
+            sequences = network.encode(probes.for_checking(network.probe_kinds))
+            forward = build(_products(name, network, build))
+            error = _rounding_error(forward(sequences), exact(sequences), network)
+        except Exception as cause:  # As above, or the second copy of the weights finds no room.
+            _warn(name, str(cause))
+            continue
+        if error <= ROUGH_TOLERANCE:
+            return name, forward
+        del forward
+    return "fp32", exact
+
+
+def _products(name: str, network: "Network", build: Build) -> Products:
+    if name == "bf16":
+        return FloatProducts(torch.bfloat16)
+    recorded = RecordedProducts()
+    build(recorded)(network.encode(probes.for_fitting(network.probe_kinds)))
+    floats = torch.bfloat16 if has_bf16(network.model.device) else torch.float32
+    return Int8Products(recorded.rows, floats)
+
+
+def _rounding_error(found: Tensor, expected: Tensor, network: "Network") -> float:
+    if not network.independent_outputs:
+        # A softmax ignores what all classes share.
+        found, expected = (each - each.mean(dim=1, keepdim=True) for each in (found, expected))
+    return float((found - expected).norm() / (expected - expected.mean(dim=0)).norm())
+
+
+def _warn(name: str, fault: str) -> None:
+    warnings.warn(
+        f"the fast {name} forward pass failed its check against transformers ({fault}); "
+        "a slower one is used",
+        stacklevel=2,
+    )
