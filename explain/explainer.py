@@ -41,7 +41,7 @@ class Explainer:
     a `prompt` that holds {text}, it is a language model that chooses between `labels`. A function
     takes a list of texts and returns probabilities, a row a text. `labels` names the classes in
     the model's own order. `target` picks one label of a multi-label model; for any other, it is
-    the class to explain. `precision="fp32"` keeps `ss` and `lime` from using bf16.
+    the class to explain. `precision="fp32"` keeps `ss` and `lime` from using bf16 or int8.
     """
 
     def __init__(
@@ -142,10 +142,10 @@ class Explainer:
         """
         return marked_units(clean_parts(text), self.prepare(text), rationale, self._units)
 
-    def logits(self, texts: Iterable[Text]) -> np.ndarray:
-        """Prepare each text and give its uncalibrated logits, never computed in bf16."""
+    def logits(self, texts: Iterable[Text], *, rough: bool = False) -> np.ndarray:
+        """Prepare each text and give its uncalibrated logits: in fp32, unless `rough`."""
         prepared = [joined(self.prepare(text)) for text in arguments.several_texts(texts)]
-        tables = [self._logits(prepared[block], rough=False) for block in blocks(len(prepared))]
+        tables = [self._logits(prepared[block], rough) for block in blocks(len(prepared))]
         return np.concatenate(tables) if tables else np.empty((0, len(self.labels)))
 
     def probabilities(self, texts: Iterable[Text]) -> np.ndarray:
@@ -315,6 +315,7 @@ class Explainer:
             spans,
             lambda texts, rough: calibrate(self._logits(texts, rough), self.temperature),
             index,
+            rounds=self._classifier.provenance.get("precision", "fp32") != "fp32",
         )
 
     def _logits(self, texts: list[str], rough: bool) -> np.ndarray:

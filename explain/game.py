@@ -11,6 +11,8 @@ from explain.text import PAIR_BREAK, Span
 
 # Coalitions are turned into texts, tokens or floats this many at a time, to bound memory.
 BLOCK = 512
+# Reduced precision is checked against fp32 on so many coalitions, but at most one in so many.
+AUDITED, AUDIT_STRIDE = 16, 12
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ def blocks(count: int) -> Iterator[slice]:
 class WordGame:
     """A coalition is a row of booleans, true for each word that is kept.
 
-    The class is `target`, or else the one predicted for the whole text.
+    The class is `target`, or else the one predicted for the whole text. `rounds` says that
+    the model's rough arithmetic is coarser than fp32.
     """
 
     def __init__(
@@ -37,7 +40,9 @@ class WordGame:
         spans: list[Span],
         predict: Callable[[list[str], bool], np.ndarray],
         target: int | None = None,
+        rounds: bool = False,
     ) -> None:
+        self._rounds = rounds
         self.text = text
         self.spans = spans
         self.size = len(spans)
@@ -66,6 +71,18 @@ class WordGame:
         for block in blocks(len(order)):
             values[order[block]] = self._measure(self.texts(coalitions[first[order[block]]]), rough)
         return values[inverse.ravel()]
+
+    def rounding_variance(self, coalitions: np.ndarray, rough_values: np.ndarray) -> float:
+        """What rough arithmetic adds to the variance of a word's score, and no averaging removes.
+
+        A few coalitions of all sizes are measured again in fp32. Their mean squared error is shared
+        among the words. That is ample: with int8, a quarter to a half of it reached the scores.
+        """
+        if not self._rounds:
+            return 0.0
+        stride = max(len(coalitions) // AUDITED, min(AUDIT_STRIDE, len(coalitions)))
+        rows = np.argsort(coalitions.sum(axis=1), kind="stable")[stride // 2 :: stride]
+        return float(np.mean((self.values(coalitions[rows]) - rough_values[rows]) ** 2) / self.size)
 
     def without(self, words: list[int] | range) -> float:
         return float(self.values(~np.isin(np.arange(self.size), words)[None])[0])

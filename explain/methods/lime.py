@@ -16,12 +16,13 @@ def lime(game: WordGame, rng: np.random.Generator, samples: int, num_features: i
     cosine_distance = 1 - np.sqrt(kept / game.size)
     weights = np.exp(-((cosine_distance / KERNEL_WIDTH) ** 2) / 2)
     values = game.values(coalitions, rough=True)
+    rounding = game.rounding_variance(coalitions, values)
     with one_thread():
         fit = _Regression(coalitions, values, weights)
         words = _select(fit, num_features)
         scores, std_errors = np.zeros((2, game.size))
         scores[words] = fit.coefficients(words, penalty=1)
-        std_errors[words] = fit.std_errors(words, penalty=1)
+        std_errors[words] = np.sqrt(fit.std_errors(words, penalty=1) ** 2 + rounding)
     return Scores(scores, std_errors)
 
 

@@ -47,7 +47,7 @@ class Method:
     cost: Callable[..., float]
     options: tuple[Option, ...] = ()
     needs: Need | None = None
-    # A seeded method averages many deletions, which may therefore run in bf16.
+    # A seeded method averages many deletions, which may therefore run in bf16 or int8.
     seeded: bool = False
     # Without a sign there are no uncertain words.
     signed: bool = True

@@ -1,9 +1,11 @@
 """What the sampling methods share."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from explain.game import blocks
 
@@ -16,9 +18,12 @@ def draw_coalitions(rng: np.random.Generator, sizes: np.ndarray, words: int) -> 
     return coalitions
 
 
-def one_thread() -> AbstractContextManager[object]:
+@contextmanager
+def one_thread() -> Iterator[None]:
     """BLAS rounds differently on different numbers of threads, and results must not."""
-    # scipy brings a BLAS of its own, and only a library that is already loaded can be limited.
-    import scipy.linalg  # noqa: F401
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
-    return threadpool_limits(1, user_api="blas")
+
+# Finding the loaded libraries takes longer than a round's fit. Only numpy's BLAS is needed.
+_thread_pools = cache(ThreadpoolController)

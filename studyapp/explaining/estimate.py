@@ -2,7 +2,6 @@
 
 from itertools import islice
 from time import perf_counter
-from typing import Any
 
 from explain import Explainer
 from explain.methods.registry import REGISTRY
@@ -14,7 +13,7 @@ from studyapp.folder.model_keys import Explain
 from studyapp.folder.study import Study
 
 TEXTS = 3
-PROBE_SAMPLES = 24
+REPEATS = 4
 
 
 def estimate_seconds(study: Study) -> float | None:
@@ -39,41 +38,22 @@ def _seconds(source: Source, checkpoint: classifiers.Checkpoint, settings: Expla
     texts = [each.text for each in islice(candidates(source.test, [explainer]), TEXTS)]
     if not texts:
         raise ValueError("no usable text")
-    explainer.explain(texts[0], "lime", samples=2)
-    start = perf_counter()
-    explainer.logits(texts * 4)
-    middle = perf_counter()
-    for text in texts:
-        explainer.explain(text, "lime", samples=PROBE_SAMPLES)
-    end = perf_counter()
-
-    # `ss` and `lime` may run in bf16, and so have a speed of their own.
-    per_text = (middle - start) / (4 * len(texts))
-    exact = per_text * len(texts) / sum(len(joined(text)) for text in texts)
-    rough = (end - middle) / _characters(texts, "lime", settings, {"samples": PROBE_SAMPLES})
+    exact, rough = (_seconds_a_character(explainer, texts, rough) for rough in (False, True))
     explaining = sum(
         (rough if REGISTRY[method].seeded else exact)
-        * _characters(texts, method, settings, settings.options(method))
+        * REGISTRY[method].cost(settings.units.count(text), **settings.options(method))
+        * len(joined(text))
         for method in settings.methods
+        for text in texts
     )
-    return per_text * len(source.dev) + explaining * settings.examples / len(texts)
+    calibrating = exact * sum(len(joined(text)) for text in texts) * len(source.dev)
+    return (calibrating + explaining * settings.examples) / len(texts)
 
 
-def _characters(
-    texts: list[Text], method: str, settings: Explain, options: dict[str, Any]
-) -> float:
-    """How much text a method sends to a model, counted by running it on one that only counts."""
-    if (row := REGISTRY[method]).needs:
-        return sum(row.cost(settings.units.count(t), **options) * len(joined(t)) for t in texts)
-    sent = []
-
-    def count(batch: list[Text]) -> list[list[float]]:
-        sent.append(sum(len(joined(text)) for text in batch))
-        return [[0.5, 0.5]] * len(batch)
-
-    counter = Explainer(
-        count, **settings.model_dump(include={"max_tokens", "unit", "word_pattern"})
-    )
-    for text in texts:
-        counter.explain(text, method, **options)
-    return sum(sent)
+def _seconds_a_character(explainer: Explainer, texts: list[Text], rough: bool) -> float:
+    """`ss` and `lime` may run in reduced precision, and so have a speed of their own."""
+    # The first call compiles its kernels.
+    explainer.logits(texts * REPEATS, rough=rough)
+    start = perf_counter()
+    explainer.logits(texts * REPEATS, rough=rough)
+    return (perf_counter() - start) / (REPEATS * sum(len(joined(text)) for text in texts))

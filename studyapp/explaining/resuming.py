@@ -16,6 +16,9 @@ from studyapp.explaining.sources import Source, read_sources
 from studyapp.folder.changes import first_change
 from studyapp.folder.study import Study
 
+# It rises whenever a release gives `ss` or `lime` other values for the same seed and settings.
+SAMPLING_KEY, SAMPLING_VERSION = "the version of ss and lime", "2"
+
 
 def open_run(study: Study, restart: bool) -> tuple[Run, list[Source]]:
     """Check every dataset and model before the first explanation, and before any file changes."""
@@ -31,6 +34,8 @@ def open_run(study: Study, restart: bool) -> tuple[Run, list[Source]]:
     sources = read_sources(study)
     run = _describe(study, sources)
     if earlier is not None:
+        if has_work and earlier.examples is None and SAMPLING_KEY not in earlier.hardware:
+            _take_over(study, earlier, run)
         change = _change(earlier, run)
         if has_work:
             _refuse(study, change)
@@ -55,7 +60,7 @@ def _describe(study: Study, sources: list[Source]) -> Run:
                 f"{source.test_origin}: has {found} different texts, fewer than [explain] "
                 f"examples = {wanted}. Add texts, or lower `examples`."
             )
-    contents, hardware = {}, {}
+    contents, hardware = {}, {SAMPLING_KEY: SAMPLING_VERSION}
     for source in sources:
         contents[texts_key(source.name)] = source.digest
         for model in source.given:
@@ -100,6 +105,19 @@ def texts_key(dataset: str) -> str:
 
 def revision_key(model: str, dataset: str) -> str:
     return f"the revision of {model} for {dataset}"
+
+
+def _take_over(study: Study, earlier: Run, now: Run) -> None:
+    """Go on with a run that an earlier release began, and say so: its precision may be gone."""
+    devices = {key: was for key, was in earlier.hardware.items() if key.startswith("the device")}
+    earlier.hardware = now.hardware | devices
+    if sampled := [method for method in study.file.explain.methods if method in ("ss", "lime")]:
+        earlier.warnings.append(
+            f"an earlier release began {study.explanations.name}, and its lines are kept. The "
+            f"rest estimate the same {' and '.join(sampled)} scores, but may differ in their "
+            f"samples and precision, as each line's provenance shows. For one release throughout, "
+            f"{RESTART}"
+        )
 
 
 def _change(earlier: Run, now: Run) -> str | None:

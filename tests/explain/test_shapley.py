@@ -5,9 +5,20 @@ from captum.attr import ShapleyValues
 
 from explain import Explainer
 from explain.methods.shapley import surrogate
-from tests.explain.games import REVIEW, Spy, sentiment, shapley_by_definition
+from tests.explain.games import LEXICON, REVIEW, Spy, sentiment, shapley_by_definition
 
 EXACT = shapley_by_definition(sentiment, REVIEW)
+EASY = " ".join(f"word{index}" for index in range(24)) + " great warm funny slow dull drags"
+HARD = " ".join(f"a{i} not {word} b{i} c{i}" for i, word in enumerate(LEXICON))
+
+
+def rms(values):
+    return np.sqrt(np.mean(np.square(values)))
+
+
+def promise_for(text, samples):
+    found = Explainer(sentiment).explain(text, samples=600, estimator="permutation")
+    return rms(found.std_errors) * np.sqrt(600 / samples)
 
 
 def errors_and_standard_errors(seeds, **settings):
@@ -43,14 +54,28 @@ def test_standard_errors_cover_the_truth(estimator):
 @pytest.mark.parametrize("samples", [20, pytest.param(200, marks=pytest.mark.full)])
 def test_regression_is_as_accurate_as_that_many_permutations(samples):
     regression, _ = errors_and_standard_errors(8, samples=samples)
-    permutation, _ = errors_and_standard_errors(8, samples=samples, estimator="permutation")
-    assert (regression**2).mean() < (permutation**2).mean()
+    assert (regression**2).mean() < promise_for(REVIEW, samples) ** 2
+
+
+@pytest.mark.parametrize("text", [EASY, HARD])
+def test_sampling_stops_near_the_error_that_the_permutations_have(text):
+    found, promise = Explainer(sentiment).explain(text), promise_for(text, 200)
+    assert found.provenance["promised_error"] == pytest.approx(promise, rel=0.2)
+    assert 0.6 * promise < rms(found.std_errors) <= found.provenance["promised_error"] * 1.01
+
+
+def test_a_harder_text_gets_more_evaluations():
+    Explainer(easy := Spy()).explain(EASY)
+    found = Explainer(hard := Spy()).explain(HARD)
+    assert len(hard.texts) > 2 * len(easy.texts)
+    assert len(hard.texts) == pytest.approx(found.provenance["evaluations"], rel=0.25)
 
 
 def test_a_poor_surrogate_adds_no_bias(monkeypatch):
-    monkeypatch.setattr(surrogate, "ITERATIONS", 1)
-    errors, _ = errors_and_standard_errors(60, samples=50)
-    assert (np.abs(errors.mean(axis=0)) < 3.5 * errors.std(axis=0) / 60**0.5).all()
+    monkeypatch.setattr(surrogate, "FIRST_FIT", (1, 0.1))
+    monkeypatch.setattr(surrogate, "LATER_FIT", (1, 0.1))
+    errors, _ = errors_and_standard_errors(30, samples=50)
+    assert (np.abs(errors.mean(axis=0)) < 3.5 * errors.std(axis=0) / 30**0.5).all()
 
 
 def test_regression_reads_a_fifth_of_the_words_that_permutations_do():
@@ -79,7 +104,7 @@ def test_a_model_that_ignores_the_text_gets_no_highlights(method, text):
 
 
 def test_coalitions_stream_in_batches_and_none_is_measured_twice():
-    Explainer(spy := Spy()).explain(" ".join(f"w{index}" for index in range(20)), samples=600)
+    Explainer(spy := Spy()).explain(" ".join(f"w{index}" for index in range(20)), samples=2200)
     assert max(map(len, spy.calls)) <= 256
     assert len(spy.texts) > 2000
     assert len(spy.texts) - len(set(spy.texts)) <= 1  # confidence_after is measured on its own

@@ -8,18 +8,26 @@ from explain.methods.shapley.permutation import permutation_shapley
 from explain.methods.shapley.regression import evaluations_for, regression_shapley
 
 ESTIMATORS = ("regression", "permutation")
+# Evaluations a word: what sampling takes on a usual text, and what exact values may take.
+USUAL, EXACT_WITHIN = 28, 84
 
 
 def shapley(game: WordGame, rng: np.random.Generator, samples: int, estimator: str) -> Scores:
     if estimator == "permutation":
         return permutation_shapley(game, rng, samples)
-    evaluations = evaluations_for(game.size, samples)
-    if 2**game.size <= 2 * evaluations:
+    if _is_exact(game.size, samples):
         return exact_shapley(game)
     return regression_shapley(game, rng, samples)
 
 
 def shapley_cost(words: int, samples: int, estimator: str) -> float:
-    """A coalition keeps half of the words on average."""
-    sampled = words * samples if estimator == "permutation" else evaluations_for(words, samples)
-    return min(sampled, 2**words) / 2
+    """A coalition keeps half of the words on average, and fewer where small ones are preferred."""
+    if estimator == "permutation":
+        return min(words * samples, 2**words) / 2
+    if _is_exact(words, samples):
+        return 2**words / 2
+    return evaluations_for(words, samples, USUAL) * 0.35
+
+
+def _is_exact(words: int, samples: int) -> bool:
+    return 2**words <= evaluations_for(words, samples, EXACT_WITHIN)

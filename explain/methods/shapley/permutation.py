@@ -11,14 +11,16 @@ ORDERS_AT_ONCE = 200
 
 def permutation_shapley(game: WordGame, rng: np.random.Generator, samples: int) -> Scores:
     empty = game.without(range(game.size))
+    rounding: list[float] = []
 
     def path(turns: np.ndarray) -> np.ndarray:
-        prefixes = turns[:, None, :] < np.arange(1, game.size + 1)[:, None]
-        values = game.values(prefixes.reshape(-1, game.size), rough=True)
+        prefixes = (turns[:, None, :] < np.arange(1, game.size + 1)[:, None]).reshape(-1, game.size)
+        values = game.values(prefixes, rough=True)
+        rounding.append(game.rounding_variance(prefixes, values))
         return np.insert(values.reshape(turns.shape), 0, empty, axis=1)
 
     scores, variance = mean_gains(path, rng, game.size, samples)
-    return Scores(scores, np.sqrt(variance))
+    return Scores(scores, np.sqrt(variance + np.mean(rounding)))
 
 
 def mean_gains(

@@ -108,6 +108,47 @@ def test_a_finished_run_is_not_done_again(new_study, monkeypatch):
     assert outputs(study) == before
 
 
+def as_an_earlier_release_left_it(study, device="cpu"):
+    run = read_run(study)
+    run.hardware = {"the device of bert": device, "the precision of bert": "bf16"}
+    run.save(study)
+    return study.explanations.read_bytes()
+
+
+def test_an_earlier_releases_finished_run_is_left_alone(new_study, monkeypatch):
+    study = new_study()
+    warnings = explain_study(study).warnings
+    before = as_an_earlier_release_left_it(study)
+    monkeypatch.setattr(job, "explain_text", pytest.fail)
+    assert explain_study(study).warnings == warnings
+    assert study.explanations.read_bytes() == before
+
+
+@pytest.mark.parametrize(("methods", "warnings"), [(["loo", "ss"], 1), (["loo"], 0)])
+def test_an_earlier_releases_unfinished_run_goes_on_and_says_what_it_mixes(
+    new_study, monkeypatch, methods, warnings
+):
+    study = new_study(methods=methods)
+    interrupt(study, monkeypatch, 6)
+    before = as_an_earlier_release_left_it(study)
+    interrupt(study, monkeypatch, 0)
+    for _ in range(2):
+        said = explain_study(study).warnings
+        assert sum("an earlier release began" in each for each in said) == warnings
+    after = study.explanations.read_bytes()
+    assert after.startswith(before) and len(after) > len(before)
+
+
+def test_an_earlier_releases_unfinished_run_still_needs_its_device(new_study, monkeypatch):
+    study = new_study()
+    interrupt(study, monkeypatch, 6)
+    as_an_earlier_release_left_it(study, device="cuda")
+    before = outputs(study)
+    with pytest.raises(StudyError, match="the device of bert was 'cuda'"):
+        explain_study(study)
+    assert outputs(study) == before
+
+
 @pytest.mark.parametrize("change", ["samples for ss was 8 and is now 9", "texts", "revision"])
 def test_a_change_is_refused_until_a_restart(new_study, bert, pool, tmp_path, monkeypatch, change):
     checkpoint = shutil.copytree(bert, tmp_path / "model")
