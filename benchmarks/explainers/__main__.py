@@ -2,21 +2,16 @@
 
 import os
 import sys
-from collections.abc import Iterable
 from importlib.metadata import version
 
 import torch
 
-from benchmarks.explainers.accuracy import accuracy_rows
 from benchmarks.explainers.inputs import DISTILBERT, bert_base
-from benchmarks.explainers.memory import memory_rows
-from benchmarks.explainers.speed import HEADER, Speed
+from benchmarks.explainers.peers import SHAPIQ
+from benchmarks.explainers.speed import Speed, measure_prompted
+from benchmarks.explainers.tables import Tables
 
-
-def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
-    print(f"\n| {' | '.join(header)} |\n{'| --- ' * len(header)}|", flush=True)
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+INSTRUCTIONS = ("avx2", "avx512_f", "avx512_vnni", "avx512_bf16", "amx_bf16", "amx_int8")
 
 
 def main() -> None:
@@ -24,10 +19,16 @@ def main() -> None:
         sys.exit("Set SECONDGUESS_TEST_DATA to a folder with IMDB reviews: see docs/speed.md.")
     names = ("torch", "transformers", "captum", "shap", "lime")
     libraries = ", ".join(f"{name} {version(name)}" for name in names)
-    processor = torch.cpu.get_capabilities()["cpu_name"]
-    print(f"{processor}; threads: {torch.get_num_threads()}; {libraries}.")
-    print_table(HEADER, (row for model in (DISTILBERT, bert_base()) for row in Speed(model).rows()))
-    print_table(["Check", "Measured", "Target"], accuracy_rows() + memory_rows())
+    cpu = torch.cpu.get_capabilities()
+    instructions = ", ".join(name for name in INSTRUCTIONS if cpu.get(name))
+    print(f"{cpu['cpu_name']} ({instructions}); threads: {torch.get_num_threads()}.")
+    print(f"{libraries}, shapiq {SHAPIQ}.\n", flush=True)
+    tables = Tables()
+    for model in (DISTILBERT, bert_base()):
+        with Speed(model, tables) as speed:
+            speed.measure()
+    measure_prompted(tables)
+    print(tables)
 
 
 if __name__ == "__main__":

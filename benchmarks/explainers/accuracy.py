@@ -1,5 +1,6 @@
 """Whether the standard errors are honest, and whether `lime` agrees with the lime package."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -8,43 +9,46 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.explainers import peers
-from benchmarks.explainers.inputs import DISTILBERT, LONG, reviews, texts
-from benchmarks.explainers.references import TINY, TINY_TEXTS, References
+from benchmarks.explainers.inputs import LONG, TINY, reviews, texts
+from benchmarks.explainers.references import References
+from benchmarks.explainers.versions import Version
 from explain import Explainer
 
-EXHAUSTIVE_SAMPLES = 100_000
-LONG_LIME_TEXTS = 8
+EXHAUSTIVE_SAMPLES, MANY_PERMUTATIONS = 100_000, 2000
+TINY_TEXTS, LONG_LIME_TEXTS, SEEDS = 20, 8, 2
+ON_TINY = f"DistilBERT, {TINY_TEXTS} texts of {TINY} words"
 
 
-def accuracy_rows() -> list[list[str]]:
-    explainer, tiny = DISTILBERT.explainer(), texts(TINY, TINY_TEXTS)
-    references = References(DISTILBERT, explainer)
-    table = {variant: row for text in tiny for variant, row in references.table(text).items()}
+def exact_rows(references: References, versions: list[Version]) -> Iterator[list[str]]:
+    """Judge each version's errors, its rounding included, by every coalition in fp32."""
+    tiny, on_table = texts(TINY, TINY_TEXTS), Explainer(_look_up(references))
+    exact = np.array([on_table.explain(text, samples=EXHAUSTIVE_SAMPLES).scores for text in tiny])
+    permuted = partial(on_table.explain, samples=MANY_PERMUTATIONS, estimator="permutation")
+    spread = np.array([permuted(text).std_errors for text in tiny])
+    promise = np.mean(spread**2) * MANY_PERMUTATIONS / 200
+    for version in {each.precision: each for each in versions}.values():
+        runs = [version.explain(text, seed=seed) for seed in range(SEEDS) for text in tiny]
+        errors = np.array([run.scores for run in runs]) - np.tile(exact, (SEEDS, 1))
+        covered = np.abs(errors) <= 1.96 * np.array([run.std_errors for run in runs])
+        setting, ratio = f"{ON_TINY}, {version.precision}", np.sqrt(np.mean(errors**2) / promise)
+        name = f"Exact values within 1.96 standard errors ({setting})"
+        yield [name, f"{covered.mean():.1%}", "93–98%"]
+        yield [f"RMS error over the promise ({setting})", f"{ratio:.2f}", "at most 1.1"]
 
-    def look_up(batch: list[str]) -> np.ndarray:
-        return np.array([table[" ".join(text.split())] for text in batch])
 
-    exact = [
-        Explainer(look_up, labels=explainer.labels).explain(text, samples=EXHAUSTIVE_SAMPLES).scores
-        for text in tiny
-    ]
-    found = [explainer.explain(text) for text in tiny]
-    errors = np.abs(np.array([each.scores for each in found]) - exact)
-    covered = errors <= 1.96 * np.array([each.std_errors for each in found])
+def lime_rows(references: References) -> Iterator[list[str]]:
+    yield _lime_row(ON_TINY, _look_up(references), texts(TINY, TINY_TEXTS), 4)
     train = reviews("train")[:4000]
     pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10))
     pipeline.fit(train["text"], train["label"])
-    on_tiny = f"DistilBERT, {TINY_TEXTS} texts of {TINY} words"
     on_long = f"TF-IDF and logistic regression, {LONG_LIME_TEXTS} texts of {LONG} words"
-    return [
-        [
-            f"Exact values within 1.96 standard errors ({on_tiny})",
-            f"{covered.mean():.1%}",
-            "90–98%",
-        ],
-        _lime_row(on_tiny, look_up, tiny, 4),
-        _lime_row(on_long, pipeline.predict_proba, texts(LONG, LONG_LIME_TEXTS), 10),
-    ]
+    yield _lime_row(on_long, pipeline.predict_proba, texts(LONG, LONG_LIME_TEXTS), 10)
+
+
+def _look_up(references: References) -> peers.Predict:
+    tables = map(references.table, texts(TINY, TINY_TEXTS))
+    table = {variant: row for each in tables for variant, row in each.items()}
+    return lambda batch: np.array([table[" ".join(text.split())] for text in batch])
 
 
 def _lime_row(setting: str, predict: peers.Predict, sample: list[str], top: int) -> list[str]:

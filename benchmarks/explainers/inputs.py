@@ -20,8 +20,9 @@ from explain.text import clean
 
 CACHE = Path.home() / ".cache" / "secondguess" / "benchmarks"
 BERT_BASE = "google-bert/bert-base-uncased"
+LABELS = ["negative", "positive"]
 HEAD_REVIEWS, HEAD_WORDS = 640, 35
-LONG = 230
+TINY, SHORT, MEDIUM, LONG = 10, 35, 100, 230
 
 
 @dataclass(frozen=True)
@@ -30,20 +31,36 @@ class Model:
     source: str
     temperature: float
     short_texts: int
+    prompt: str | None = None
 
-    def explainer(self, precision: str = "auto", max_tokens: int = 512) -> Explainer:
-        return Explainer(
-            self.source,
-            temperature=self.temperature,
-            max_tokens=max_tokens,
-            device="cpu",
-            precision=precision,
-        )
+    @property
+    def settings(self) -> dict[str, Any]:
+        prompted = {"prompt": self.prompt, "labels": LABELS} if self.prompt else {}
+        return {"temperature": self.temperature, "max_tokens": 512, **prompted}
+
+    def explainer(self) -> Explainer:
+        return Explainer(self.source, device="cpu", **self.settings)
+
+    def count_tokens(self, texts: list[str]) -> int:
+        return sum(map(len, _tokenizer(self.source)(texts)["input_ids"]))
+
+
+_tokenizer = cache(AutoTokenizer.from_pretrained)
 
 
 DISTILBERT = Model(
     "DistilBERT", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", 2.5, short_texts=4
 )
+# With its label, this is 100 of GPT-2's tokens.
+PROMPT = (
+    "Below are reviews of films, written by the people who saw them. Each is followed by its "
+    "sentiment, which is either positive or negative.\n\n"
+    "Review: A tender, funny film with a wonderful cast.\nSentiment: positive\n\n"
+    "Review: The plot drags, the jokes fall flat, and the ending makes no sense at all."
+    "\nSentiment: negative\n\n"
+    "Review: {text}\nIs this last review of the film positive or negative?\nSentiment:"
+)
+PROMPTED = Model("DistilGPT2", "distilbert/distilgpt2", 1.0, short_texts=2, prompt=PROMPT)
 
 
 def bert_base() -> Model:

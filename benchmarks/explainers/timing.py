@@ -1,20 +1,18 @@
-"""Time a job whose cost is linear in tokens, by running the model on an even sample of batches."""
+"""Time a peer, whose cost is linear in tokens, by running an even sample of its batches."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter as clock
 
 import numpy as np
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.explainers.inputs import Model
-from explain import Explainer
 
 BATCH_SIZES = (1, 2, 4, 8, 16, 32)
 LARGEST_BATCH_TOKENS = 2600
-TRIAL_TOKENS, TIMED_TOKENS = 1500, 10_000
+TRIAL_TOKENS, TIMED_TOKENS = 1200, 8000
 
 
 @dataclass(frozen=True)
@@ -24,18 +22,27 @@ class PeerTime:
 
 
 class Peer:
-    """The model as the peers' users call it: plain transformers, fp32, padded batches."""
+    """The model as the peers' users call it: plain transformers, fp32, padded batches.
+
+    A prompted model makes one pass a text, and computes the next token's logits alone.
+    """
 
     def __init__(self, model: Model) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(model.source)
-        self._model = AutoModelForSequenceClassification.from_pretrained(model.source).eval()
+        kind = AutoModelForCausalLM if model.prompt else AutoModelForSequenceClassification
+        self._model = kind.from_pretrained(model.source).eval()
+        self._prompt = model.prompt or "{text}"
+        self._options = {"logits_to_keep": 1, "use_cache": False} if model.prompt else {}
+        if model.prompt:
+            self._tokenizer.pad_token = self._tokenizer.eos_token
+            self._tokenizer.padding_side = "left"
 
     def time(self, job: Callable[[Callable[[list[str]], np.ndarray]], object]) -> PeerTime:
         """Run the job without a model, for its own time and its texts; then time the texts."""
         asked: list[str] = []
 
         def recorder(texts: list[str]) -> np.ndarray:
-            asked.extend(texts)
+            asked.extend(self._prompt.format(text=text) for text in texts)
             return np.tile([0.4, 0.6], (len(texts), 1))
 
         start = clock()
@@ -60,49 +67,5 @@ class Peer:
 
     @torch.inference_mode()
     def _run(self, texts: list[str]) -> None:
-        self._model(**self._tokenizer(texts, padding=True, return_tensors="pt")).logits.softmax(1)
-
-
-@dataclass
-class Tally:
-    batches: int = 0
-    run_tokens: int = 0
-    skipped_tokens: int = 0
-    model_seconds: float = 0
-
-
-@contextmanager
-def thinned(explainer: Explainer, every: int) -> Iterator[Tally]:
-    """Run one batch in `every` through the model, and give the others random logits."""
-    classifier, tally = vars(explainer._classifier), Tally()
-    forward = classifier["_rough"]
-
-    def sometimes(sequences: list[list[int]]) -> torch.Tensor:
-        tally.batches += 1
-        tokens = sum(map(len, sequences))
-        if tally.batches % every != every // 2:
-            tally.skipped_tokens += tokens
-            return torch.randn(len(sequences), 2)
-        start = clock()
-        logits = forward(sequences)
-        tally.model_seconds += clock() - start
-        tally.run_tokens += tokens
-        return logits
-
-    classifier["_rough"] = sometimes
-    try:
-        yield tally
-    finally:
-        classifier["_rough"] = forward
-
-
-def seconds(job: Callable[[], object]) -> float:
-    start = clock()
-    job()
-    return clock() - start
-
-
-def scaled_seconds(explainer: Explainer, text: str, method: str, every: int) -> float:
-    with thinned(explainer, every) as tally:
-        spent = seconds(lambda: explainer.explain(text, method))
-    return spent + tally.model_seconds * tally.skipped_tokens / tally.run_tokens
+        inputs = self._tokenizer(texts, padding=True, return_tensors="pt")
+        self._model(**inputs, **self._options).logits.softmax(-1)
