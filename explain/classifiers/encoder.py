@@ -63,10 +63,10 @@ class Encoder:
         sequences = sequences + [Tokens([0])] * (-sum(map(len, sequences)) % ROW_STEP)
         runs = [(len(list(run)), length) for length, run in groupby(map(len, sequences))]
         distinct, rows = self._embed(sequences)
-        hidden = distinct[rows]
+        hidden = distinct.index_select(0, rows)
         for depth, layer in enumerate(self._layers):
-            projected = layer.project(hidden) if depth else layer.project(distinct)[rows]
-            hidden = layer(hidden, projected, runs)
+            projected = layer.project(hidden if depth else distinct)
+            hidden = layer(hidden, projected if depth else projected.index_select(0, rows), runs)
         return self._head(self._last(hidden, runs)[:count, None]).flatten(1)
 
     def _embed(self, sequences: list[Tokens]) -> tuple[Tensor, Tensor]:

@@ -1,8 +1,7 @@
 """What a sequence classifier and a prompted language model share."""
 
-import copy
 from importlib.metadata import version
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -12,7 +11,7 @@ from explain.classifiers.base import Aim, Classifier, Internals, Need
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.devices import move
 from explain.classifiers.internals import NetworkInternals
-from explain.classifiers.precision import Build, checked_exact, checked_rough
+from explain.classifiers.precision import Pass, checked_exact, checked_rough
 from explain.classifiers.probes import Kinds
 from explain.classifiers.products import Products
 from explain.classifiers.swapping import swapped
@@ -31,15 +30,11 @@ class Network(Classifier):
         self.tokenizer = literal_copy(checkpoint.tokenizer)
         self.tokens_a_batch = TOKENS_A_BATCH.get(device.type, TOKENS_A_BATCH["cpu"])
         self.token_limit = token_limit(self.model, self.tokenizer)
-        self._exact: Forward = self.plain_forward
-        self._rough: Forward = self.plain_forward
         self._lacking: dict[Need, str | None] = {}
         self.provenance = {
             "name": checkpoint.name,
             "revision": checkpoint.revision,
             "device": device.type,
-            "forward": "transformers",
-            "precision": "fp32",
             "libraries": {name: version(name) for name in ("torch", "transformers", "tokenizers")},
         }
 
@@ -63,23 +58,35 @@ class Network(Classifier):
 
     def with_layers(self, products: Products) -> Self:
         """This classifier on a second model, which shares its weights and has faster layers."""
-        second = copy.copy(self)
-        second.model = swapped(self.model, products)
+        second = object.__new__(type(self))
+        vars(second).update(vars(self), model=swapped(self.model, products))
         return second
 
-    def speed_up(self, precision: str, own: tuple[str, Build, Products] | None) -> None:
-        """`own` is a forward pass written for this kind of model: its name, and how to make it."""
+    def own_pass(self) -> Pass | None:
+        """A forward pass that was written for this kind of model."""
+        raise NotImplementedError
 
-        def general(products: Products) -> Forward:
-            return self.with_layers(products).plain_forward
-
-        for name, build, products in filter(None, (own, ("transformers", general, Products()))):
-            if exact := checked_exact(self, build, products):
+    def speed_up(self, precision: str) -> None:
+        self._precision = precision
+        self._exact: Forward = self.plain_forward
+        self._rough: Forward = self.plain_forward
+        self.provenance |= {"forward": "transformers", "precision": "fp32"}
+        general = Pass("transformers", lambda products: self.with_layers(products).plain_forward)
+        for each in filter(None, (self.own_pass(), general)):
+            if exact := checked_exact(self, each):
                 self._exact = self._rough = exact
-                self.provenance["forward"] = name
+                self.provenance["forward"] = each.name
                 if precision == "auto":
-                    self.provenance["precision"], self._rough = checked_rough(self, build, exact)
+                    self.provenance["precision"], self._rough = checked_rough(self, each, exact)
                 return
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Weights that are laid out for one CPU cannot be pickled, so the passes are made anew."""
+        return vars(self) | {"_exact": None, "_rough": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.speed_up(self._precision)
 
     @torch.inference_mode()
     def logits(self, texts: list[Text], rough: bool) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor
 
 from explain.classifiers import probes
 from explain.classifiers.devices import TOLERANCE, has_bf16, relative_error
-from explain.classifiers.int8 import Int8Products
+from explain.classifiers.int8 import FusedInt8Products, Int8Products
 from explain.classifiers.products import FloatProducts, Products, RecordedProducts, has_onednn
 from explain.classifiers.tokens import Forward
 
@@ -21,24 +22,33 @@ ROUGH_TOLERANCE = 0.1
 # In a narrower model, rounding the rows to int8 takes longer than it saves.
 INT8_WIDTH_AGAINST_FP32, INT8_WIDTH_AGAINST_BF16 = 256, 512
 
-Build = Callable[[Products], Forward]
+
+@dataclass(frozen=True)
+class Pass:
+    """A way to run a model, with any kind of products."""
+
+    name: str
+    build: Callable[[Products], Forward]
+    exact_products: Products = field(default_factory=Products)
+    # True if it computes each feed-forward block by `Products.feed_forward`.
+    fuses_gelu: bool = False
 
 
-def precisions_to_try(device: torch.device, width: int) -> list[str]:
+def precisions_to_try(device: torch.device, width: int, *, fuses_gelu: bool) -> list[str]:
     """Fastest first. No timing decides this, so that a machine always gives the same results."""
     halved = ["bf16"] if has_bf16(device) else []
-    # AMX multiplies bf16 so fast that int8's rounding costs more than its products save.
-    if not has_onednn(device) or torch.cpu._is_amx_tile_supported():
+    # AMX multiplies bf16 so fast that int8 gains only where its rounding is fused into a product.
+    if not has_onednn(device) or (torch.cpu._is_amx_tile_supported() and not fuses_gelu):
         return halved
     least = INT8_WIDTH_AGAINST_BF16 if halved else INT8_WIDTH_AGAINST_FP32
     return ["int8", *halved] if width >= least else halved
 
 
 @torch.inference_mode()
-def checked_exact(network: "Network", build: Build, products: Products) -> Forward | None:
+def checked_exact(network: "Network", way: Pass) -> Forward | None:
     try:
         sequences = network.encode(probes.short(network.probe_kinds))
-        forward = build(products)
+        forward = way.build(way.exact_products)
         error = relative_error(forward(sequences), network.plain_forward(sequences))
         if error <= TOLERANCE:
             return forward
@@ -50,13 +60,13 @@ def checked_exact(network: "Network", build: Build, products: Products) -> Forwa
 
 
 @torch.inference_mode()
-def checked_rough(network: "Network", build: Build, exact: Forward) -> tuple[str, Forward]:
+def checked_rough(network: "Network", way: Pass, exact: Forward) -> tuple[str, Forward]:
     """The name of the first precision that is accurate enough for this model, and its pass."""
     width = getattr(network.model.config.get_text_config(), "hidden_size", 0)
-    for name in precisions_to_try(network.model.device, width):
+    for name in precisions_to_try(network.model.device, width, fuses_gelu=way.fuses_gelu):
         try:
             sequences = network.encode(probes.for_checking(network.probe_kinds))
-            forward = build(_products(name, network, build))
+            forward = way.build(_products(name, network, way))
             error = _rounding_error(forward(sequences), exact(sequences), network)
         except Exception as cause:  # As above, or the second copy of the weights finds no room.
             _warn(name, str(cause))
@@ -67,13 +77,12 @@ def checked_rough(network: "Network", build: Build, exact: Forward) -> tuple[str
     return "fp32", exact
 
 
-def _products(name: str, network: "Network", build: Build) -> Products:
+def _products(name: str, network: "Network", way: Pass) -> Products:
     if name == "bf16":
         return FloatProducts(torch.bfloat16)
     recorded = RecordedProducts()
-    build(recorded)(network.encode(probes.for_fitting(network.probe_kinds)))
-    floats = torch.bfloat16 if has_bf16(network.model.device) else torch.float32
-    return Int8Products(recorded.rows, floats)
+    way.build(recorded)(network.encode(probes.for_fitting(network.probe_kinds)))
+    return (FusedInt8Products if way.fuses_gelu else Int8Products)(recorded.seen)
 
 
 def _rounding_error(found: Tensor, expected: Tensor, network: "Network") -> float:

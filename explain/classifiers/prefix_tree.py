@@ -8,6 +8,7 @@ words before a deletion, and the text before each label's tokens all run once.
 
 import inspect
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -61,15 +62,23 @@ class PrefixTree:
         self._depths = torch.tensor(depths)
         self._ends = torch.tensor([ends.get(node, len(depths)) for node in range(len(depths))])
 
-    def logits(self, model: Any, read: Tensor, size: int) -> Iterator[tuple[Tensor, Tensor]]:
-        """Run `size` nodes a pass, and yield those among `read` with their next-token logits."""
-        takes = inspect.signature(model.forward).parameters
+    def logits(
+        self, trunk_model: Any, branch_model: Any, read: Tensor, size: int
+    ) -> Iterator[tuple[Tensor, Tensor]]:
+        """Run `size` nodes a pass, and yield those among `read` with their next-token logits.
+
+        The trunk is the beginning that all sequences share. An error there would reach them all.
+        """
+        takes = inspect.signature(trunk_model.forward).parameters
         cache, cached = DynamicCache(), read.new_empty(0)
         options = {"cache" if "cache" in takes else "past_key_values": cache, "use_cache": True}
-        tokens, device = torch.tensor(self.tokens), model.device
-        # With two passes at least, even the few texts of a model's check go through the cache.
-        for nodes in torch.arange(len(tokens)).split(min(size, (len(tokens) + 1) // 2)):
-            needed = self._ends[cached] > nodes[0]
+        tokens, device = torch.tensor(self.tokens), trunk_model.device
+        count = len(tokens)
+        on_trunk = (self._ends == count) & (self._depths == torch.arange(count))
+        trunk = max(int(on_trunk.sum()), 1)
+        for start, end in pairwise([*range(0, trunk, size), *range(trunk, count, size), count]):
+            nodes, model = torch.arange(start, end), trunk_model if start < trunk else branch_model
+            needed = self._ends[cached] > start
             for layer in cache.layers:
                 layer.keys, layer.values = layer.keys[:, :, needed], layer.values[:, :, needed]
             cached = torch.cat([cached[needed], nodes])

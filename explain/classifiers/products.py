@@ -37,17 +37,31 @@ class Products:
         return self
 
 
-class RecordedProducts(Products):
-    """Keeps the rows that each layer has read."""
+class Channels:
+    """The mean, least and most of each channel in the rows that a layer has read."""
 
     def __init__(self) -> None:
-        self.rows: dict[Any, list[Tensor]] = defaultdict(list)
+        self._count = 0
+        self.mean = torch.tensor(0.0)
+        self.least, self.most = torch.tensor(torch.inf), torch.tensor(-torch.inf)
+
+    def add(self, rows: Tensor) -> None:
+        self._count += len(rows)
+        self.mean = self.mean + (rows - self.mean).sum(dim=0) / self._count
+        self.least = self.least.minimum(rows.amin(dim=0))
+        self.most = self.most.maximum(rows.amax(dim=0))
+
+
+class RecordedProducts(Products):
+    def __init__(self) -> None:
+        self.seen: dict[Any, Channels] = defaultdict(Channels)
 
     def linear(self, *layers: Any) -> Product:
         product = super().linear(*layers)
 
         def recorded(rows: Tensor) -> Tensor:
-            self.rows[layers[0]].append(rows.clone())
+            if len(rows):
+                self.seen[layers[0]].add(rows)
             return product(rows)
 
         return recorded
@@ -105,7 +119,8 @@ def float_product(
 
 def in_row_steps(product: Product) -> Product:
     def padded(rows: Tensor) -> Tensor:
-        missing = -len(rows) % ROW_STEP
+        # An expert in a mixture may get no row at all.
+        missing = -len(rows) % ROW_STEP if len(rows) else ROW_STEP
         return product(pad(rows, (0, 0, 0, missing)))[:-missing] if missing else product(rows)
 
     return padded

@@ -2,6 +2,7 @@
 
 import inspect
 import unicodedata
+from functools import partial
 from itertools import cycle
 from typing import Any, Self
 
@@ -13,9 +14,11 @@ from torch import Tensor
 from explain import arguments, prompts
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.network import Network
+from explain.classifiers.precision import Pass
 from explain.classifiers.prefix_tree import PrefixTree, can_run_trees, window
-from explain.classifiers.products import ROW_STEP, Products, weights_of
-from explain.classifiers.tokens import Tokens, special_tokens, word_shares
+from explain.classifiers.products import ROW_STEP, Product, Products, weights_of
+from explain.classifiers.swapping import with_product
+from explain.classifiers.tokens import Forward, Tokens, special_tokens, word_shares
 from explain.text import Span, Text, parts_of
 
 
@@ -59,15 +62,21 @@ class PromptedModel(Network):
             self.token_limit -= max(map(len, self._answers)) - 1
         self._trims = "logits_to_keep" in inspect.signature(self.model.forward).parameters
         self._stems = _stems(self._answers)
-        own = "shared prefixes", lambda products: self.with_layers(products).on_tree, Products()
-        self.speed_up(precision, own if can_run_trees(self.model) else None)
+        self.speed_up(precision)
+
+    def own_pass(self) -> Pass | None:
+        def build(products: Products) -> Forward:
+            return partial(self._on_tree, self.with_layers(products))
+
+        return Pass("shared prefixes", build) if can_run_trees(self.model) else None
 
     def with_layers(self, products: Products) -> Self:
         second = super().with_layers(products)
         is_one_step = len({tuple(answer[:-1]) for answer in self._answers}) == 1
         head = self.model.get_output_embeddings()
         if products.is_rough and is_one_step and type(head) is torch.nn.Linear:
-            second.model.set_output_embeddings(_LabelHead(head, [a[-1] for a in self._answers]))
+            product = _only_for([answer[-1] for answer in self._answers], head)
+            second.model.set_output_embeddings(with_product(head, product))
         return second
 
     def _with_aliases(self, prompt: str) -> str:
@@ -165,13 +174,13 @@ class PromptedModel(Network):
         ]
         return torch.stack(sums, dim=1)
 
-    def on_tree(self, sequences: list[Tokens]) -> Tensor:
+    def _on_tree(self, faster: Self, sequences: list[Tokens]) -> Tensor:
         """The logits of a causal model, with no token computed twice after the same ones."""
         continued = [each.ids + answer[:-1] for each in sequences for answer in self._answers]
         # Attention within a pass grows with the square of its size.
         size = min(self.tokens_a_batch // 4, window(self.model) - max(map(len, continued)))
         if size < ROW_STEP:
-            return self.plain_forward(sequences)
+            return faster.plain_forward(sequences)
         tree = PrefixTree(continued)
         # Each is a text's and label's place among the results, a node, and the token due after it.
         cells, nodes, tokens = torch.tensor(
@@ -182,7 +191,7 @@ class PromptedModel(Network):
             ]
         ).T
         sums = torch.zeros(len(continued))
-        for read, logits in tree.logits(self.model, nodes, int(size)):
+        for read, logits in tree.logits(self.model, faster.model, nodes, int(size)):
             here = torch.isin(nodes, read)
             steps = logits.log_softmax(-1)[torch.searchsorted(read, nodes[here]), tokens[here]]
             sums.index_add_(0, cells[here], steps.cpu())
@@ -208,19 +217,17 @@ class PromptedModel(Network):
         return self.model(ids, attention_mask=torch.ones_like(ids), use_cache=False, **options)
 
 
-class _LabelHead(torch.nn.Module):
-    """Scores only the labels' tokens. The others' would shift every label's logit alike."""
+def _only_for(tokens: list[int], head: Any) -> Product:
+    """Score only the labels' last tokens. The others would shift every label's logit alike."""
+    weight, bias = (each[tokens] for each in weights_of(head))
 
-    def __init__(self, head: torch.nn.Linear, tokens: list[int]) -> None:
-        super().__init__()
-        self.weight, self._tokens = head.weight, tokens
-        self._rows = [each[tokens] for each in weights_of(head)]
-
-    def forward(self, states: Tensor) -> Tensor:
-        scores = torch.nn.functional.linear(states, *self._rows)
-        logits = scores.amin(dim=-1, keepdim=True).repeat_interleave(len(self.weight), dim=-1)
-        logits[..., self._tokens] = scores
+    def product(rows: Tensor) -> Tensor:
+        scores = torch.nn.functional.linear(rows, weight, bias)
+        logits = scores[:, :1].repeat(1, head.out_features)
+        logits[:, tokens] = scores
         return logits
+
+    return product
 
 
 def _stems(answers: list[list[int]]) -> list[tuple[int, ...]]:

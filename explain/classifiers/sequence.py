@@ -10,6 +10,7 @@ from torch import Tensor
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.encoder import ARCHITECTURES, Encoder
 from explain.classifiers.network import Network
+from explain.classifiers.precision import Pass
 from explain.classifiers.products import FloatProducts, Products
 from explain.classifiers.tokens import Forward, Tokens, in_batches, word_shares
 from explain.text import Span, Text, joined, parts_of
@@ -36,10 +37,12 @@ class SequenceClassifier(Network):
             and "token_type_ids" in inspect.signature(self.model.forward).parameters
             and getattr(config, "type_vocab_size", 2) > 1
         )
+        self.speed_up(precision)
+
+    def own_pass(self) -> Pass | None:
         is_stock = type(self.model).__module__.startswith("transformers.")
-        has_own = is_stock and config.model_type in ARCHITECTURES
-        own = "fast", self._encoder, FloatProducts(torch.float32)
-        self.speed_up(precision, own if has_own else None)
+        own = Pass("fast", self._encoder, FloatProducts(torch.float32), fuses_gelu=True)
+        return own if is_stock and self.model.config.model_type in ARCHITECTURES else None
 
     def _encoder(self, products: Products) -> Forward:
         return in_batches(Encoder(self.model, products), self.tokens_a_batch)
