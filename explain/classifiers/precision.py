@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from explain.classifiers.network import Network
 
 # The most that rounding may add to the logits, as a share of how much they vary between texts.
-ROUGH_TOLERANCE = 0.1
+# A precision that is only a little faster than the next may add less than the last before fp32.
+ROUGH_TOLERANCE, LAST_ROUGH_TOLERANCE = 0.05, 0.15
 # In a narrower model, rounding the rows to int8 takes longer than it saves.
 INT8_WIDTH_AGAINST_FP32, INT8_WIDTH_AGAINST_BF16 = 256, 512
 
@@ -63,7 +64,8 @@ def checked_exact(network: "Network", way: Pass) -> Forward | None:
 def checked_rough(network: "Network", way: Pass, exact: Forward) -> tuple[str, Forward]:
     """The name of the first precision that is accurate enough for this model, and its pass."""
     width = getattr(network.model.config.get_text_config(), "hidden_size", 0)
-    for name in precisions_to_try(network.model.device, width, fuses_gelu=way.fuses_gelu):
+    names = precisions_to_try(network.model.device, width, fuses_gelu=way.fuses_gelu)
+    for name in names:
         try:
             sequences = network.encode(probes.for_checking(network.probe_kinds))
             forward = way.build(_products(name, network, way))
@@ -71,7 +73,7 @@ def checked_rough(network: "Network", way: Pass, exact: Forward) -> tuple[str, F
         except Exception as cause:  # As above, or the second copy of the weights finds no room.
             _warn(name, str(cause))
             continue
-        if error <= ROUGH_TOLERANCE:
+        if error <= (LAST_ROUGH_TOLERANCE if name == names[-1] else ROUGH_TOLERANCE):
             return name, forward
         del forward
     return "fp32", exact
@@ -82,7 +84,7 @@ def _products(name: str, network: "Network", way: Pass) -> Products:
         return FloatProducts(torch.bfloat16)
     recorded = RecordedProducts()
     way.build(recorded)(network.encode(probes.for_fitting(network.probe_kinds)))
-    return (FusedInt8Products if way.fuses_gelu else Int8Products)(recorded.seen)
+    return (FusedInt8Products if way.fuses_gelu else Int8Products)(recorded)
 
 
 def _rounding_error(found: Tensor, expected: Tensor, network: "Network") -> float:

@@ -51,10 +51,18 @@ class Channels:
         self.least = self.least.minimum(rows.amin(dim=0))
         self.most = self.most.maximum(rows.amax(dim=0))
 
+    def widths(self) -> Tensor:
+        """How far each may stray from its mean. One that was quiet here may not be elsewhere."""
+        widths = torch.maximum(self.most - self.mean, self.mean - self.least)
+        return widths + widths.median() / 2 + 1e-12
+
 
 class RecordedProducts(Products):
+    """Notes what each layer has `seen`, and the rows that were `fed` to each feed-forward block."""
+
     def __init__(self) -> None:
         self.seen: dict[Any, Channels] = defaultdict(Channels)
+        self.fed: dict[Any, list[Tensor]] = defaultdict(list)
 
     def linear(self, *layers: Any) -> Product:
         product = super().linear(*layers)
@@ -63,6 +71,15 @@ class RecordedProducts(Products):
             if len(rows):
                 self.seen[layers[0]].add(rows)
             return product(rows)
+
+        return recorded
+
+    def feed_forward(self, up: Any, down: Any) -> Product:
+        block = super().feed_forward(up, down)
+
+        def recorded(rows: Tensor) -> Tensor:
+            self.fed[up].append(rows.clone())
+            return block(rows)
 
         return recorded
 

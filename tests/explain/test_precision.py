@@ -9,7 +9,7 @@ import torch
 import transformers
 
 from explain import Explainer
-from explain.classifiers import int8
+from explain.classifiers import int8, int8_weights
 from explain.classifiers.precision import precisions_to_try
 from explain.classifiers.products import RecordedProducts, has_onednn
 from tests.explain.games import REVIEW
@@ -85,7 +85,7 @@ def test_int8_products_survive_wide_channels_and_rows_larger_than_any_measured(k
     recorded = RecordedProducts()
     recorded.feed_forward(up, down)(measured)
     inner = torch.nn.functional.gelu(up(rows))
-    products = kind(recorded.seen)
+    products = kind(recorded)
     assert relative(products.linear(up)(rows), up(rows)) < 0.03
     assert relative(products.feed_forward(up, down)(rows), down(inner)) < 0.03
     assert products.linear(up)(rows[:0]).shape == (0, 512)
@@ -117,7 +117,7 @@ def test_int8_results_depend_on_the_seed_and_not_on_earlier_texts(monkeypatch):
 @on_x86
 def test_a_model_that_int8_would_distort_gets_the_next_precision(monkeypatch):
     pretend(monkeypatch)
-    monkeypatch.setattr(int8, "_top_level", lambda: 2)
+    monkeypatch.setattr(int8_weights, "top_level", lambda: 2)
     model, tokenizer = wide_model("bert")
     assert Explainer(model, tokenizer=tokenizer).provenance["model"]["precision"] == "fp32"
 
