@@ -10,7 +10,7 @@ from torch import Tensor
 
 from explain.classifiers import probes
 from explain.classifiers.devices import TOLERANCE, has_bf16, relative_error
-from explain.classifiers.int8 import FusedInt8Products, Int8Products
+from explain.classifiers.int8 import Int8Products
 from explain.classifiers.products import FloatProducts, Products, RecordedProducts, has_onednn
 from explain.classifiers.tokens import Forward
 
@@ -31,15 +31,14 @@ class Pass:
     name: str
     build: Callable[[Products], Forward]
     exact_products: Products = field(default_factory=Products)
-    # True if it computes each feed-forward block by `Products.feed_forward`.
-    fuses_gelu: bool = False
+    int8_products: type[Int8Products] = Int8Products
 
 
-def precisions_to_try(device: torch.device, width: int, *, fuses_gelu: bool) -> list[str]:
+def precisions_to_try(device: torch.device, width: int) -> list[str]:
     """Fastest first. No timing decides this, so that a machine always gives the same results."""
     halved = ["bf16"] if has_bf16(device) else []
-    # AMX multiplies bf16 so fast that int8 gains only where its rounding is fused into a product.
-    if not has_onednn(device) or (torch.cpu._is_amx_tile_supported() and not fuses_gelu):
+    # AMX multiplies bf16 so fast that rounding to int8 takes as long as it saves.
+    if not has_onednn(device) or torch.cpu._is_amx_tile_supported():
         return halved
     least = INT8_WIDTH_AGAINST_BF16 if halved else INT8_WIDTH_AGAINST_FP32
     return ["int8", *halved] if width >= least else halved
@@ -64,7 +63,7 @@ def checked_exact(network: "Network", way: Pass) -> Forward | None:
 def checked_rough(network: "Network", way: Pass, exact: Forward) -> tuple[str, Forward]:
     """The name of the first precision that is accurate enough for this model, and its pass."""
     width = getattr(network.model.config.get_text_config(), "hidden_size", 0)
-    names = precisions_to_try(network.model.device, width, fuses_gelu=way.fuses_gelu)
+    names = precisions_to_try(network.model.device, width)
     for name in names:
         try:
             sequences = network.encode(probes.for_checking(network.probe_kinds))
@@ -84,7 +83,7 @@ def _products(name: str, network: "Network", way: Pass) -> Products:
         return FloatProducts(torch.bfloat16)
     recorded = RecordedProducts()
     way.build(recorded)(network.encode(probes.for_fitting(network.probe_kinds)))
-    return (FusedInt8Products if way.fuses_gelu else Int8Products)(recorded)
+    return way.int8_products(recorded)
 
 
 def _rounding_error(found: Tensor, expected: Tensor, network: "Network") -> float:

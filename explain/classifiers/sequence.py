@@ -9,6 +9,7 @@ from torch import Tensor
 
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.encoder import ARCHITECTURES, Encoder
+from explain.classifiers.int8 import FusedInt8Products
 from explain.classifiers.network import Network
 from explain.classifiers.precision import Pass
 from explain.classifiers.products import FloatProducts, Products
@@ -41,7 +42,7 @@ class SequenceClassifier(Network):
 
     def own_pass(self) -> Pass | None:
         is_stock = type(self.model).__module__.startswith("transformers.")
-        own = Pass("fast", self._encoder, FloatProducts(torch.float32), fuses_gelu=True)
+        own = Pass("fast", self._encoder, FloatProducts(torch.float32), FusedInt8Products)
         return own if is_stock and self.model.config.model_type in ARCHITECTURES else None
 
     def _encoder(self, products: Products) -> Forward:

@@ -48,27 +48,24 @@ def relative(found, expected):
 
 @on_x86
 @pytest.mark.parametrize(
-    ("instructions", "width", "fuses_gelu", "expected"),
+    ("instructions", "width", "expected"),
     [
-        ({}, 768, False, ["int8"]),
-        ({}, 128, True, []),
-        ({"bf16": True}, 768, False, ["int8", "bf16"]),
-        ({"bf16": True}, 384, True, ["bf16"]),
-        ({"bf16": True, "amx": True}, 768, True, ["int8", "bf16"]),
-        ({"bf16": True, "amx": True}, 768, False, ["bf16"]),
+        ({}, 768, ["int8"]),
+        ({}, 128, []),
+        ({"bf16": True}, 768, ["int8", "bf16"]),
+        ({"bf16": True}, 384, ["bf16"]),
+        ({"bf16": True, "amx": True}, 768, ["bf16"]),
     ],
 )
-def test_int8_is_tried_only_where_it_is_faster(
-    monkeypatch, instructions, width, fuses_gelu, expected
-):
+def test_int8_is_tried_only_where_it_is_faster(monkeypatch, instructions, width, expected):
     pretend(monkeypatch, **instructions)
-    assert precisions_to_try(CPU, width, fuses_gelu=fuses_gelu) == expected
+    assert precisions_to_try(CPU, width) == expected
 
 
 def test_a_gpu_gets_no_int8(monkeypatch):
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (9, 0))
-    assert precisions_to_try(torch.device("cuda"), 768, fuses_gelu=True) == ["bf16"]
-    assert precisions_to_try(torch.device("mps"), 768, fuses_gelu=True) == []
+    assert precisions_to_try(torch.device("cuda"), 768) == ["bf16"]
+    assert precisions_to_try(torch.device("mps"), 768) == []
 
 
 @on_x86
