@@ -33,7 +33,9 @@ class PositionScores:
                 by_head = layer(embeddings[: 2 * self._span]).unflatten(1, (self._heads, width))
                 self._projected[kind] = by_head / (width * scale_factor) ** 0.5
             content, sign = (query, 1) if kind == "c2p" else (key, -1)
-            rows = (self._span + sign * distances.view(length, length)).clamp(0, 2 * self._span - 1)
+            rows = (self._span + sign * distances.reshape(length, length)).clamp(
+                0, 2 * self._span - 1
+            )
             used, places = rows.unique(return_inverse=True)
             texts = content.unflatten(0, (-1, self._heads))
             by_distance = torch.einsum("thlw,dhw->thld", texts, self._projected[kind][used])

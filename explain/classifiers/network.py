@@ -1,5 +1,7 @@
 """What a sequence classifier and a prompted language model share."""
 
+from collections.abc import Iterator
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Self
 
@@ -11,11 +13,11 @@ from explain.classifiers.base import Aim, Classifier, Internals, Need
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.devices import move
 from explain.classifiers.internals import NetworkInternals
-from explain.classifiers.precision import Pass, checked_exact, checked_rough
+from explain.classifiers.precision import Checked, Pass, checked_exact, checked_rough
 from explain.classifiers.probes import Kinds
 from explain.classifiers.products import Products
 from explain.classifiers.swapping import swapped
-from explain.classifiers.tokens import Forward, Tokens, in_batches, literal_copy, token_limit
+from explain.classifiers.tokens import Tokens, in_batches, literal_copy, token_limit
 from explain.text import Span, Text
 
 TOKENS_A_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16384}
@@ -25,13 +27,14 @@ class Network(Classifier):
     probe_text: Text = "It is not bad at all."
     probe_kinds: Kinds = ("single", "single", "single", "pair")
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: torch.device, precision: str) -> None:
         self.model = move(checkpoint.model.eval().requires_grad_(False), device)
         self.tokenizer = literal_copy(checkpoint.tokenizer)
         self.tokens_a_batch = TOKENS_A_BATCH.get(device.type, TOKENS_A_BATCH["cpu"])
         self.token_limit = token_limit(self.model, self.tokenizer)
         self._lacking: dict[Need, str | None] = {}
-        self.provenance = {
+        self._precision = precision
+        self._facts: dict[str, Any] = {
             "name": checkpoint.name,
             "revision": checkpoint.revision,
             "device": device.type,
@@ -46,7 +49,7 @@ class Network(Classifier):
         raise NotImplementedError
 
     def run(self, sequences: list[Tokens]) -> Tensor:
-        """The logits of sequences of one length."""
+        """The logits of one batch."""
         raise NotImplementedError
 
     def last_attention(self, tokens: Tokens) -> Tensor:
@@ -54,7 +57,8 @@ class Network(Classifier):
         raise NotImplementedError
 
     def plain_forward(self, sequences: list[Tokens]) -> Tensor:
-        return in_batches(self.run, self.tokens_a_batch, alike=True)(sequences)
+        """Run texts of one length together: that needs no padding, which not every model has."""
+        return in_batches(self.run, self.tokens_a_batch, padding=0)(sequences)
 
     def with_layers(self, products: Products) -> Self:
         """This classifier on a second model, which shares its weights and has faster layers."""
@@ -62,35 +66,31 @@ class Network(Classifier):
         vars(second).update(vars(self), model=swapped(self.model, products))
         return second
 
-    def own_pass(self) -> Pass | None:
-        """A forward pass that was written for this kind of model."""
-        raise NotImplementedError
+    def passes(self) -> Iterator[Pass]:
+        """The ways to run this model, fastest first."""
+        yield Pass("transformers", lambda products: self.with_layers(products).plain_forward)
 
-    def speed_up(self, precision: str) -> None:
-        self._precision = precision
-        self._exact: Forward = self.plain_forward
-        self._rough: Forward = self.plain_forward
-        self.provenance |= {"forward": "transformers", "precision": "fp32"}
-        general = Pass("transformers", lambda products: self.with_layers(products).plain_forward)
-        for each in filter(None, (self.own_pass(), general)):
-            if exact := checked_exact(self, each):
-                self._exact = self._rough = exact
-                self.provenance["forward"] = each.name
-                if precision == "auto":
-                    self.provenance["precision"], self._rough = checked_rough(self, each, exact)
-                return
+    @cached_property
+    def exact(self) -> Checked:
+        """Passes are checked at their first use, so that a wrong argument is refused sooner."""
+        return checked_exact(self)
+
+    @cached_property
+    def rough(self) -> Checked:
+        return checked_rough(self) if self._precision == "auto" else self.exact
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:  # type: ignore[override]
+        name = self.exact.way.name if self.exact.way else "transformers"
+        return self._facts | {"forward": name, "precision": self.rough.precision}
 
     def __getstate__(self) -> dict[str, Any]:
         """Weights that are laid out for one CPU cannot be pickled, so the passes are made anew."""
-        return vars(self) | {"_exact": None, "_rough": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.speed_up(self._precision)
+        return {k: v for k, v in vars(self).items() if k not in ("exact", "rough", "provenance")}
 
     @torch.inference_mode()
     def logits(self, texts: list[Text], rough: bool) -> np.ndarray:
-        forward = self._rough if rough else self._exact
+        forward = (self.rough if rough else self.exact).forward
         return forward(self.encode(texts)).cpu().numpy().astype(float)
 
     def internals(self, text: Text, spans: list[Span], aim: Aim) -> Internals:

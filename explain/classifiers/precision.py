@@ -32,6 +32,15 @@ class Pass:
     build: Callable[[Products], Forward]
     exact_products: Products = field(default_factory=Products)
     int8_products: type[Int8Products] = Int8Products
+    # True where a failed check is normal for many models, and so deserves no warning.
+    is_a_guess: bool = False
+
+
+@dataclass(frozen=True)
+class Checked:
+    forward: Forward
+    way: Pass | None = None
+    precision: str = "fp32"
 
 
 def precisions_to_try(device: torch.device, width: int) -> list[str]:
@@ -45,37 +54,43 @@ def precisions_to_try(device: torch.device, width: int) -> list[str]:
 
 
 @torch.inference_mode()
-def checked_exact(network: "Network", way: Pass) -> Forward | None:
-    try:
-        sequences = network.encode(probes.short(network.probe_kinds))
-        forward = way.build(way.exact_products)
-        error = relative_error(forward(sequences), network.plain_forward(sequences))
-        if error <= TOLERANCE:
-            return forward
-        fault = f"its logits differ by {error:.2g}"
-    except Exception as cause:  # Each architecture fails in a way of its own.
-        fault = str(cause)
-    _warn("fp32", fault)
-    return None
+def checked_exact(network: "Network") -> Checked:
+    """The first of the model's passes that gives transformers' logits."""
+    for way in network.passes():
+        try:
+            sequences = network.encode(probes.short(network.probe_kinds))
+            forward = way.build(way.exact_products)
+            error = relative_error(forward(sequences), network.plain_forward(sequences))
+            if error <= TOLERANCE:
+                return Checked(forward, way)
+            fault = f"its logits differ by {error:.2g}"
+        except Exception as cause:  # Each architecture fails in a way of its own.
+            fault = str(cause)
+        if not way.is_a_guess:
+            _warn("fp32", fault)
+    return Checked(network.plain_forward)
 
 
 @torch.inference_mode()
-def checked_rough(network: "Network", way: Pass, exact: Forward) -> tuple[str, Forward]:
-    """The name of the first precision that is accurate enough for this model, and its pass."""
+def checked_rough(network: "Network") -> Checked:
+    """That pass in the first precision that is accurate enough for this model."""
+    exact = network.exact
+    if (way := exact.way) is None:
+        return exact
     width = getattr(network.model.config.get_text_config(), "hidden_size", 0)
     names = precisions_to_try(network.model.device, width)
     for name in names:
         try:
             sequences = network.encode(probes.for_checking(network.probe_kinds))
             forward = way.build(_products(name, network, way))
-            error = _rounding_error(forward(sequences), exact(sequences), network)
+            error = _rounding_error(forward(sequences), exact.forward(sequences), network)
         except Exception as cause:  # As above, or the second copy of the weights finds no room.
             _warn(name, str(cause))
             continue
         if error <= (LAST_ROUGH_TOLERANCE if name == names[-1] else ROUGH_TOLERANCE):
-            return name, forward
+            return Checked(forward, way, name)
         del forward
-    return "fp32", exact
+    return exact
 
 
 def _products(name: str, network: "Network", way: Pass) -> Products:

@@ -2,6 +2,7 @@
 
 import inspect
 import unicodedata
+from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
 from typing import Any, Self
@@ -38,7 +39,7 @@ class PromptedModel(Network):
         labels: list[str],
         precision: str,
     ) -> None:
-        super().__init__(checkpoint, device)
+        super().__init__(checkpoint, device, precision)
         self.labels = labels
         self._is_causal = not self.model.config.is_encoder_decoder
         self._is_chat = bool(self.tokenizer.chat_template)
@@ -47,7 +48,7 @@ class PromptedModel(Network):
             prompt = self.tokenizer.apply_chat_template(
                 turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
             )
-        self.provenance |= {"prompt": prompt, "labels": labels}
+        self._facts |= {"prompt": prompt, "labels": labels}
         self.probe_kinds = ("pair",) if prompts.takes_pairs(prompt) else ("single",)
         if prompts.takes_pairs(prompt):
             self.probe_text = "It is not bad.", "It is good."
@@ -62,13 +63,14 @@ class PromptedModel(Network):
             self.token_limit -= max(map(len, self._answers)) - 1
         self._trims = "logits_to_keep" in inspect.signature(self.model.forward).parameters
         self._stems = _stems(self._answers)
-        self.speed_up(precision)
 
-    def own_pass(self) -> Pass | None:
+    def passes(self) -> Iterator[Pass]:
         def build(products: Products) -> Forward:
             return partial(self._on_tree, self.with_layers(products))
 
-        return Pass("shared prefixes", build) if can_run_trees(self.model) else None
+        if can_run_trees(self.model):
+            yield Pass("shared prefixes", build)
+        yield from super().passes()
 
     def with_layers(self, products: Products) -> Self:
         second = super().with_layers(products)
@@ -195,7 +197,7 @@ class PromptedModel(Network):
             here = torch.isin(nodes, read)
             steps = logits.log_softmax(-1)[torch.searchsorted(read, nodes[here]), tokens[here]]
             sums.index_add_(0, cells[here], steps.cpu())
-        return sums.view(len(sequences), -1)
+        return sums.view(len(sequences), -1).to(self.model.device)
 
     @torch.no_grad()
     def last_attention(self, tokens: Tokens) -> Tensor:

@@ -1,6 +1,7 @@
 """A Hugging Face sequence classifier, of single texts or pairs."""
 
 import inspect
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class SequenceClassifier(Network):
                 f"{checkpoint.name}: is a regression model of {config.num_labels} outputs; wrap "
                 "it in a function that returns the probabilities of two or more classes"
             )
-        super().__init__(checkpoint, device)
+        super().__init__(checkpoint, device, precision)
         self.labels = [str(config.id2label[index]) for index in range(config.num_labels)]
         self.independent_outputs = (
             config.num_labels == 1 or config.problem_type == "multi_label_classification"
@@ -38,12 +39,20 @@ class SequenceClassifier(Network):
             and "token_type_ids" in inspect.signature(self.model.forward).parameters
             and getattr(config, "type_vocab_size", 2) > 1
         )
-        self.speed_up(precision)
 
-    def own_pass(self) -> Pass | None:
+    def passes(self) -> Iterator[Pass]:
+        config = self.model.config
         is_stock = type(self.model).__module__.startswith("transformers.")
-        own = Pass("fast", self._encoder, FloatProducts(torch.float32), FusedInt8Products)
-        return own if is_stock and self.model.config.model_type in ARCHITECTURES else None
+        if is_stock and config.model_type in ARCHITECTURES:
+            yield Pass("fast", self._encoder, FloatProducts(torch.float32), FusedInt8Products)
+        if is_stock and config.pad_token_id >= 0 and not config.is_encoder_decoder:
+            yield Pass("transformers", self._padded, is_a_guess=True)
+        yield from super().passes()
+
+    def _padded(self, products: Products) -> Forward:
+        # Each batch reads all of the weights, which takes as long as a few dozen tokens do.
+        run, padding = self.with_layers(products).run, self.tokens_a_batch // 16
+        return in_batches(run, self.tokens_a_batch, padding=padding)
 
     def _encoder(self, products: Products) -> Forward:
         return in_batches(Encoder(self.model, products), self.tokens_a_batch)
@@ -98,7 +107,16 @@ class SequenceClassifier(Network):
         return layers[-1][0][:, read].mean(dim=(0, 1))
 
     def _output(self, sequences: list[Tokens], **options: Any) -> Any:
-        ids = torch.tensor([each.ids for each in sequences], device=self.model.device)
+        longest = max(map(len, sequences))
+
+        def padded(rows: Iterable[Any], filler: int) -> Tensor:
+            filled = [row + [filler] * (longest - len(row)) for row in rows]
+            return torch.tensor(filled, device=self.model.device)
+
         if self._takes_types:
-            options["token_type_ids"] = ids.new_tensor([each.types for each in sequences])
-        return self.model(input_ids=ids, attention_mask=torch.ones_like(ids), **options)
+            options["token_type_ids"] = padded((each.types for each in sequences), 0)
+        return self.model(
+            input_ids=padded((each.ids for each in sequences), self.model.config.pad_token_id),
+            attention_mask=padded(([1] * len(each) for each in sequences), 0),
+            **options,
+        )

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -66,32 +65,32 @@ def token_limit(model: Any, tokenizer: Any) -> int | None:
     return min((limit for limit in limits if 0 < limit < 10**9), default=None)
 
 
-def in_batches(forward: Forward, tokens: int, *, alike: bool = False) -> Forward:
-    """Run batches of about so many tokens, shortest texts first.
-
-    Texts that are `alike` have one length, and so need no padding, which not every model has.
-    """
+def in_batches(forward: Forward, tokens: int, *, padding: float = np.inf) -> Forward:
+    """Run batches of about so many `tokens`, shortest texts first, that need at most `padding`."""
 
     def batched(sequences: list[Tokens]) -> torch.Tensor:
-        # T5 and BART want as many separators in each text of a batch.
         shapes = [(len(each), each.is_pair) for each in sequences]
         order = sorted(range(len(sequences)), key=shapes.__getitem__)
-        runs = [list(run) for _, run in groupby(order, shapes.__getitem__)] if alike else [order]
-        batches = (batch for run in runs for batch in _batches(sequences, run, tokens))
+        batches = _batches([sequences[row] for row in order], tokens, padding)
         return torch.cat([forward(batch) for batch in batches])[torch.tensor(order).argsort()]
 
     return batched
 
 
-def _batches(sequences: list[Tokens], rows: list[int], tokens: int) -> Iterator[list[Tokens]]:
+def _batches(sequences: list[Tokens], tokens: int, padding: float) -> Iterator[list[Tokens]]:
     batch: list[Tokens] = []
     filled = 0
-    for row in rows:
-        if batch and filled + len(sequences[row]) > tokens:
+    for each in sequences:
+        if batch and (
+            filled + len(each) > tokens
+            or len(batch) * len(each) - filled > padding
+            # T5 and BART, which are never padded, want as many separators in each text of a batch.
+            or (not padding and each.is_pair != batch[0].is_pair)
+        ):
             yield batch
             batch, filled = [], 0
-        batch.append(sequences[row])
-        filled += len(sequences[row])
+        batch.append(each)
+        filled += len(each)
     yield batch
 
 

@@ -49,6 +49,10 @@ def deletions(count, words):
         ("deberta-v2", DEBERTA | {"pos_att_type": ["p2c", "c2p"], "max_relative_positions": 32}),
         ("deberta-v2", DEBERTA | {"pos_att_type": ["c2p"], "position_buckets": -1}),
         ("modernbert", {"local_attention": 8, "cls_token_id": 2, "sep_token_id": 3}),
+        ("gpt2", {}),
+        # These two would be misled by padding.
+        ("convbert", {"embedding_size": 32}),
+        ("fnet", {}),
     ],
 )
 def test_a_classifier_with_swapped_layers_equals_plain_transformers(kind, settings):
@@ -85,6 +89,7 @@ def test_a_causal_model_equals_a_pass_for_each_text_and_label(kind, settings, fo
 def test_the_prompt_and_the_words_before_a_deletion_run_once_for_all_labels(monkeypatch):
     model, tokenizer = tiny("gpt2", "CausalLM")
     explainer = Explainer(model, tokenizer=tokenizer, prompt=PROMPT, labels=["good", "bad"])
+    explainer.logits(["the passes are checked at their first use"])
     run, usual = [], type(model).forward
 
     def counted(self, ids, **options):
