@@ -51,11 +51,12 @@ _tokenizer = cache(AutoTokenizer.from_pretrained)
 DISTILBERT = Model(
     "DistilBERT", "distilbert/distilbert-base-uncased-finetuned-sst-2-english", 2.5, short_texts=4
 )
-# With its label, this is 100 of GPT-2's tokens.
+# This is 100 of GPT-2's tokens.
 PROMPT = (
     "Below are reviews of films, written by the people who saw them. Each is followed by its "
     "sentiment, which is either positive or negative.\n\n"
-    "Review: A tender, funny film with a wonderful cast.\nSentiment: positive\n\n"
+    "Review: A tender, funny film with a wonderful cast and a very fine score."
+    "\nSentiment: positive\n\n"
     "Review: The plot drags, the jokes fall flat, and the ending makes no sense at all."
     "\nSentiment: negative\n\n"
     "Review: {text}\nIs this last review of the film positive or negative?\nSentiment:"

@@ -8,8 +8,8 @@ from explain.methods.shapley.permutation import permutation_shapley
 from explain.methods.shapley.regression import evaluations_for, regression_shapley
 
 ESTIMATORS = ("regression", "permutation")
-# Evaluations a word: what sampling takes on a usual text, and what exact values may take.
-USUAL, EXACT_WITHIN = 28, 84
+# Evaluations a word: what sampling takes on a usual review, and what exact values may take.
+USUAL, EXACT_WITHIN = 40, 84
 
 
 def shapley(game: WordGame, rng: np.random.Generator, samples: int, estimator: str) -> Scores:

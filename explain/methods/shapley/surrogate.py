@@ -5,6 +5,7 @@ nearby pairs of words, and terms for the coalition's size add up to one logit. T
 surrogate a fold. They share their matrix products, so all cost little more than one.
 """
 
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ GAPS = (1, 2, 3)
 SIZE_TERMS = 4
 # Adam's steps and rate. A later fit goes on from the one before.
 FIRST_FIT, LATER_FIT = (100, 0.15), (80, 0.1)
+# A step reads at most this many coalitions, so a long text's fit costs little more than a short's.
+BATCH = 800
 # Past this many coalitions times words a fit gains little, and its tables would keep growing.
 MAX_TRAINING_CELLS = 2_500_000
 # A pair counts for less in a larger coalition: by this power of its size.
@@ -65,17 +68,20 @@ class Surrogates:
         """
         self._low, self._range = values.min(), np.ptp(values)
         rows = self._rng.permutation(len(values))[: MAX_TRAINING_CELLS // self._words]
-        inputs, importance = _inputs(coalitions[rows]), importance[:, rows].astype(np.float32)
-        targets = self.scaled(values[rows]).astype(np.float32)
+        targets = self.scaled(values).astype(np.float32)
+        parts = np.array_split(rows, -(-len(rows) // BATCH))
+        whole = (importance * len(parts)).astype(np.float32)
+        batches = [(_inputs(coalitions[part]), targets[part], whole[:, part]) for part in parts]
         mean, square = np.zeros((2, *self._flat.shape), dtype=np.float32)
         (count, rate), self._schedule = self._schedule, LATER_FIT
-        for step in range(1, count + 1):
+        for step, (inputs, wanted, weights) in enumerate(islice(cycle(batches), count), start=1):
             steps = _forward(self._fitted, inputs)
-            slopes = _backward(self._fitted, inputs, steps, importance * (steps.output - targets))
+            slopes = _backward(self._fitted, inputs, steps, weights * (steps.output - wanted))
             slope = np.hstack([each.reshape(len(each), -1) for each in slopes])
             slope += self._penalties * self._flat
             mean += 0.1 * (slope - mean)
             square += 0.05 * (slope**2 - square)
+            # The rate falls to 0 over the second half. The root undoes `square` starting at 0.
             now = rate * min(1, 2 * (1 - step / (count + 1))) * (1 - 0.95**step) ** 0.5
             self._flat -= now * mean / (np.sqrt(square) + 1e-8)
 
