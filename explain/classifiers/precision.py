@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # The most that rounding may add to the logits, as a share of how much they vary between texts.
 # A precision that is only a little faster than the next may add less than the last before fp32.
 ROUGH_TOLERANCE, LAST_ROUGH_TOLERANCE = 0.05, 0.15
+# Padding can leak into a model's logits only faintly, as through a convolution.
+GUESS_TOLERANCE = 2e-5
 # In a narrower model, rounding the rows to int8 takes longer than it saves.
 INT8_WIDTH_AGAINST_FP32, INT8_WIDTH_AGAINST_BF16 = 256, 512
 
@@ -61,7 +63,7 @@ def checked_exact(network: "Network") -> Checked:
             sequences = network.encode(probes.short(network.probe_kinds))
             forward = way.build(way.exact_products)
             error = relative_error(forward(sequences), network.plain_forward(sequences))
-            if error <= TOLERANCE:
+            if error <= (GUESS_TOLERANCE if way.is_a_guess else TOLERANCE):
                 return Checked(forward, way)
             fault = f"its logits differ by {error:.2g}"
         except Exception as cause:  # Each architecture fails in a way of its own.

@@ -280,7 +280,7 @@ class ExplainKeys(Section):
     )
     device: str = Field("auto", description="Or `cpu`, `cuda`, `cuda:1`, `mps`.")
     precision: Literal["auto", "fp32"] = Field(
-        "auto", description="`auto` lets `ss` and `lime` use bf16 where the hardware has it."
+        "auto", description="`auto` lets `ss` and `lime` use bf16 or int8 where that is faster."
     )
 
     @property
