@@ -44,6 +44,7 @@ MODELS: dict[str, Callable[[], Explainer]] = {
 def cap_instructions(name: str) -> None:
     """Make oneDNN, and the choice of precision, act as on an older CPU."""
     os.environ["ONEDNN_MAX_CPU_ISA"] = name
+    torch.cpu._is_vnni_supported = lambda: name != "AVX2"
     torch.cpu._is_amx_tile_supported = lambda: False
     torch.cpu._is_avx512_bf16_supported = lambda: name.endswith("BF16")
 

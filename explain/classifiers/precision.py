@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 ROUGH_TOLERANCE, LAST_ROUGH_TOLERANCE = 0.05, 0.15
 # Padding can leak into a model's logits only faintly, as through a convolution.
 GUESS_TOLERANCE = 2e-5
-# In a narrower model, rounding the rows to int8 takes longer than it saves.
-INT8_WIDTH_AGAINST_FP32, INT8_WIDTH_AGAINST_BF16 = 256, 512
+# In a narrower model, rounding the rows to int8 takes longer than it saves. Its lead is large
+# where VNNI meets fp32, and small without VNNI or against bf16.
+INT8_WIDTH_WITH_LARGE_LEAD, INT8_WIDTH = 256, 512
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def precisions_to_try(device: torch.device, width: int) -> list[str]:
     # AMX multiplies bf16 so fast that rounding to int8 takes as long as it saves.
     if not has_onednn(device) or torch.cpu._is_amx_tile_supported():
         return halved
-    least = INT8_WIDTH_AGAINST_BF16 if halved else INT8_WIDTH_AGAINST_FP32
+    has_large_lead = torch.cpu._is_vnni_supported() and not halved
+    least = INT8_WIDTH_WITH_LARGE_LEAD if has_large_lead else INT8_WIDTH
     return ["int8", *halved] if width >= least else halved
 
 

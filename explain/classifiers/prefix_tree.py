@@ -70,7 +70,8 @@ class PrefixTree:
         The trunk is the beginning that all sequences share. An error there would reach them all.
         """
         takes = inspect.signature(trunk_model.forward).parameters
-        cache, cached = DynamicCache(), read.new_empty(0)
+        cache: Any = DynamicCache()
+        cached = read.new_empty(0)
         options = {"cache" if "cache" in takes else "past_key_values": cache, "use_cache": True}
         tokens, device = torch.tensor(self.tokens), trunk_model.device
         count = len(tokens)

@@ -20,7 +20,8 @@ CPU = torch.device("cpu")
 on_x86 = pytest.mark.skipif(not has_onednn(CPU), reason="int8 products are for x86")
 
 
-def pretend(monkeypatch, *, bf16=False, amx=False):
+def pretend(monkeypatch, *, vnni=True, bf16=False, amx=False):
+    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: vnni)
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: bf16)
     monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: amx)
 
@@ -52,6 +53,8 @@ def relative(found, expected):
     [
         ({}, 768, ["int8"]),
         ({}, 128, []),
+        ({"vnni": False}, 768, ["int8"]),
+        ({"vnni": False}, 384, []),
         ({"bf16": True}, 768, ["int8", "bf16"]),
         ({"bf16": True}, 384, ["bf16"]),
         ({"bf16": True, "amx": True}, 768, ["bf16"]),
