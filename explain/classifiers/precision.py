@@ -25,6 +25,7 @@ GUESS_TOLERANCE = 2e-5
 # In a narrower model, rounding the rows to int8 takes longer than it saves. Its lead is large
 # where VNNI meets fp32, and small without VNNI or against bf16.
 INT8_WIDTH_WITH_LARGE_LEAD, INT8_WIDTH = 256, 512
+_BF16 = FloatProducts(torch.bfloat16)
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def checked_rough(network: "Network") -> Checked:
     for name in names:
         try:
             sequences = network.encode(probes.for_checking(network.probe_kinds))
-            forward = way.build(_products(name, network, way))
+            forward = _in_int8(network, way) if name == "int8" else way.build(_BF16)
             error = _rounding_error(forward(sequences), exact.forward(sequences), network)
         except Exception as cause:  # As above, or the second copy of the weights finds no room.
             _warn(name, str(cause))
@@ -97,12 +98,16 @@ def checked_rough(network: "Network") -> Checked:
     return exact
 
 
-def _products(name: str, network: "Network", way: Pass) -> Products:
-    if name == "bf16":
-        return FloatProducts(torch.bfloat16)
-    recorded = RecordedProducts()
-    way.build(recorded)(network.encode(probes.for_fitting(network.probe_kinds)))
-    return way.int8_products(recorded)
+def _in_int8(network: "Network", way: Pass) -> Forward:
+    # The last bits of a sum depend on the threads, and here would decide how weights are rounded.
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        recorded = RecordedProducts()
+        way.build(recorded)(network.encode(probes.for_fitting(network.probe_kinds)))
+        return way.build(way.int8_products(recorded))
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _rounding_error(found: Tensor, expected: Tensor, network: "Network") -> float:

@@ -14,6 +14,7 @@ from explain.classifiers.precision import precisions_to_try
 from explain.classifiers.products import RecordedProducts, has_onednn
 from tests.explain.games import REVIEW
 from tests.explain.networks import build, plain_logits
+from tests.explain.test_hugging_face import DISTILBERT
 from tests.explain.tiny import WORDS, _tokenizer
 
 CPU = torch.device("cpu")
@@ -134,11 +135,26 @@ def test_int8_does_not_overflow_on_a_cpu_without_vnni():
 @pytest.mark.full
 def test_int8_moves_a_fine_tuned_models_probabilities_little(monkeypatch):
     pretend(monkeypatch)
-    explainer = Explainer("distilbert/distilbert-base-uncased-finetuned-sst-2-english")
+    explainer = Explainer(DISTILBERT)
     assert explainer.provenance["model"]["precision"] == "int8"
     rng = np.random.default_rng(0)
     texts = [" ".join(w for w in REVIEW.split() if rng.random() < 0.5) for _ in range(100)]
     assert relative(explainer._classifier.logits(texts, rough=True), explainer.logits(texts)) < 0.05
+
+
+@on_x86
+@pytest.mark.full
+def test_int8_is_fitted_alike_on_any_number_of_threads(monkeypatch):
+    pretend(monkeypatch)
+    before, found = torch.get_num_threads(), []
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        network = Explainer(DISTILBERT)._classifier
+        assert network.provenance["precision"] == "int8"
+        assert torch.get_num_threads() == threads
+        torch.set_num_threads(before)
+        found.append(network.logits(WORDS.splitlines(), rough=True).tolist())
+    assert found[0] == found[1]
 
 
 def test_an_explainer_can_be_pickled_for_another_process():
