@@ -1,8 +1,9 @@
 """What a sequence classifier and a prompted language model share."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import cached_property
 from importlib.metadata import version
-from itertools import groupby
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -12,31 +13,31 @@ from explain.classifiers.base import Aim, Classifier, Internals, Need
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.devices import move
 from explain.classifiers.internals import NetworkInternals
-from explain.classifiers.tokens import Tokens, batches, literal_copy, token_limit
+from explain.classifiers.precision import Checked, Pass, checked_exact, checked_rough
+from explain.classifiers.probes import Kinds
+from explain.classifiers.products import Products
+from explain.classifiers.swapping import swapped
+from explain.classifiers.tokens import Tokens, in_batches, literal_copy, token_limit
 from explain.text import Span, Text
-
-Forward = Callable[[list[Tokens]], Tensor]
 
 TOKENS_A_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16384}
 
 
 class Network(Classifier):
     probe_text: Text = "It is not bad at all."
+    probe_kinds: Kinds = ("single", "single", "single", "pair")
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: torch.device, precision: str) -> None:
         self.model = move(checkpoint.model.eval().requires_grad_(False), device)
         self.tokenizer = literal_copy(checkpoint.tokenizer)
         self.tokens_a_batch = TOKENS_A_BATCH.get(device.type, TOKENS_A_BATCH["cpu"])
         self.token_limit = token_limit(self.model, self.tokenizer)
-        self._exact: Forward = self.plain_forward
-        self._rough: Forward = self.plain_forward
         self._lacking: dict[Need, str | None] = {}
-        self.provenance = {
+        self._precision = precision
+        self._facts: dict[str, Any] = {
             "name": checkpoint.name,
             "revision": checkpoint.revision,
             "device": device.type,
-            "forward": "transformers",
-            "precision": "fp32",
             "libraries": {name: version(name) for name in ("torch", "transformers", "tokenizers")},
         }
 
@@ -48,7 +49,7 @@ class Network(Classifier):
         raise NotImplementedError
 
     def run(self, sequences: list[Tokens]) -> Tensor:
-        """The logits of sequences of one length."""
+        """The logits of one batch."""
         raise NotImplementedError
 
     def last_attention(self, tokens: Tokens) -> Tensor:
@@ -57,17 +58,40 @@ class Network(Classifier):
 
     def plain_forward(self, sequences: list[Tokens]) -> Tensor:
         """Run texts of one length together: that needs no padding, which not every model has."""
-        # T5 and BART want as many separators in each text of a batch.
-        runs = groupby(sequences, lambda each: (len(each), each.is_pair))
-        return torch.cat([self.run(list(run)) for _, run in runs])
+        return in_batches(self.run, self.tokens_a_batch, padding=0)(sequences)
+
+    def with_layers(self, products: Products) -> Self:
+        """This classifier on a second model, which shares its weights and has faster layers."""
+        second = object.__new__(type(self))
+        vars(second).update(vars(self), model=swapped(self.model, products))
+        return second
+
+    def passes(self) -> Iterator[Pass]:
+        """The ways to run this model, fastest first."""
+        yield Pass("transformers", lambda products: self.with_layers(products).plain_forward)
+
+    @cached_property
+    def exact(self) -> Checked:
+        """Passes are checked at their first use, so that a wrong argument is refused sooner."""
+        return checked_exact(self)
+
+    @cached_property
+    def rough(self) -> Checked:
+        return checked_rough(self) if self._precision == "auto" else self.exact
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:  # type: ignore[override]
+        name = self.exact.way.name if self.exact.way else "transformers"
+        return self._facts | {"forward": name, "precision": self.rough.precision}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Weights that are laid out for one CPU cannot be pickled, so the passes are made anew."""
+        return {k: v for k, v in vars(self).items() if k not in ("exact", "rough", "provenance")}
 
     @torch.inference_mode()
     def logits(self, texts: list[Text], rough: bool) -> np.ndarray:
-        forward = self._rough if rough else self._exact
-        sequences = self.encode(texts)
-        rows = list(batches(sequences, self.tokens_a_batch))
-        logits = torch.cat([forward([sequences[row] for row in batch]) for batch in rows])
-        return logits.cpu().numpy().astype(float)[np.argsort(np.concatenate(rows))]
+        forward = (self.rough if rough else self.exact).forward
+        return forward(self.encode(texts)).cpu().numpy().astype(float)
 
     def internals(self, text: Text, spans: list[Span], aim: Aim) -> Internals:
         return NetworkInternals(self, self.encode([text])[0], self.shares(text, spans), aim)

@@ -1,7 +1,7 @@
 """A Hugging Face sequence classifier, of single texts or pairs."""
 
 import inspect
-import warnings
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,13 @@ import torch
 from torch import Tensor
 
 from explain.classifiers.checkpoint import Checkpoint
-from explain.classifiers.devices import TOLERANCE, has_bf16, relative_error
 from explain.classifiers.encoder import ARCHITECTURES, Encoder
-from explain.classifiers.network import Forward, Network
-from explain.classifiers.tokens import Tokens, word_shares
+from explain.classifiers.int8 import FusedInt8Products
+from explain.classifiers.network import Network
+from explain.classifiers.precision import Pass
+from explain.classifiers.products import FloatProducts, Products
+from explain.classifiers.tokens import Forward, Tokens, in_batches, word_shares
 from explain.text import Span, Text, joined, parts_of
-
-PROBES: list[Text] = [
-    "Good.",
-    "Awful.",
-    "It is not bad at all, but I would not see it twice.",
-    "Why now?",
-]
 
 
 class SequenceClassifier(Network):
@@ -31,7 +26,7 @@ class SequenceClassifier(Network):
                 f"{checkpoint.name}: is a regression model of {config.num_labels} outputs; wrap "
                 "it in a function that returns the probabilities of two or more classes"
             )
-        super().__init__(checkpoint, device)
+        super().__init__(checkpoint, device, precision)
         self.labels = [str(config.id2label[index]) for index in range(config.num_labels)]
         self.independent_outputs = (
             config.num_labels == 1 or config.problem_type == "multi_label_classification"
@@ -44,13 +39,23 @@ class SequenceClassifier(Network):
             and "token_type_ids" in inspect.signature(self.model.forward).parameters
             and getattr(config, "type_vocab_size", 2) > 1
         )
-        if fast := self._checked_encoder(torch.float32):
-            self._exact = self._rough = fast
-            self.provenance["forward"] = "fast"
-            wanted = precision == "auto" and has_bf16(device)
-            if wanted and (halved := self._checked_encoder(torch.bfloat16)):
-                self._rough = halved
-                self.provenance["precision"] = "bf16"
+
+    def passes(self) -> Iterator[Pass]:
+        config = self.model.config
+        is_stock = type(self.model).__module__.startswith("transformers.")
+        if is_stock and config.model_type in ARCHITECTURES:
+            yield Pass("fast", self._encoder, FloatProducts(torch.float32), FusedInt8Products)
+        if is_stock and config.pad_token_id >= 0 and not config.is_encoder_decoder:
+            yield Pass("transformers", self._padded, is_a_guess=True)
+        yield from super().passes()
+
+    def _padded(self, products: Products) -> Forward:
+        # Each batch reads all of the weights, which takes as long as a few dozen tokens do.
+        run, padding = self.with_layers(products).run, self.tokens_a_batch // 16
+        return in_batches(run, self.tokens_a_batch, padding=padding)
+
+    def _encoder(self, products: Products) -> Forward:
+        return in_batches(Encoder(self.model, products), self.tokens_a_batch)
 
     def count_tokens(self, text: Text) -> int:
         return len(self.tokenizer([text], verbose=False)["input_ids"][0])
@@ -102,29 +107,16 @@ class SequenceClassifier(Network):
         return layers[-1][0][:, read].mean(dim=(0, 1))
 
     def _output(self, sequences: list[Tokens], **options: Any) -> Any:
-        ids = torch.tensor([each.ids for each in sequences], device=self.model.device)
-        if self._takes_types:
-            options["token_type_ids"] = ids.new_tensor([each.types for each in sequences])
-        return self.model(input_ids=ids, attention_mask=torch.ones_like(ids), **options)
+        longest = max(map(len, sequences))
 
-    @torch.inference_mode()
-    def _checked_encoder(self, dtype: torch.dtype) -> Forward | None:
-        is_stock = type(self.model).__module__.startswith("transformers.")
-        if self.model.config.model_type not in ARCHITECTURES or not is_stock:
-            return None
-        probes = sorted(self.encode([*PROBES, ("Why now?", "Good.")]), key=len)
-        expected = self.plain_forward(probes)
-        try:
-            encoder = Encoder(self.model, dtype)
-            error = relative_error(encoder(probes), expected)
-            fault = f"its logits differ by {error:.2g}"
-        except (AttributeError, RuntimeError, TypeError) as cause:
-            error, fault = np.inf, str(cause)
-        if error <= TOLERANCE[dtype]:
-            return encoder
-        warnings.warn(
-            f"the fast {dtype} forward pass failed its check against transformers ({fault}); "
-            "a slower one is used",
-            stacklevel=2,
+        def padded(rows: Iterable[Any], filler: int) -> Tensor:
+            filled = [row + [filler] * (longest - len(row)) for row in rows]
+            return torch.tensor(filled, device=self.model.device)
+
+        if self._takes_types:
+            options["token_type_ids"] = padded((each.types for each in sequences), 0)
+        return self.model(
+            input_ids=padded((each.ids for each in sequences), self.model.config.pad_token_id),
+            attention_mask=padded(([1] * len(each) for each in sequences), 0),
+            **options,
         )
-        return None

@@ -1,11 +1,12 @@
 """From texts to a model's tokens, and from tokens back to words."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 from tokenizers import Regex, pre_tokenizers
 
 from explain.text import Span
@@ -19,6 +20,10 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+
+# From texts' tokens to their logits, a row a text.
+Forward = Callable[[list[Tokens]], torch.Tensor]
 
 
 def special_tokens(tokenizer: Any) -> dict[int, Any]:
@@ -60,16 +65,32 @@ def token_limit(model: Any, tokenizer: Any) -> int | None:
     return min((limit for limit in limits if 0 < limit < 10**9), default=None)
 
 
-def batches(sequences: list[Tokens], tokens: int) -> Iterator[list[int]]:
-    """The rows, shortest first, in batches of about so many tokens."""
-    batch: list[int] = []
+def in_batches(forward: Forward, tokens: int, *, padding: float = np.inf) -> Forward:
+    """Run batches of about so many `tokens`, shortest texts first, that need at most `padding`."""
+
+    def batched(sequences: list[Tokens]) -> torch.Tensor:
+        shapes = [(len(each), each.is_pair) for each in sequences]
+        order = sorted(range(len(sequences)), key=shapes.__getitem__)
+        batches = _batches([sequences[row] for row in order], tokens, padding)
+        return torch.cat([forward(batch) for batch in batches])[torch.tensor(order).argsort()]
+
+    return batched
+
+
+def _batches(sequences: list[Tokens], tokens: int, padding: float) -> Iterator[list[Tokens]]:
+    batch: list[Tokens] = []
     filled = 0
-    for row in sorted(range(len(sequences)), key=lambda row: len(sequences[row])):
-        if batch and filled + len(sequences[row]) > tokens:
+    for each in sequences:
+        if batch and (
+            filled + len(each) > tokens
+            or len(batch) * len(each) - filled > padding
+            # T5 and BART, which are never padded, want as many separators in each text of a batch.
+            or (not padding and each.is_pair != batch[0].is_pair)
+        ):
             yield batch
             batch, filled = [], 0
-        batch.append(row)
-        filled += len(sequences[row])
+        batch.append(each)
+        filled += len(each)
     yield batch
 
 
