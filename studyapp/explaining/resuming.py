@@ -109,15 +109,21 @@ def revision_key(model: str, dataset: str) -> str:
 
 def _take_over(study: Study, earlier: Run, now: Run) -> None:
     """Go on with a run that an earlier release began, and say so: its precision may be gone."""
+    warn_of_mixing_releases(study, earlier)
     devices = {key: was for key, was in earlier.hardware.items() if key.startswith("the device")}
     earlier.hardware = now.hardware | devices
-    if sampled := [method for method in study.file.explain.methods if method in ("ss", "lime")]:
-        earlier.warnings.append(
-            f"an earlier release began {study.explanations.name}, and its lines are kept. The "
-            f"rest estimate the same {' and '.join(sampled)} scores, but may differ in their "
-            f"samples and precision, as each line's provenance shows. For one release throughout, "
-            f"{RESTART}"
-        )
+
+
+def warn_of_mixing_releases(study: Study, run: Run) -> None:
+    """Call this before adding lines to a run's file."""
+    sampled = [method for method in study.file.explain.methods if method in ("ss", "lime")]
+    warning = (
+        f"an earlier release began {study.explanations.name}, and its lines are kept. The rest "
+        f"estimate the same {' and '.join(sampled)} scores, but may differ in their samples and "
+        f"precision, as each line's provenance shows. For one release throughout, {RESTART}"
+    )
+    if sampled and SAMPLING_KEY not in run.hardware and warning not in run.warnings:
+        run.warnings.append(warning)
 
 
 def _change(earlier: Run, now: Run) -> str | None:

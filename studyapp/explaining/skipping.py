@@ -11,7 +11,7 @@ from studyapp.explaining.cluster import Workers
 from studyapp.explaining.drawing import BATCH, SEARCHED_PER_EXAMPLE, Candidate, Reader, candidates
 from studyapp.explaining.pool import Pool, WordReader
 from studyapp.explaining.replacements import in_place_of, skipped_for, with_notes_shared
-from studyapp.explaining.resuming import checked_explainer
+from studyapp.explaining.resuming import checked_explainer, warn_of_mixing_releases
 from studyapp.explaining.run import RESTART, Run, read_run
 from studyapp.explaining.sources import Source, read_sources
 from studyapp.explaining.task import explain_text, task_for
@@ -62,6 +62,7 @@ def apply_skips(study: Study, run: Run, sources: list[Source], run_all: Workers)
         holders = {places.holder(key)[1] for key in first_drawn if key[0] == source.name}
         # In the list's order, so that a run from nothing repeats one that grew id by id.
         while skipped := next((text for text in skip if text in holders), None):
+            warn_of_mixing_releases(study, run)
             lines = _replacement(
                 study, run, source, texts, places.lines(source.name, skipped), run_all
             )

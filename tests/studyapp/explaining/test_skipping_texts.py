@@ -8,6 +8,7 @@ from explain import read_records, write_records
 from studyapp.design.draft import draft_design
 from studyapp.errors import StudyError
 from studyapp.explaining import load_explanations, skipping
+from studyapp.explaining.run import read_run
 from studyapp.folder.study import load_study
 from tests.studyapp.explaining.studies import write_table
 
@@ -248,3 +249,15 @@ def test_an_open_study_keeps_its_texts_and_its_report_counts_the_skipped(explain
     lab.run("analyze")
     page = BeautifulSoup((lab.folder / "report/index.html").read_text(), "html.parser").get_text()
     assert "2 texts, dropped by the researchers" in page
+
+
+def test_a_replacement_in_an_earlier_releases_file_says_what_it_mixes(explained_lab):
+    lab = explained_lab(methods=["loo", "ss"])
+    lab.edit(explain={"skip": ids(lab)[:1]})
+    assert "earlier release" not in lab.run("explain")
+    study = load_study(lab.folder)
+    run = read_run(study)
+    run.hardware = {}
+    run.save(study)
+    lab.edit(explain={"skip": [*run.skip, *ids(lab)[1:3]]})
+    assert lab.run("explain").count("an earlier release began") == 1
