@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu, linear
+from torch.nn.functional import linear
 
 from explain.classifiers.devices import has_bf16
 from explain.classifiers.int8_weights import Int8Weights
@@ -70,7 +70,8 @@ class FusedInt8Products(Int8Products):
             # Whatever reached the top level is computed again in fp32, and its excess added.
             tokens, channels = ((inner.amax(dim=axis) == 255).nonzero()[:, 0] for axis in (1, 0))
             true = linear(rows.index_select(0, tokens), up_weight[channels], up_bias[channels])
-            excess = gelu(true).sub_((255 - zero) * step).clamp_(min=0)
+            # torch's gelu keeps a kernel for each new shape, and memory would grow with every text.
+            excess = (true * torch.special.ndtr(true)).sub_((255 - zero) * step).clamp_(min=0)
             return found.index_add_(0, tokens, excess @ down_weight.index_select(1, channels).T)
 
         # Most of GELU's results lie just below 0 and round up, so their errors do not cancel.
