@@ -81,7 +81,9 @@ def test_scores_are_frozen_where_a_screen_draws_them(new_lab, display, is_frozen
         assert "is open" in lab.publish().printed
 
 
-@pytest.mark.parametrize("name", BUILTIN)
+@pytest.mark.parametrize(
+    "name", [n if n == "comparison" else pytest.param(n, marks=pytest.mark.full) for n in BUILTIN]
+)
 def test_each_built_in_protocol_is_previewed_and_rehearsed(new_lab, name):
     lab = new_lab(protocol=name, texts=20 if name in ("simulation", "decision") else 10)
     lab.run("preview")

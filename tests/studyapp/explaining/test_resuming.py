@@ -57,6 +57,7 @@ def test_a_write_that_was_cut_short_is_done_again(new_study, monkeypatch, cut):
     assert outputs(stopped) == outputs(whole)
 
 
+@pytest.mark.full
 def test_the_command_resumes_after_kill_9(new_study):
     whole, killed = (
         new_study(name, examples=30, methods=["loo", "lime"], lime_samples=300) for name in "ab"

@@ -25,6 +25,7 @@ def test_the_python_example_prints_its_words_and_saves_a_plot(tmp_path, monkeypa
     assert (tmp_path / "explanation.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.full
 def test_captums_scores_go_through_a_study_as_another_method(new_lab, tmp_path, monkeypatch):
     lab, sample = new_lab(design={"methods": "crossed", "items_per_sitting": 15}), tmp_path / "demo"
     write_preset(sample, "demo")

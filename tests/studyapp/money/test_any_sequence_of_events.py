@@ -185,7 +185,7 @@ class Run:
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(6, 60))]
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(3, 60))]
 )
 def test_the_cap_the_ledger_and_the_advice_hold(new_lab, seed):
     run = Run(new_lab, seed)

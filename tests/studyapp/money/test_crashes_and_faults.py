@@ -20,7 +20,12 @@ pytestmark = [
     pytest.mark.usefixtures("database"),
     pytest.mark.parametrize("platform", ["prolific", "mturk"]),
     pytest.mark.parametrize(
-        "mishap", ["kill before", "kill after", "lost reply", "429", "500", "500 after"]
+        "mishap",
+        [
+            *("kill after", "lost reply", "500 after"),
+            # In these the call has no effect, so repeating it is the lesser danger.
+            *(pytest.param(name, marks=pytest.mark.full) for name in ("kill before", "429", "500")),
+        ],
     ),
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
 ]

@@ -41,9 +41,9 @@ def test_each_item_of_each_model_and_dataset_is_a_paid_hit(new_lab):
     "recruit",
     [
         {"platform": "link", "url": "https://study.example"},
-        {"platform": "link", "open": False},
+        pytest.param({"platform": "link", "open": False}, marks=pytest.mark.full),
         {"platform": "prolific", "project": "abc", "filters": {"age": {"lower": 18, "upper": 99}}},
-        {"platform": "mturk", "countries": ["US"]},
+        pytest.param({"platform": "mturk", "countries": ["US"]}, marks=pytest.mark.full),
     ],
     ids=["link", "invitations", "prolific", "mturk"],
 )
@@ -80,6 +80,7 @@ def test_a_planted_difference_is_found_and_none_is_invented(new_lab, points):
     assert (float(primary["p"]) < 0.05) == bool(points)
 
 
+@pytest.mark.full
 def test_a_large_planted_difference_shows_in_a_small_study(new_lab):
     lab = new_lab(
         records=records(8, methods=METHODS[:2]),

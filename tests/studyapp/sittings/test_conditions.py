@@ -16,6 +16,7 @@ def taken(**among):
     return counts
 
 
+@pytest.mark.full
 def test_90_people_with_30_percent_dropping_out_fill_three_conditions_evenly(new_lab):
     lab = new_lab(protocol=advice(1), texts=3, design={"raters": 7}).publish()
     rng = random.Random(0)

@@ -25,6 +25,7 @@ def from_preset(new_lab, monkeypatch):
     return make
 
 
+@pytest.mark.full
 def test_the_paper_preset_runs_in_order(from_preset, base):
     lab, files = from_preset("paper"), {split: f"{split}.csv" for split in ("train", "dev", "test")}
     for seed, name in enumerate(files.values()):

@@ -13,13 +13,8 @@ def fill_in(page):
         field.fill("33")
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        name if name == "rationales" else pytest.param(name, marks=pytest.mark.full)
-        for name in BUILTIN
-    ],
-)
+@pytest.mark.full
+@pytest.mark.parametrize("name", BUILTIN)
 def test_each_kind_of_page_of_a_preset_works_on_a_phone_and_passes_axe(browser, new_lab, name):
     lab = new_lab(protocol=name, texts=20).publish().serve()
     found = {}
