@@ -50,7 +50,7 @@ def translation_warnings(study: Study, draft: Draft) -> list[str]:
     warnings = [
         f"{path.name} is not used: "
         + ("study.toml has no [study] language." if not code else UNUSED.format(code=code))
-        for pattern in ("*.[pP][oO]", "*.[pP][oO].txt")
+        for pattern in (po_files.PATTERN, f"{po_files.PATTERN}.txt")
         for path in po_files_in(study.folder, pattern)
         if path not in used
     ]

@@ -18,6 +18,10 @@ def server_address(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.lower()}"
 
 
+def language_code(typed: str) -> str:
+    return typed.strip().lower().replace("_", "-")
+
+
 Cents = Annotated[
     int,
     BeforeValidator(lambda amount: hits.cents(str(amount))),
@@ -25,7 +29,7 @@ Cents = Annotated[
     Field(ge=0),
 ]
 Text = Annotated[str, Field(min_length=1)]
-LanguageCode = Annotated[Text, AfterValidator(lambda code: code.strip().lower().replace("_", "-"))]
+LanguageCode = Annotated[Text, AfterValidator(language_code)]
 
 
 def assistance_measures(typed: object) -> tuple[str, ...] | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import polib
 
 from studyapp.errors import StudyError
+from studyapp.folder.people_keys import language_code
 from studyapp.folder.study import Study
 from studyapp.languages import po_files
 from studyapp.languages.direction import LEAST_SHARE_OF_WORDS, right_to_left_share
@@ -40,7 +41,7 @@ def built_in_entries() -> dict[str, polib.POEntry]:
     return {entry.msgid: entry for entry in read_po(po_files.TEMPLATE)}
 
 
-def po_files_in(folder: Path, pattern: str = "*.[pP][oO]") -> list[Path]:
+def po_files_in(folder: Path, pattern: str = po_files.PATTERN) -> list[Path]:
     # macOS leaves a "._NAME" beside each file on some disks.
     return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
 
@@ -51,7 +52,7 @@ def own_files(study: Study) -> dict[Path, polib.POFile]:
         return {}
 
     def is_other(name: str) -> bool:
-        name = name.strip().lower().replace("_", "-")
+        name = language_code(name)
         return bool(CODE.fullmatch(name)) and without_region(name) != without_region(code)
 
     # Three letters, as in fix.po, are more often a word than a language's code.

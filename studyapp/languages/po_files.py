@@ -12,6 +12,7 @@ from studyapp.languages.language import PLACEHOLDER
 SHIPPED = Path(__file__).parent / "shipped"
 #: Every built-in text that a participant can read.
 TEMPLATE = SHIPPED / "template.pot"
+PATTERN = "*.[pP][oO]"
 MAX_BYTES = 1_000_000
 #: polib cuts the first and last character off a string without checking that they are quotes.
 LINE = re.compile(r'(#.*)?|(msg(ctxt|id|id_plural|str|str\[\d\])\s+)?"(\\.|[^"\\])*"')

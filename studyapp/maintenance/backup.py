@@ -19,6 +19,7 @@ from django.utils import timezone
 from studyapp.design.registration import DOCUMENTS, RECORD
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study, load_study
+from studyapp.languages import po_files
 from studyapp.storage.database import SECRET, migrate
 from studyapp.storage.files import draft_folder, replacing
 
@@ -37,7 +38,7 @@ FILES = (
     SECRET,
 )
 #: Files of which a study may have any number.
-PATTERNS = ("*.[pP][oO]", DOCUMENTS)
+PATTERNS = (po_files.PATTERN, DOCUMENTS)
 MOST_BYTES = 10 * 1024**3
 
 

@@ -44,7 +44,7 @@ def step_page(
         facts["pay"] = study.money(pay_for_finishing(attempt, study.terms))
         facts["consent"] = study.design.consent
     elif name == "question":
-        facts |= {"view": view_at(study, attempt, step, request, errors), "counts": counts_in(form)}
+        facts |= {"view": view_at(study, attempt, step, form, errors), "counts": counts_in(form)}
     return page(request, study, name, **facts)
 
 
@@ -78,7 +78,7 @@ def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[st
 
 
 def view_at(
-    study: Published, attempt: Attempt, step: Step, request: HttpRequest, errors: Errors
+    study: Published, attempt: Attempt, step: Step, form: dict[str, list[str]], errors: Errors
 ) -> ScreenView:
     protocol = study.protocol
     if step.kind == "check":
@@ -94,7 +94,7 @@ def view_at(
         records_at(protocol, step),
         earlier,
         field=field_at(study.terms, step),
-        typed=dict(request.POST.lists()),
+        typed=form,
         errors=dict.fromkeys(attempt.retrying.split(), TRY_AGAIN) | errors,
     )
 
