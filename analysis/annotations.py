@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from analysis import cells
-from analysis.columns import by_line, first_lines, one_spelling, parsed
-from analysis.labels import label_reader
+from analysis.columns import by_line, first_lines, one_spelling, parsed, without_missing
+from analysis.labels import check_same_terms, label_reader, label_set, listed_labels
 from analysis.vocabulary import CELL, ITEM, METHOD_NAMES, OPTIONS, POOLED, QUESTIONS
 from protocols import confidence_rises
 
@@ -38,6 +38,10 @@ def check_annotations(table: pd.DataFrame) -> pd.DataFrame:
     table, text = by_line(table, REQUIRED, OPTIONAL)
     if table.empty:
         raise ValueError("there are no annotations, only a header")
+    for column in ("participant", "text_id"):
+        text[column] = without_missing(text[column])
+    for column in text.columns.intersection(["predicted_label", "gold_label"]):
+        text[column] = without_missing(text[column], listed_labels(text))
     for column in text:
         if column in READERS:
             read, dtype = READERS[str(column)]
@@ -63,6 +67,8 @@ def settled_labels(text: pd.DataFrame, dataset: pd.Series) -> tuple[pd.Series, p
             rows["predicted_label"], partial(read, gaps=set())
         ).to_numpy()
         answers.iloc[places] = parsed(rows["q1"], read).to_numpy()
+        if not listed_labels(rows):
+            check_same_terms(rows["predicted_label"], label_set(answers.iloc[places]))
     return predicted, answers
 
 

@@ -5,7 +5,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-BLANKS = {"", "na", "n/a", "#n/a", "nan", "null"}
+from protocols.spreadsheet_errors import SPREADSHEET_ERRORS
+
+#: Folded. Where a cell holds an option, a number or a flag, each of these means that it is empty.
+BLANKS = {"", "na", "n/a", "nan", "null", *SPREADSHEET_ERRORS}
 TRUE = {"yes", "y", "true", "1"}
 FALSE = {"no", "n", "false", "0"}
 
@@ -21,9 +24,17 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def is_missing(text: str) -> bool:
+    """Whether a cell is empty, or holds what a program writes into an empty one.
+
+    This is for ids and free text, where "N/A" and "null" are what somebody typed.
+    """
+    return text in ("", "NA", "NaN") or text.lower() in SPREADSHEET_ERRORS
+
+
 def name(text: str) -> str:
     if not text:
-        raise ValueError("is empty; fill it in, or delete the row")
+        raise ValueError("is empty or NA; fill it in, or delete the row")
     return text
 
 

@@ -1,11 +1,12 @@
 """Reading a user's table a column at a time, with a line number for each fault."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from analysis import cells
 from analysis.spreadsheet import restore_text
 
 
@@ -47,6 +48,13 @@ def parsed(column: pd.Series, read: Callable[[str], object]) -> pd.Series:
             line = column.index[codes == code][0]
             raise ValueError(f"line {line}: {column.name} {error}") from None
     return pd.Series(values[codes], column.index, dtype=object)
+
+
+def without_missing(column: pd.Series, kept: Collection[str] = ()) -> pd.Series:
+    """Empty the cells that hold R's NA or a spreadsheet's error, but for those in `kept`."""
+    real = set(map(cells.folded, kept))
+    missing = [t for t in column.unique() if cells.is_missing(t) and cells.folded(t) not in real]
+    return column.mask(column.isin(missing), "")
 
 
 def one_spelling(

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from protocols.numerals import read_number, written
+from protocols.file_numbers import number_reader
+from protocols.numerals import written
 from protocols.question import Question
 from protocols.values import column_in
 
@@ -19,7 +20,7 @@ def key_of(question: Question, record: Mapping[str, Any] | None) -> str | None:
         return question.correct
     if column := column_in(question.key):
         cell = (record.get("columns") or {}).get(column, "").strip()
-        number = read_number(cell) if question.type in ("scale", "number") else None
+        number = number_reader()(cell) if question.type in ("scale", "number") else None
         return (cell or None) if number is None else written(number)
     if question.key == "confidence_rises":
         if record["confidence_after"] is None:

@@ -1,15 +1,24 @@
 """The one place where a table of answers is checked against its protocol."""
 
-from collections.abc import Callable, Collection
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
 from analysis import cells
 from analysis.annotations import MOST_METHODS
-from analysis.columns import by_line, first_lines, one_spelling, parsed
+from analysis.columns import by_line, first_lines, one_spelling, parsed, without_missing
+from analysis.doubts import DoubtfulAnswers
 from analysis.experiment import replies
-from analysis.labels import label_reader
+from analysis.experiment.label_columns import (
+    check_label_columns,
+    choice_labels,
+    warn_of_other_advice,
+)
+from analysis.experiment.options import FORMAT, OURS, UNKNOWN, read_options
+from analysis.labels import LIST_THEM, check_same_terms, label_reader, label_set, listed_labels
 from analysis.vocabulary import METHOD_NAMES
 from protocols import Phase, Protocol, Question, confidence_rises
 
@@ -22,17 +31,33 @@ TRIAL = ["participant", "sitting", "condition", "phase", "dataset", "model", "te
 KEY_COLUMNS = {"gold": "gold_label", "prediction": "predicted_label"}
 
 
-def check_answers(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+def check_answers(
+    table: pd.DataFrame, protocol: Protocol, written_as: Mapping[str, str] | None = None
+) -> pd.DataFrame:
     """Return the known columns of answers.csv with standard spellings, indexed by file line.
 
     An index named "line" gives the line numbers; otherwise the first row is line 2. The first
     fault raises a ValueError that names its line. A missing value is "".
+
+    `written_as` is a map's table of that name, for another tool's file. Without it, options are
+    read by their values wherever those fit, as answers.csv holds them.
     """
+    if table.attrs.get("warned"):
+        # The report checks its rows again, and must not repeat each warning.
+        with warnings.catch_warnings(action="ignore", category=DoubtfulAnswers):
+            return checked(table, protocol, written_as)
+    return checked(table, protocol, written_as)
+
+
+def checked(
+    table: pd.DataFrame, protocol: Protocol, written_as: Mapping[str, str] | None
+) -> pd.DataFrame:
     _, given = by_line(table, REQUIRED, OPTIONAL)
     if given.empty:
         raise ValueError("there are no answers, only a header")
     rows = given.assign(**{name: "" for name in OPTIONAL if name not in given})
     rows.attrs["restored"] = True
+    empty_missing_cells(rows, protocol)
     settle_names(rows, protocol)
     rows["simulated"] = parsed(rows["simulated"], cells.flag).astype(bool)
     rows["exclusion_reason"] = without_blanks(rows["exclusion_reason"])
@@ -42,25 +67,48 @@ def check_answers(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     rows["seconds"] = parsed(rows["seconds"], cells.seconds).astype(float)
     for name in ("confidence", "confidence_after"):
         rows[name] = parsed(without_blanks(rows[name]), probability).astype(float)
-    answers, keys = rows["answer"].to_numpy(object, copy=True), np.full(len(rows), "", object)
-    by = ["phase", "question", "condition"]
-    for places in rows.groupby(by).indices.values():
-        part = rows.iloc[places]
-        phase_name, name, condition = part[by].iloc[0]
-        phase = protocol.phase(phase_name)
-        check_place(part, protocol, phase, name, condition)
-        if phase.is_analysed:
-            question = protocol.questions[name]
-            for column in columns_needed(protocol, phase, name):
-                require(part, column, given.columns, f"`{name}` in `{phase.name}`")
-            methods = protocol.condition(condition).methods
-            answers[places] = read_answers(part, rows, question, methods)
-            keys[places] = read_keys(part, question, given.columns)
-    rows["answer"], rows["key"] = (pd.array(x, "str").fillna("") for x in (answers, keys))
+    check_places(rows, protocol, given.columns)
+    # Only secondguess fills `simulated`, and only where it has written each option as its value.
+    is_ours = "simulated" in given and given["simulated"].ne("").all()
+    unsaid = UNKNOWN if written_as is not None else OURS if is_ours else FORMAT
+    codings = defaultdict(lambda: unsaid, written_as or {})
+    questions = rows.groupby("question").indices
+    answers = np.full(len(rows), "", object)
+    for places in questions.values():
+        answers[places] = read_answers(rows.iloc[places], rows, protocol, codings)
+    rows["answer"] = pd.array(answers, "str").fillna("")
+    keys = np.full(len(rows), "", object)
+    is_analysed = rows["phase"].isin([p.name for p in protocol.phases if p.is_analysed]).to_numpy()
+    for name, asked in questions.items():
+        if len(places := asked[is_analysed[asked]]):
+            settle_labels(rows, places, protocol, codings)
+            question = protocol.questions[str(name)]
+            keys[places] = read_keys(rows.iloc[places], question, given.columns, codings["key"])
+    rows["key"] = pd.array(keys, "str").fillna("")
     check_duplicates(rows[~rows["excluded"]])
     by_gold = [name for name, question in protocol.questions.items() if question.key == "gold"]
     check_gold(rows[rows["question"].isin(by_gold) & rows["key"].ne("")])
+    rows.attrs["warned"] = True
     return rows
+
+
+def empty_missing_cells(rows: pd.DataFrame, protocol: Protocol) -> None:
+    """Empty R's NA and a spreadsheet's errors, in the columns that no reader of their own does."""
+    for name in ("participant", "text_id", "dataset", "model", "method", "labels", "sitting"):
+        rows[name] = without_missing(rows[name])
+    labels = [*listed_labels(rows), *label_options(protocol)]
+    for name in KEY_COLUMNS.values():
+        rows[name] = without_missing(rows[name], labels)
+
+
+def label_options(protocol: Protocol) -> list[str]:
+    """Return the values and the wording of the choices whose right answer is a label."""
+    keyed = [question for question in protocol.questions.values() if question.key in KEY_COLUMNS]
+    return [text for question in keyed for text in spellings_of(question)]
+
+
+def spellings_of(question: Question) -> list[str]:
+    return [*question.options, *question.options.values(), *question.labels]
 
 
 def without_blanks(column: pd.Series) -> pd.Series:
@@ -111,6 +159,19 @@ def one_of(names: Collection[str], gaps: Collection[str] = ()) -> Callable[[str]
     return read
 
 
+def check_places(rows: pd.DataFrame, protocol: Protocol, header: pd.Index) -> None:
+    """Check that the protocol asks each question where it stands, and has what it needs there."""
+    by = ["phase", "question", "condition"]
+    for places in rows.groupby(by).indices.values():
+        part = rows.iloc[places]
+        phase_name, name, condition = part[by].iloc[0]
+        phase = protocol.phase(phase_name)
+        check_place(part, protocol, phase, name, condition)
+        if phase.is_analysed:
+            for column in columns_needed(protocol, phase, name):
+                require(part, column, header, f"`{name}` in `{phase.name}`")
+
+
 def check_place(
     part: pd.DataFrame, protocol: Protocol, phase: Phase, question: str, condition: str
 ) -> None:
@@ -132,7 +193,7 @@ def check_place(
 
 
 def columns_needed(protocol: Protocol, phase: Phase, name: str) -> list[str]:
-    needed = ["text_id"] * phase.has_text
+    needed = ["text_id"] if phase.has_text else []
     if (key := protocol.questions[name].key) in KEY_COLUMNS:
         needed.append(KEY_COLUMNS[key])
     reliance = protocol.analysis.reliance
@@ -145,29 +206,39 @@ def require(part: pd.DataFrame, column: str, header: pd.Index, user: str) -> Non
     if column not in header:
         raise ValueError(f"the header lacks {column}, which {user} needs")
     if (empty := part[column].eq("")).any():
-        raise ValueError(f"line {part.index[empty][0]}: {column} is empty, and {user} needs it")
+        advice = f". If NA is a label, {LIST_THEM}" if column in KEY_COLUMNS.values() else ""
+        raise ValueError(
+            f"line {part.index[empty][0]}: {column} is empty or NA, and {user} needs it{advice}"
+        )
 
 
 def read_answers(
-    part: pd.DataFrame, rows: pd.DataFrame, question: Question, methods: tuple[str, ...]
+    part: pd.DataFrame, rows: pd.DataFrame, protocol: Protocol, codings: Mapping[str, str]
 ) -> np.ndarray:
-    typed = part["answer"].rename(f"the answer to `{part['question'].iloc[0]}`")
+    """Read `part`, which is all of one question's rows, so that they get one reading."""
+    name = part["question"].iloc[0]
+    question, typed = protocol.questions[name], part["answer"].rename(f"the answer to `{name}`")
     if question.type == "words":
         parsed(part["top_words"], replies.top_words)
-    if question.type != "label":
-        return parsed(typed, replies.reader(question, methods)).to_numpy()
-    labels = np.empty(len(part), object)
-    for dataset, places in part.groupby("dataset").indices.items():
-        # The whole dataset says which labels there are: one condition may not meet them all.
-        known = rows.loc[rows["dataset"].eq(str(dataset)), ["labels", *KEY_COLUMNS.values()]]
-        known = known.drop_duplicates()
-        if known.ne("").any(axis=None):
-            read = label_reader(known, typed.iloc[places])
+    if question.type not in ("label", "side"):
+        return replies.read_column(typed, question, codings[name], name).to_numpy()
+    answers = np.empty(len(part), object)
+    by = "condition" if question.type == "side" else "dataset"
+    for group, places in part.groupby(by).indices.items():
+        if question.type == "side":
+            read = replies.read_sides(typed.iloc[places], protocol.condition(str(group)).methods)
         else:
-            asked = rows.loc[rows["question"].eq(part["question"].iloc[0]), "answer"]
-            read = replies.option_reader(commonest_spellings(asked))
-        labels[places] = parsed(typed.iloc[places], read).to_numpy()
-    return labels
+            read = read_labels(typed.iloc[places], rows[rows["dataset"].eq(str(group))], typed)
+        answers[places] = read.to_numpy()
+    return answers
+
+
+def read_labels(typed: pd.Series, dataset: pd.DataFrame, everywhere: pd.Series) -> pd.Series:
+    """The dataset's rows say which labels there are; failing that, the answers `everywhere` do."""
+    known = dataset[["labels", *KEY_COLUMNS.values()]].drop_duplicates()
+    if known.ne("").any(axis=None):
+        return parsed(typed, label_reader(known, typed))
+    return read_options(typed, commonest_spellings(everywhere))
 
 
 def commonest_spellings(answers: pd.Series) -> dict[str, str]:
@@ -175,22 +246,57 @@ def commonest_spellings(answers: pd.Series) -> dict[str, str]:
     return {label: label for label in spelled.unique() if label}
 
 
-def read_keys(part: pd.DataFrame, question: Question, header: pd.Index) -> np.ndarray:
+def settle_labels(
+    rows: pd.DataFrame, places: np.ndarray, protocol: Protocol, codings: Mapping[str, str]
+) -> None:
+    """Check the gold labels and predictions with which one question's answers are compared."""
+    name = rows["question"].iloc[places[0]]
+    question, phases = protocol.questions[name], rows["phase"].iloc[places].unique()
+    needed = [c for phase in phases for c in columns_needed(protocol, protocol.phase(phase), name)]
+    needed = [column for column in dict.fromkeys(needed) if column in KEY_COLUMNS.values()]
+    if not needed:
+        return
+    if question.type == "label":
+        known = rows[["dataset", "question", "answer", "labels", *KEY_COLUMNS.values()]]
+        known = known.drop_duplicates()
+        for dataset, asked in known[known["question"].eq(name)].groupby("dataset"):
+            check_label_columns(asked, known[known["dataset"].eq(str(dataset))], needed)
+        return
+    for column in KEY_COLUMNS.values():
+        labels = rows[column].iloc[places]
+        # Advice that is no key may hold other values, such as "unsure".
+        is_key = column in needed and (column == "gold_label" or question.key == "prediction")
+        labels = choice_labels(labels, question, codings[column], is_key=is_key)
+        rows.iloc[places, rows.columns.get_indexer([column])[0]] = labels.to_numpy()
+    if "gold_label" in needed:
+        options = set(map(cells.folded, question.options))
+        if "predicted_label" in needed:
+            check_same_terms(rows["predicted_label"].iloc[places], options)
+        warn_of_other_advice(rows["predicted_label"].iloc[places], options)
+
+
+def read_keys(
+    part: pd.DataFrame, question: Question, header: pd.Index, written_as: str
+) -> np.ndarray:
     if question.key is None:
         return np.full(len(part), "", object)
     if question.key in KEY_COLUMNS:
         return part[KEY_COLUMNS[question.key]].to_numpy(object)
-    keys = part["key"]
+    keys = without_missing(part["key"], [*listed_labels(part), *spellings_of(question)])
     if question.key == "confidence_rises":
         measured = part[["confidence", "confidence_after"]].notna().all(axis="columns")
         rose = confidence_rises(part["confidence"], part["confidence_after"])
         keys = keys.mask(keys.eq("") & measured, np.where(rose, "yes", "no"))
-    if keys.eq("").all():
-        place = f"line {part.index[0]}: key is empty" if "key" in header else "the header lacks key"
+    groups = [part[name].to_numpy() for name in ("phase", "condition")]
+    if (keyless := keys.eq("").groupby(groups).transform("all")).any():
+        line = part.index[keyless.to_numpy()][0]
+        place = f"line {line}: key is empty" if "key" in header else "the header lacks key"
         raise ValueError(f"{place}; give the right answer to `{part['question'].iloc[0]}` there")
     if question.type == "label":
+        if not listed_labels(part):
+            check_same_terms(keys, label_set(part["answer"]))
         return keys.to_numpy(object)
-    return parsed(keys, replies.reader(question, ())).to_numpy()
+    return replies.read_column(keys, question, written_as, "key").to_numpy()
 
 
 def check_gold(rows: pd.DataFrame) -> None:

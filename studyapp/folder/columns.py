@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explain.text import Text
-from protocols.numerals import read_number
+from protocols.codings import Coding, codings, fitting
+from protocols.file_numbers import number_reader
 from studyapp.errors import StudyError
 from studyapp.folder.faults import nearest
 from studyapp.folder.model_keys import Columns
-from studyapp.folder.spelling import column_key, label_key
+from studyapp.folder.spelling import column_key, columns_named, label_key
 from studyapp.folder.study import Study
 
 
@@ -29,14 +30,17 @@ class Table:
     rows: dict[Text, tuple[int, list[str]]]
 
     def position(self, column: str) -> int:
-        keys = [column_key(name) for name in self.header]
-        if column_key(column) not in keys:
+        found = columns_named(column, self.header)
+        if not found:
             raise StudyError(
                 f"{self.path}: has no column `{column}`; {nearest(column, self.header)}."
             )
-        return (
-            self.header.index(column) if column in self.header else keys.index(column_key(column))
-        )
+        if len(found) > 1:
+            raise StudyError(
+                f"{self.path}: `{column}` may be `{found[0]}` or `{found[1]}`. Spell it as the "
+                "one that you mean."
+            )
+        return self.header.index(found[0])
 
     def cells(self, text: Text, columns: Iterable[str]) -> dict[str, str]:
         return {column: self.rows[text][1][self.position(column)] for column in columns}
@@ -44,14 +48,12 @@ class Table:
     def predictions(
         self, texts: Collection[Text], columns: Columns, labels: dict[str, str]
     ) -> dict[Text, Prediction]:
-        names = {label_key(name): name for name in labels.values()}
-        names |= {label_key(value): name for value, name in labels.items()}
         label_at, confidence_at = map(self.position, (columns.prediction, columns.confidence))
-        found = {}
+        coding, found = self.label_coding(columns.prediction, labels), {}
         for text in sorted(texts, key=lambda text: self.rows[text][0]):
             line, cells = self.rows[text]
             place = f"{self.path}: line {line}, column"
-            if (label := names.get(label_key(cells[label_at]))) is None:
+            if (value := coding.get(cells[label_at])) is None:
                 spellings = ", ".join(dict.fromkeys([*labels, *labels.values()]))
                 raise StudyError(
                     f"{place} `{columns.prediction}`: {_quoted(cells[label_at])} is not a label. "
@@ -62,8 +64,19 @@ class Table:
                     f"{place} `{columns.confidence}`: {_quoted(cells[confidence_at])} is not a "
                     "probability. Write that of the predicted label, as in 0.83 or 83%."
                 )
-            found[text] = Prediction(label, confidence)
+            found[text] = Prediction(labels[value], confidence)
         return found
+
+    def label_coding(self, column: str, labels: dict[str, str]) -> Coding:
+        """Read the column as the labels' values, as the label column is, or else as their names."""
+        place = self.position(column)
+        fits = fitting(codings(labels, label_key), {row[place] for _, row in self.rows.values()})
+        if not fits:
+            raise StudyError(
+                f"{self.path}: column `{column}` mixes the labels' values ({', '.join(labels)}) "
+                f"with their names ({', '.join(labels.values())}). Write them all one way."
+            )
+        return fits[0]
 
 
 def read_test_table(study: Study, dataset: str) -> Table:
@@ -102,11 +115,8 @@ def dataset_columns(study: Study, spelled_as: Iterable[str] = ()) -> list[str]:
 
 def _probability(cell: str) -> float | None:
     digits = cell.removesuffix("%")
-    try:
-        # pandas writes a small number with an exponent.
-        number = float(digits) if "e" in digits.lower() else read_number(digits)
-    except ValueError:
-        return None
+    # No probability reaches a thousand, so a comma in one can only mark its decimals.
+    number = number_reader()(digits.replace(",", "."))
     if number is not None and digits != cell:
         number = round(number / 100, 12)
     return number if number is not None and 0 <= number <= 1 else None

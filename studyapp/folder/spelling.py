@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 #: Any of these can stand between a table's cells.
 SEPARATORS = ",\t;|"
@@ -18,5 +19,12 @@ def model_folder_name(model: str, dataset: str) -> str:
 
 
 def column_key(name: str) -> str:
-    """Make `Text ID`, `text-id` and `textId` all match `text_id`."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    """Make `Text ID`, `text-id` and `textId` all match `text_id`, but not `Q1_11` `Q11_1`."""
+    spaced = re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"(?<!\d)_|_(?!\d)", "", spaced)
+
+
+def columns_named(name: str, header: Sequence[str]) -> list[str]:
+    """Return the columns with exactly this name or, failing that, another spelling of it."""
+    key = column_key(name)
+    return [c for c in header if c == name] or [c for c in header if column_key(c) == key]

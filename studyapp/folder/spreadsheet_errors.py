@@ -1,19 +1,5 @@
-"""What a spreadsheet leaves of a value, such as a text that began with "=", "-" or "@".
+"""A spreadsheet's errors, which `analysis` needs too and so are kept in `protocols`."""
 
-Excel writes its errors in the language of its menus. A pattern would also catch hashtags.
-"""
+from protocols.spreadsheet_errors import SPREADSHEET_ERRORS
 
-_BY_LANGUAGE = {
-    "English": "#DIV/0! #ERROR! #N/A #NAME? #NULL! #NUM! #REF! #VALUE! #SPILL! #CALC!",
-    "German": "#NV #WERT! #BEZUG! #ZAHL! #ÜBERLAUF! #KALK!",
-    "French": "#NOM? #VALEUR! #NOMBRE! #NUL!",
-    "Spanish": "#¡DIV/0! #N/D #¿NOMBRE? #¡NULO! #¡NUM! #¡REF! #¡VALOR!",
-    "Portuguese": "#NOME? #VALOR! #NÚM! #NULO!",
-    "Italian": "#VALORE! #RIF! #NULLO!",
-    "Dutch": "#DEEL/0! #N/B #NAAM? #LEEG! #GETAL! #VERW! #WAARDE!",
-    "Polish": "#DZIEL/0! #N/D! #NAZWA? #LICZBA! #ADR! #ARG!",
-    "Russian": "#ДЕЛ/0! #Н/Д #ИМЯ? #ПУСТО! #ЧИСЛО! #ССЫЛКА! #ЗНАЧ!",
-    "Swedish": "#DIVISION/0! #NAMN? #REFERENS! #VÄRDEFEL!",
-    "Danish and Norwegian": "#I/T #NAVN? #VÆRDI! #VERDI!",
-}
-SPREADSHEET_ERRORS = tuple(" ".join(_BY_LANGUAGE.values()).lower().split())
+__all__ = ["SPREADSHEET_ERRORS"]

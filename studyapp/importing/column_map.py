@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from analysis import ANSWER_COLUMNS
 from protocols.section import Section
@@ -14,6 +14,14 @@ from studyapp.results.rows import FIVE, KEY, SECONDS
 
 ANNOTATION_TARGETS = ["participant", "text", *KEY, *FIVE, "gold_label", "labels", *SECONDS]
 ANSWER_TARGETS = [*ANSWER_COLUMNS, "text"]
+#: Besides a question's answers, these can hold options.
+OPTION_COLUMNS = ["key", "gold_label", "predicted_label"]
+
+
+def as_texts(wanted: object) -> object:
+    """Let one value stand for a list of one, and TOML's `true` for the text."""
+    values = wanted if isinstance(wanted, list) else [wanted]
+    return [str(value).lower() if isinstance(value, bool) else value for value in values]
 
 
 class Part(Section):
@@ -25,6 +33,8 @@ class Part(Section):
     constants: dict[str, str] = {}
     #: From a question to the column that holds its answers.
     answers: dict[str, str] = {}
+    #: Only the rows in which each of these columns holds one of its values are read.
+    where: dict[str, Annotated[list[str], BeforeValidator(as_texts)]] = {}
 
     @property
     def targets(self) -> set[str]:
@@ -39,6 +49,8 @@ class Part(Section):
 class ColumnMap(Part):
     #: For a column or a question, what each of the file's values stands for.
     values: dict[str, dict[str, str]] = {}
+    #: For a question whose options' wording looks like their values, which of them the file holds.
+    written_as: dict[str, Literal["value", "wording"]] = {}
     parts: list[Part] = Field([], max_length=1000)
     #: The file that the answers are checked against, relative to the map.
     protocol: str | None = None
@@ -58,7 +70,8 @@ class ColumnMap(Part):
         }
         size = (part if "items_per_row" in part.model_fields_set else self).items_per_row
         answers = part.answers or self.answers
-        return part.model_copy(update=inherited | {"answers": answers, "items_per_row": size})
+        rest = {"answers": answers, "items_per_row": size, "where": self.where | part.where}
+        return part.model_copy(update=inherited | rest)
 
     @property
     def gives_answers(self) -> bool:
@@ -70,7 +83,9 @@ class ColumnMap(Part):
     def sources(self) -> list[str]:
         """The file's columns that it names, for the first item of a row."""
         tables = [table for part in self.readings for table in (part.columns, part.answers)]
-        return [source.replace("{n}", "1") for table in tables for source in table.values()]
+        patterns = [pattern for table in tables for pattern in table.values()]
+        patterns += [name for part in self.readings for name in part.where]
+        return [pattern.replace("{n}", "1") for pattern in patterns]
 
 
 def load_map(path: Path) -> ColumnMap:
@@ -92,6 +107,8 @@ def load_map(path: Path) -> ColumnMap:
 
 def check_annotation_map(found: ColumnMap) -> None:
     check_names([*found.targets, *found.values], ANNOTATION_TARGETS)
+    if found.written_as:
+        raise ValueError("[written_as] is for a protocol's questions; use [values] for q1 to q5")
     given = found.targets
     missing = [n for n in KEY if n not in given and not (n == "text_id" and "text" in given)]
     if given.isdisjoint(FIVE):

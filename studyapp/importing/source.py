@@ -1,76 +1,114 @@
 """The file that a map reads: a platform's results, or any table."""
 
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
 from analysis import restore_text
-from analysis.cells import BLANKS
-from explain import text_id
+from analysis.columns import without_missing
+from analysis.doubts import doubt
 from hits import Export, Status, is_export
 from studyapp.errors import StudyError
 from studyapp.folder import faults
-from studyapp.folder.spelling import column_key, label_key
+from studyapp.folder.spelling import column_key, columns_named
 from studyapp.folder.tables import read_table
+from studyapp.folder.tables.qualtrics import previews
 from studyapp.importing.column_map import ColumnMap, Part
+from studyapp.importing.json_cells import at_path
+from studyapp.importing.recoding import Meanings
 from studyapp.importing.results import HEADERS, export_in, read_results
-
-RANGE = re.compile(r"(-?\d+(?:\.\d+)?)? ?\.\. ?(-?\d+(?:\.\d+)?)?")
+from studyapp.words import count, some
 
 
 @dataclass(frozen=True)
 class Source:
     rows: pd.DataFrame
     export: Export | None = None
+    #: The lines of all the file's rows, where `rows` is only some of them.
+    lines: pd.Index | None = None
 
     @cached_property
-    def spellings(self) -> dict[str, str]:
-        return {column_key(str(name)): str(name) for name in self.rows}
+    def header(self) -> list[str]:
+        return [str(name) for name in self.rows]
+
+    def only(self, chosen: pd.Series) -> Self:
+        lines = self.rows.index if self.lines is None else self.lines
+        return replace(self, rows=self.rows[chosen], lines=lines)
+
+    def without_previews(self, columns: ColumnMap) -> Self:
+        """Leave out Qualtrics' previews, unless the map itself reads a column that marks them."""
+        marks = previews(self.rows)
+        if not marks or not set(map(column_key, marks)).isdisjoint(
+            map(column_key, columns.sources)
+        ):
+            return self
+        is_preview = pd.DataFrame(marks).any(axis="columns")
+        if lines := [str(line) for line in self.rows.index[is_preview]]:
+            doubt(
+                f"left out {count(len(lines), 'preview or test response')} of Qualtrics (line "
+                f"{some(lines)}). To choose the rows yourself, name {next(iter(marks))} under "
+                "[where]."
+            )
+        return self.only(~is_preview)
+
+    def chosen_by(self, part: Part) -> Self:
+        """Return the rows that the part's [where] lets through."""
+        source = self
+        for name, wanted in part.where.items():
+            column = without_missing(source.column(name, 1), wanted)
+            meanings = Meanings(dict.fromkeys(wanted, "wanted"), column.unique())
+            source = source.only(column.isin([c for c in column.unique() if meanings.get(c)]))
+            if source.rows.empty and not column.empty:
+                found = some([repr(cell[:40]) for cell in column.unique()])
+                doubt(f"no row has {name} = {some(wanted)}, as [where] asks. It holds {found}.")
+        return source
 
     def column(self, pattern: str, number: int) -> pd.Series:
+        """Return the named column, or for `COLUMN.PATH`, what its JSON cells hold there."""
         name = pattern.replace("{n}", str(number))
-        if column_key(name) not in self.spellings:
-            nearest = faults.nearest(name, self.spellings.values())
-            raise ValueError(f"there is no column {name}; {nearest}")
-        return self.rows[self.spellings[column_key(name)]].astype("str").fillna("").str.strip()
+        dots = [place for place, character in enumerate(name) if character == "."]
+        for end in [len(name), *reversed(dots)]:
+            found = columns_named(name[:end], self.header)
+            if len(found) > 1:
+                raise ValueError(
+                    f"{count(len(found), 'column')} could be {name[:end]} ({some(found)}); name "
+                    "one exactly, or rename the others"
+                )
+            if found:
+                cells = self.rows[found[0]].astype("str").fillna("").str.strip()
+                return cells if end == len(name) else at_path(cells, name[end + 1 :])
+        raise ValueError(f"there is no column {name}; {faults.nearest(name, self.header)}")
 
-    def item(self, part: Part, number: int, values: Mapping[str, dict[str, str]]) -> pd.DataFrame:
-        """The part's columns and constants for one item of each row."""
+    def item(self, part: Part, number: int) -> pd.DataFrame:
+        """Return the part's columns and constants for one item of each row, as they are written."""
         table = pd.DataFrame(index=self.rows.index)
         if self.export:
             table["participant"], table["sitting"] = self.rows["worker"], self.rows["submission_id"]
+            table["rejected"] = self.rows["status"] == Status.REJECTED
         for target, constant in part.constants.items():
-            table[target] = constant.replace("{n}", str(number))
+            text = constant.replace("{n}", str(number))
+            table[target] = self.with_row_numbers(text) if "{row}" in text else text
         for target, pattern in part.columns.items():
             table[target] = self.column(pattern, number)
-        for target in (values.keys() & set(table)) - {"answer"}:
-            table[target] = translated(table[target], values[target])
-        if "text" in table:
-            hashes = table.pop("text").map(lambda text: text_id(text) if text else "")
-            table["text_id"] = table.get("text_id", hashes)
-        return self.with_exclusions(table)
+        return table
 
-    def with_exclusions(self, table: pd.DataFrame) -> pd.DataFrame:
-        reasons = table.get("exclusion_reason", pd.Series("", table.index))
-        reasons = reasons.mask(reasons.str.casefold().isin(BLANKS), "")
-        flags = table.get("excluded", reasons.ne("").map({True: "true", False: "false"}))
-        if self.export:
-            rejected = self.rows["status"] == Status.REJECTED
-            with_ours = (reasons + "; rejected on the platform").str.removeprefix("; ")
-            reasons, flags = reasons.mask(rejected, with_ours), flags.mask(rejected, "true")
-        simulated = table.get("simulated", "false")
-        return table.assign(excluded=flags, exclusion_reason=reasons, simulated=simulated)
+    def with_row_numbers(self, text: str) -> pd.Series:
+        """Rows that are left out keep their numbers, so that a filter changes nobody's id."""
+        lines = self.rows.index if self.lines is None else self.lines
+        numbers = lines.get_indexer(self.rows.index) + 1
+        return pd.Series([text.replace("{row}", str(n)) for n in numbers], self.rows.index, "str")
 
 
 def read_source(path: Path, columns: ColumnMap, encoding: str) -> Source:
     if path.suffix.lower() == ".xml":
         export = read_results(path, encoding)
         return Source(export.submissions, export)
-    table = read_table(path, encoding=encoding, expect=[*columns.sources, *HEADERS])
+    # A path into a JSON cell begins with its column's name.
+    names = [name for source in columns.sources for name in (source, source.partition(".")[0])]
+    table = read_table(path, encoding=encoding, expect=[*names, *HEADERS], respell=False)
     if is_export(list(table.columns)):
         export = export_in(table, path)
         others = table.loc[export.submissions.index].drop(
@@ -80,29 +118,6 @@ def read_source(path: Path, columns: ColumnMap, encoding: str) -> Source:
     if not all("participant" in part.targets for part in columns.readings):
         raise StudyError(
             f"{path}: is neither MTurk's Batch Results nor Prolific's export, so the map must "
-            "give `participant` under [columns]."
+            'give `participant` under [columns], or participant = "{row}" under [constants].'
         )
     return Source(restore_text(table))
-
-
-def translated(column: pd.Series, meanings: Mapping[str, str]) -> pd.Series:
-    read = translator(meanings)
-    return column.map({value: read(value) for value in column.unique()}).astype("str")
-
-
-def translator(meanings: Mapping[str, str]) -> Callable[[str], str]:
-    """A key such as "1..21" stands for every number from one to the other; either may be open."""
-    exact = {label_key(typed): meant for typed, meant in meanings.items()}
-    ranges = [
-        (float(found[1] or "-inf"), float(found[2] or "inf"), meant)
-        for typed, meant in meanings.items()
-        if (found := RANGE.fullmatch(typed.strip()))
-    ]
-
-    def read(value: str) -> str:
-        key = label_key(value)
-        if key in exact or not re.fullmatch(r"-?\d+(\.\d+)?", key):
-            return exact.get(key, value)
-        return next((meant for low, high, meant in ranges if low <= float(key) <= high), value)
-
-    return read

@@ -1,11 +1,12 @@
 """A file to analyze, in either layout, and whether it is the database's latest export."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from analysis import check_annotations, check_answers
+from analysis.doubts import doubts_to
 from protocols import Protocol
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
@@ -20,6 +21,8 @@ from studyapp.results.rows import FIVE
 class AnswerFile:
     path: Path
     table: pd.DataFrame
+    #: What `checked` found doubtful.
+    warnings: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path, encoding: str = "utf-8") -> "AnswerFile":
@@ -49,16 +52,18 @@ class AnswerFile:
 
     def checked(self, protocol: Protocol) -> pd.DataFrame:
         try:
-            if self.is_annotations:
-                return check_annotations(self.table)
-            return check_answers(self.table, protocol)
+            with doubts_to(lambda doubt: self.warnings.append(f"{self.path}: {doubt}")):
+                if self.is_annotations:
+                    return check_annotations(self.table)
+                return check_answers(self.table, protocol)
         except ValueError as error:
             raise StudyError(f"{self.path}: {error}.") from None
 
 
 def staleness(file: AnswerFile, rows: pd.DataFrame, study: Published) -> str:
     """A sitting that ends after an export adds no annotation, but adds answers and a person."""
-    given = rows[FIVE].notna() if file.is_annotations else rows[["answer"]].ne("")
+    # As they stand in the file, since a free text of "NA" is stored but is checked as empty.
+    given = rows[FIVE].notna() if file.is_annotations else file.table[["answer"]].ne("")
     analysed = set(rows.loc[~rows["excluded"], "participant"]) if "excluded" in rows else set()
     attempts = Attempt.objects.filter(pk__in=Answer.objects.values("trial__attempt"))
     kept = {

@@ -29,6 +29,17 @@ class Command(StudyCommand):
         parser.add_argument(
             "--protocol", type=Path, metavar="FILE", help="with --map, check the answers against it"
         )
+        parser.add_argument(
+            "--prefix",
+            default="",
+            metavar="TEXT",
+            help="with --map, put this before each id, where two files number their people alike",
+        )
+        parser.add_argument(
+            "--replace",
+            action="store_true",
+            help="with --map, let this file's answers replace different ones imported before",
+        )
         parser.add_argument("--encoding", default="utf-8", help="such as cp1252 or utf-16")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -38,6 +49,8 @@ class Command(StudyCommand):
         published = find_published() if in_a_study else None
         if options["map"]:
             return self.by_map(options, is_published=published is not None)
+        if options["prefix"] or options["replace"]:
+            raise StudyError("--prefix and --replace need --map FILE.")
         export = read_results(options["file"], options["encoding"])
         self.describe(export)
         if not published:
@@ -55,10 +68,12 @@ class Command(StudyCommand):
             self.warn(warning)
 
     def by_map(self, options: dict[str, Any], is_published: bool) -> None:
+        from analysis.doubts import doubts_to
         from protocols import load_protocol
         from studyapp.importing.annotations import import_annotations
         from studyapp.importing.answers import import_answers
         from studyapp.importing.column_map import load_map
+        from studyapp.importing.merging import Merge
         from studyapp.importing.source import read_source
 
         file, map_file = options["file"], options["map"]
@@ -80,11 +95,13 @@ class Command(StudyCommand):
         source = read_source(file, columns, options["encoding"])
         if source.export:
             self.describe(source.export)
+        merge = Merge(prefix=options["prefix"], replace=options["replace"])
         try:
-            if columns.gives_answers:
-                number = import_answers(source, columns, protocol, out)
-            else:
-                number = import_annotations(source, columns, out)
+            with doubts_to(lambda doubt: self.warn(f"{file}: {doubt}")):
+                if columns.gives_answers:
+                    number = import_answers(source, columns, protocol, out, merge)
+                else:
+                    number = import_annotations(source, columns, out, merge)
         except ValueError as error:
             raise StudyError(f"{file}, by {map_file}: {error}") from None
         self.stdout.write(f"{out} now holds its {count(number, noun)}.")

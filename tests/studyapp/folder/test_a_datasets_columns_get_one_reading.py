@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+
+from protocols import Question, key_of
+from studyapp.errors import StudyError
+from studyapp.folder.columns import Table
+from studyapp.folder.model_keys import Columns
+
+STARS = {"0": "1", "1": "2", "2": "3"}
+
+
+def predictions(*rows):
+    by_text = {f"text {n}": (n + 2, list(row)) for n, row in enumerate(rows)}
+    table = Table(Path("test.csv"), ["guess", "sure"], by_text)
+    return list(
+        table.predictions(by_text, Columns(prediction="guess", confidence="sure"), STARS).values()
+    )
+
+
+def test_a_confidence_may_be_as_long_as_pandas_writes_it():
+    assert predictions(("0", "0.7142857142857143")) == [("1", 5 / 7)]
+
+
+def test_so_may_a_key():
+    question = Question(prompt="How much?", type="number", key="column:share")
+    assert key_of(question, {"columns": {"share": "0,7142857142857143"}}) == repr(5 / 7)
+
+
+def test_predictions_are_all_values_or_all_names():
+    assert [label for label, _ in predictions(("1", "1"), ("3", "1"))] == ["1", "3"]
+    assert [label for label, _ in predictions(("0", "1"), ("1", "1"))] == ["1", "2"]
+    with pytest.raises(StudyError, match="`guess` mixes the labels' values"):
+        predictions(("0", "1"), ("3", "1"))
