@@ -38,10 +38,10 @@ def check_annotations(table: pd.DataFrame) -> pd.DataFrame:
     table, text = by_line(table, REQUIRED, OPTIONAL)
     if table.empty:
         raise ValueError("there are no annotations, only a header")
-    for column in ("participant", "text_id"):
-        text[column] = without_missing(text[column])
-    for column in text.columns.intersection(["predicted_label", "gold_label"]):
-        text[column] = without_missing(text[column], listed_labels(text))
+    for name in ("participant", "text_id"):
+        text[name] = without_missing(text[name])
+    for name in text.columns.intersection(["predicted_label", "gold_label"]):
+        text[name] = without_missing(text[name], listed_labels(text))
     for column in text:
         if column in READERS:
             read, dtype = READERS[str(column)]

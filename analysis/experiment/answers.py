@@ -1,8 +1,8 @@
 """The one place where a table of answers is checked against its protocol."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from analysis import cells
 from analysis.annotations import MOST_METHODS
 from analysis.columns import by_line, first_lines, one_spelling, parsed, without_missing
-from analysis.doubts import DoubtfulAnswers
+from analysis.doubts import doubts_to
 from analysis.experiment import replies
 from analysis.experiment.label_columns import (
     check_label_columns,
@@ -32,26 +32,21 @@ KEY_COLUMNS = {"gold": "gold_label", "prediction": "predicted_label"}
 
 
 def check_answers(
-    table: pd.DataFrame, protocol: Protocol, written_as: Mapping[str, str] | None = None
+    table: pd.DataFrame,
+    protocol: Protocol,
+    *,
+    written_as: Mapping[str, str] | None = None,
+    unscored_too: bool = False,
 ) -> pd.DataFrame:
     """Return the known columns of answers.csv with standard spellings, indexed by file line.
 
     An index named "line" gives the line numbers; otherwise the first row is line 2. The first
-    fault raises a ValueError that names its line. A missing value is "".
+    fault raises a ValueError that names its line. A missing value is "". Answers in a phase that
+    is not analysed are left as they are, unless `unscored_too`.
 
     `written_as` is a map's table of that name, for another tool's file. Without it, options are
     read by their values wherever those fit, as answers.csv holds them.
     """
-    if table.attrs.get("warned"):
-        # The report checks its rows again, and must not repeat each warning.
-        with warnings.catch_warnings(action="ignore", category=DoubtfulAnswers):
-            return checked(table, protocol, written_as)
-    return checked(table, protocol, written_as)
-
-
-def checked(
-    table: pd.DataFrame, protocol: Protocol, written_as: Mapping[str, str] | None
-) -> pd.DataFrame:
     _, given = by_line(table, REQUIRED, OPTIONAL)
     if given.empty:
         raise ValueError("there are no answers, only a header")
@@ -72,24 +67,37 @@ def checked(
     is_ours = "simulated" in given and given["simulated"].ne("").all()
     unsaid = UNKNOWN if written_as is not None else OURS if is_ours else FORMAT
     codings = defaultdict(lambda: unsaid, written_as or {})
-    questions = rows.groupby("question").indices
-    answers = np.full(len(rows), "", object)
-    for places in questions.values():
-        answers[places] = read_answers(rows.iloc[places], rows, protocol, codings)
-    rows["answer"] = pd.array(answers, "str").fillna("")
-    keys = np.full(len(rows), "", object)
-    is_analysed = rows["phase"].isin([p.name for p in protocol.phases if p.is_analysed]).to_numpy()
-    for name, asked in questions.items():
-        if len(places := asked[is_analysed[asked]]):
-            settle_labels(rows, places, protocol, codings)
-            question = protocol.questions[str(name)]
-            keys[places] = read_keys(rows.iloc[places], question, given.columns, codings["key"])
-    rows["key"] = pd.array(keys, "str").fillna("")
+    # The report checks its rows again, and must not repeat each warning.
+    with doubts_to(lambda _: None) if table.attrs.get("warned") else nullcontext():
+        settle_answers(rows, protocol, codings, given.columns, unscored_too)
     check_duplicates(rows[~rows["excluded"]])
     by_gold = [name for name, question in protocol.questions.items() if question.key == "gold"]
     check_gold(rows[rows["question"].isin(by_gold) & rows["key"].ne("")])
     rows.attrs["warned"] = True
     return rows
+
+
+def settle_answers(
+    rows: pd.DataFrame,
+    protocol: Protocol,
+    codings: Mapping[str, str],
+    header: pd.Index,
+    unscored_too: bool,
+) -> None:
+    """Read the answers and their keys, a whole question at a time."""
+    is_analysed = rows["phase"].isin([p.name for p in protocol.phases if p.is_analysed]).to_numpy()
+    questions = {str(q): np.asarray(asked) for q, asked in rows.groupby("question").indices.items()}
+    answers, keys = rows["answer"].to_numpy(object, copy=True), np.full(len(rows), "", object)
+    for asked in questions.values():
+        if len(places := asked if unscored_too else asked[is_analysed[asked]]):
+            answers[places] = read_answers(rows.iloc[places], rows, protocol, codings)
+    rows["answer"] = pd.array(answers, "str").fillna("")
+    for name, asked in questions.items():
+        if len(places := asked[is_analysed[asked]]):
+            settle_labels(rows, places, protocol, codings)
+            question = protocol.questions[name]
+            keys[places] = read_keys(rows.iloc[places], question, header, codings["key"])
+    rows["key"] = pd.array(keys, "str").fillna("")
 
 
 def empty_missing_cells(rows: pd.DataFrame, protocol: Protocol) -> None:
@@ -263,11 +271,12 @@ def settle_labels(
             check_label_columns(asked, known[known["dataset"].eq(str(dataset))], needed)
         return
     for column in KEY_COLUMNS.values():
-        labels = rows[column].iloc[places]
+        labels = rows[column].to_numpy(object, copy=True)
         # Advice that is no key may hold other values, such as "unsure".
         is_key = column in needed and (column == "gold_label" or question.key == "prediction")
-        labels = choice_labels(labels, question, codings[column], is_key=is_key)
-        rows.iloc[places, rows.columns.get_indexer([column])[0]] = labels.to_numpy()
+        own = rows[column].iloc[places]
+        labels[places] = choice_labels(own, question, codings[column], is_key=is_key).to_numpy()
+        rows[column] = pd.array(labels, "str")
     if "gold_label" in needed:
         options = set(map(cells.folded, question.options))
         if "predicted_label" in needed:

@@ -169,7 +169,8 @@ def in_standard_spellings(
     names = {name.lower(): name for name in [*protocol.questions, *OPTION_COLUMNS]}
     check_names([name.lower() for name in columns.written_as], list(names))
     written_as = {names[name.lower()]: way for name, way in columns.written_as.items()}
-    checked, table = check_answers(table, protocol, written_as), table.copy()
+    checked = check_answers(table, protocol, written_as=written_as, unscored_too=True)
+    table = table.copy()
     for name in ("condition", "phase", "question", "answer"):
         table[name] = checked[name].to_numpy()
     table["simulated"] = checked["simulated"].map({True: "true", False: "false"}).to_numpy()

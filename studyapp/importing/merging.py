@@ -61,7 +61,7 @@ def earlier_rows(out: Path, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def keys_of(table: pd.DataFrame, columns: Sequence[str]) -> pd.MultiIndex:
-    return pd.MultiIndex.from_frame(table.reindex(columns=columns, fill_value=""))
+    return pd.MultiIndex.from_frame(table.reindex(columns=list(columns), fill_value=""))
 
 
 def refuse_differences(out: Path, earlier: pd.DataFrame, new: pd.DataFrame, layout: Layout) -> None:

@@ -24,7 +24,9 @@ def settled(
     """
     table = table.copy()
     # `labels` is first, since it says whether NA is a label in the others.
-    for name in sorted(set(table) - {"answer", "rejected"}, key=lambda n: (n != "labels", n)):
+    for name in sorted(
+        set(table.columns) - {"answer", "rejected"}, key=lambda n: (n != "labels", n)
+    ):
         options = [*known.get(name, ())]
         options += listed_labels(table.filter(["labels"]).dropna()) if name in LABEL_COLUMNS else []
         given = table[name].notna().to_numpy()

@@ -81,11 +81,3 @@ def test_labels_numbered_from_one_beside_answers_from_zero_are_doubted():
     with pytest.warns(DoubtfulAnswers) as caught:
         check_answers(judged("12", "01", "01"), asking(LABEL))
     assert "nobody answered '2'" in str(caught[0].message)
-
-
-def test_an_unscored_answer_is_checked_too():
-    screens = [{"show": ["text"], "ask": ["q"]}]
-    phases = [{"name": name, "items": 2, "screens": screens} for name in ("practice", "main")]
-    protocol = asking(SIGNED, phases=[phases[0] | {"scored": False}, phases[1]])
-    with pytest.raises(ValueError, match=r"line 3: the answer to `q` is 'me@example\.org'"):
-        check_answers(rows("5", {"answer": "me@example.org", "phase": "practice"}), protocol)

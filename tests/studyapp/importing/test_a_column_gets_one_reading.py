@@ -245,3 +245,12 @@ def test_a_filter_changes_nobodys_row_number(imported):
     table = {"Agreed": ["FALSE", "TRUE"], "said": ["x", "y"]}
     found = imported(table, MAP | {"where": {"Agreed": True}}, protocol_asking(TEXT))
     assert found[["participant", "answer"]].to_numpy().tolist() == [["2", "y"]]
+
+
+def test_an_unscored_phase_gets_the_same_reading(imported):
+    protocol = protocol_asking(SIGNED)
+    protocol["phases"].insert(0, protocol["phases"][0] | {"name": "practice", "scored": False})
+    constants = {name: text for name, text in CONSTANTS.items() if name != "phase"}
+    columns = MAP | {"constants": constants, "columns": {"phase": "when"}}
+    found = imported({"when": ["practice", "main"], "said": ["0", "1"]}, columns, protocol)
+    assert found["answer"].tolist() == ["3", "4"]

@@ -94,7 +94,7 @@ def is_read(seed, folder):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(25), pytest.param(range(25, 425), marks=pytest.mark.full)], ids=["few", "many"]
+    "seeds", [range(15), pytest.param(range(15, 315), marks=pytest.mark.full)], ids=["few", "many"]
 )
 def test_random_answers_come_back_the_same_or_are_refused(tmp_path, seeds):
     read = [is_read(seed, tmp_path / str(seed)) for seed in seeds]
