@@ -39,7 +39,8 @@ def read_options(
         for part in parts[text]:
             lines.setdefault(part, line)  # type: ignore[arg-type]
     coding = chosen_coding(options, lines, written_as, str(column.name), name)
-    allowed = list(options if written_as != "wording" else options.values())
+    is_by_value = all(coding.get(value) == value for value in options)
+    allowed = list(options if is_by_value else options.values())
     truths = {"true": "yes", "false": "no"} if options.keys() == {"yes", "no"} else {}
 
     def read_one(text: str) -> str | None:

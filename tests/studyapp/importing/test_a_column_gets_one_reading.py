@@ -59,6 +59,7 @@ def test_answers_are_read_as_they_were_meant(imported, question, cells, keys, me
         (SIGNED, ["1", "2"], {}, r'line 2: .* under \[written_as\] in the map, give q = "wording"'),
         (SIGNED, ["0", "1", "4"], {}, r"line 4: .* is '4', .* line 2 it is '0'.*\[values.q\]"),
         (SIGNED, ["1", "5"], {"written_as": {"q": "wording"}}, "line 3: .* is '5'; give '-2'"),
+        (SIGNED, ["0", "2-"], {}, "line 3: .* is '2-'; give '-2', '-1'"),
         (SIGNED, ["1"], {"written_as": {"qq": "value"}}, "the nearest is `q`"),
         (SIGNED, ["0", "1"], {"values": {"q": {"0": "1"}}}, r"line 3: \[values.q\] lacks '1'"),
         (SEVERAL | {"options": ["a", "b", "a, b"]}, ["a, b"], {}, "which may be"),
