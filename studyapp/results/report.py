@@ -52,6 +52,7 @@ def analyze(
     if primary:
         replace_primary(known, Contrast(*primary))  # type: ignore[arg-type]
     rows, planned = file.checked(known.protocol), known.protocol.analysis.primary
+    known.warnings += file.warnings
     if known.published and (stale := staleness(file, rows, known.published)):
         known.warnings.insert(0, stale)
     name_methods(LABELS)

@@ -27,6 +27,7 @@ def read_table(
     expect: Collection[str] = (),
     prose: Collection[str] = (),
     header: bool = True,
+    respell: bool = True,
 ) -> pd.DataFrame:
     """Read CSV, TSV, JSON, Parquet, Arrow or xlsx, compressed or not, indexed by line number.
 
@@ -34,11 +35,12 @@ def read_table(
     find the header, and a column that matches one but for case or spacing takes its spelling.
     The caller decides what to do about one that is absent. Without a `header`, the columns are
     "1", "2" and so on. `prose` names the columns that hold running text. `attrs["rejoined"]` lists
-    the lines on which a text that a spreadsheet had split was put together again.
+    the lines on which a text that a spreadsheet had split was put together again. With
+    `respell=False`, the columns keep the file's own names, even where two have the same.
     """
     try:
         rows, rejoined = _rows(contents(Path(path)), encoding, expect, prose, header)
-        table = _frame(rows if header else _numbered(rows), expect)
+        table = _frame(rows if header else _numbered(rows), expect, respell)
         table.attrs["rejoined"] = rejoined
         return table
     except OneColumn as error:
@@ -90,7 +92,7 @@ def _decode(data: bytes, encoding: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _frame(rows: list[Row], expect: Collection[str]) -> pd.DataFrame:
+def _frame(rows: list[Row], expect: Collection[str], respell: bool) -> pd.DataFrame:
     if not rows:
         raise TableError("is empty. It needs a header, and rows below it.")
     # Line 0 marks names that come from the format itself.
@@ -112,19 +114,20 @@ def _frame(rows: list[Row], expect: Collection[str]) -> pd.DataFrame:
     frame = pd.DataFrame(
         [cells + [""] * (width - len(cells)) for _, cells in body],
         index=pd.Index([line for line, _ in body], name="line", dtype="int64"),
-        columns=_names(header, expect),
+        columns=_names(header, expect) if respell else _filled_in(header),
         dtype="str",
     )
     unused = [i for i, name in enumerate(header) if not name and (frame.iloc[:, i] == "").all()]
     return frame.drop(columns=frame.columns[unused])
 
 
+def _filled_in(header: list[str]) -> list[str]:
+    return [name or f"column {number}" for number, name in enumerate(header, start=1)]
+
+
 def _names(header: list[str], expect: Collection[str]) -> list[str]:
     spelling = {column_key(name): name for name in expect}
-    names = [
-        spelling.get(column_key(name), name) or f"column {number}"
-        for number, name in enumerate(header, start=1)
-    ]
+    names = _filled_in([spelling.get(column_key(name), name) for name in header])
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         fix = "If that row is data, the file has no header" if name.isdigit() else ""
