@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from protocols import limits
-from protocols.numerals import read_number, written
+from protocols.numerals import Numeral, has_two_readings, in_ascii_digits, read_number, written
 from protocols.phrases import Phrase
 from protocols.question import Question
 
@@ -58,8 +58,21 @@ def read_side(question: Question, values: Sequence[str], records: Records) -> st
     return side if side == "tie" else records["AB".index(side)]["method"]
 
 
-def read_typed_number(question: Question, values: Sequence[str], records: Records) -> str:
-    number = read_number(values[0]) if len(values) == 1 else None
+def read_typed_number(
+    question: Question, values: Sequence[str], records: Records, decimal_mark: str = "."
+) -> str:
+    text = in_ascii_digits(values[0]) if len(values) == 1 else ""
+    if has_two_readings(text, decimal_mark):
+        whole, part = text[:-4], text[-3:]
+        raise BadAnswer(
+            Phrase(
+                "Please type {large} or {small}: “{typed}” could mean either.",
+                large=Numeral(written(int(whole + part))),
+                small=Numeral(written(float(f"{whole}.{part}"))),
+                typed=text,
+            )
+        )
+    number = read_number(text, decimal_mark)
     if number is None:
         raise BadAnswer("Please type a number in digits, without thousands separators.")
     too_low = question.min is not None and number < question.min
@@ -69,7 +82,8 @@ def read_typed_number(question: Question, values: Sequence[str], records: Record
 
 
 def number_wanted(question: Question) -> str:
-    low, high = (None if end is None else written(end) for end in (question.min, question.max))
+    ends = (question.min, question.max)
+    low, high = (None if end is None else Numeral(written(end)) for end in ends)
     if low and high:
         return Phrase("a number from {low} to {high}", low=low, high=high)
     if low:
@@ -83,7 +97,7 @@ def read_text(question: Question, values: Sequence[str], records: Records) -> st
     # A browser counts a line break as one character, but sends two.
     text = values[0].replace("\r\n", "\n").replace("\r", "\n").strip()
     if len(text) > limits.TEXT_CHARACTERS:
-        limit = f"{limits.TEXT_CHARACTERS:,}"
+        limit = limits.TEXT_CHARACTERS
         raise BadAnswer(Phrase("Please keep your answer to {limit} characters.", limit=limit))
     return text
 

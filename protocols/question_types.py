@@ -60,16 +60,21 @@ TYPES = {
 }
 
 
-def read_answer(question: Question, values: Sequence[str], records: Records) -> str:
+def read_answer(
+    question: Question, values: Sequence[str], records: Records, *, decimal_mark: str = "."
+) -> str:
     """Turn a field's values into the `answer` cell of answers.csv, or raise `BadAnswer`.
 
     `records` are the trial's, in side order. A skipped optional question gives "".
+    `decimal_mark` is that of the page's language, or "" if it is not known.
     """
     # PostgreSQL cannot store NUL.
     cleaned = (value.replace("\0", "") for value in values)
     given = [value for value in cleaned if value.strip()]
     if question.optional and not given:
         return ""
+    if question.type == "number":
+        return answers.read_typed_number(question, given, records, decimal_mark)
     return TYPES[question.type].read(question, given, records)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from protocols.answers import Records, options_of
 from protocols.keys import key_of
-from protocols.numerals import written
+from protocols.numerals import as_typed, written
 from protocols.question import Question
 
 REMARKS = (
@@ -56,14 +56,14 @@ def pick_point(question: Question, records: Records, habits: Habits) -> list[str
 def type_number(question: Question, records: Records, habits: Habits) -> list[str]:
     right = key_of(question, records[0]) if records else None
     if right and habits.rng.random() < habits.right_chance:
-        return [right]
+        return [as_typed(right)]
     low, high = question.min, question.max
     if low is None:
         low = 0 if high is None or high > 0 else high - 100
     if high is None:
         high = low + 100
     number = round(habits.along(low, high), 0 if high - low >= 10 else 3)
-    return [written(min(max(number, low), high))]
+    return [as_typed(written(min(max(number, low), high)))]
 
 
 def write_remark(question: Question, records: Records, habits: Habits) -> list[str]:

@@ -9,12 +9,12 @@ from gettext import NullTranslations
 
 from markupsafe import Markup, escape
 
+from protocols.numerals import Numeral
 from protocols.phrases import Phrase
+from studyapp.languages.notation import ISOLATED, Notation, notation_of
 
 #: `{name}`, or in an invented text `{name:its word}`.
 PLACEHOLDER = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
-#: Unicode's isolates, without which a right-to-left sentence would reorder "$0.30".
-ISOLATED = "\u2068{}\u2069"
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,10 @@ class Language:
         """For an HTML element that holds it."""
         return {"lang": self.code, "dir": "rtl" if self.is_right_to_left else "ltr"}
 
+    @property
+    def notation(self) -> Notation:
+        return notation_of(self.code)
+
     def say(self, text: str, **values: object) -> str:
         """Translate a text and fill it in. One that has no translation stays as it is."""
         if isinstance(text, Phrase):
@@ -37,7 +41,7 @@ class Language:
 
     def say_count(self, one: str, several: str, count: int, **values: object) -> str:
         pattern = self.translations.ngettext(one, several, count)
-        return self.fill(pattern, values | {"count": f"{count:,}"})
+        return self.fill(pattern, values | {"count": count})
 
     def fill(self, pattern: str, values: Mapping[str, object]) -> str:
         """Not `str.format`, which would let a translation reach into the values."""
@@ -49,6 +53,8 @@ class Language:
             value = values.get(found[1], found[0])
             if isinstance(value, Markup):
                 return value
+            if isinstance(value, Numeral):
+                value = self.notation.number(value)
             text = self.say(value) if isinstance(value, Phrase) else str(value)
             text = ISOLATED.format(text) if self.is_right_to_left else text
             return escape(text) if is_html else text

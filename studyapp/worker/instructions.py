@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from hits import money
 from protocols.phrases import Phrase
 from studyapp.design.terms import Terms
 from studyapp.languages import say
@@ -41,6 +40,6 @@ def bonus_rules(terms: Terms, condition: str) -> list[str]:
         counts = [phase.is_analysed for phase in met if name in phase.asked]
         if question.bonus and any(counts):
             rule = ALWAYS if all(counts) else EXCEPT_IN_PRACTICE
-            bonus = money(question.bonus, terms.rules.pay.currency)
+            bonus = terms.rules.language.notation.money(question.bonus, terms.rules.pay.currency)
             rules.append(say(rule, question=say(question.prompt), bonus=bonus))
     return rules

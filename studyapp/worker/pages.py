@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from hits import Arrival, HandBack, Offer, money
+from hits import Arrival, HandBack, Offer
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.languages import say, say_count
@@ -18,6 +18,11 @@ from studyapp.sittings.attempts import promise_bonus
 from studyapp.worker.instructions import instructions_for
 
 
+def say_money(terms: Terms, cents: int) -> str:
+    """Write an amount as the study's language does. `Published.money` is for the researcher."""
+    return terms.rules.language.notation.money(cents, terms.rules.pay.currency)
+
+
 def study_facts(terms: Terms) -> dict[str, Any]:
     """What any page may show. It holds nothing of any item or condition."""
     rules, largest = terms.rules, terms.protocol.largest_bonus
@@ -26,8 +31,8 @@ def study_facts(terms: Terms) -> dict[str, Any]:
         "title": say(rules.study.title),
         "platform": terms.platform,
         "time_limit": say_count("{count} minute", "{count} minutes", lease_minutes),
-        "pay": money(terms.sitting_pay, rules.pay.currency),
-        "largest_bonus": money(largest, rules.pay.currency) if largest else "",
+        "pay": say_money(terms, terms.sitting_pay),
+        "largest_bonus": say_money(terms, largest) if largest else "",
         "minutes": terms.minutes,
         "size": terms.sitting_size,
         "counts_assistance": rules.design.counts_assistance,
@@ -55,7 +60,7 @@ def earlier_earnings(study: Published, attempt: Attempt) -> str:
     """From the person's other sittings. A platform shows those itself."""
     others = [] if study.platform.pays else attempt.participant.attempts.exclude(pk=attempt.pk)
     cents = sum(earned(other, study.terms) for other in others)
-    return study.money(cents) if cents else ""
+    return say_money(study.terms, cents) if cents else ""
 
 
 def stop_page(request: HttpRequest, study: Published, attempt: Attempt) -> HttpResponse:
@@ -64,7 +69,7 @@ def stop_page(request: HttpRequest, study: Published, attempt: Attempt) -> HttpR
         request,
         study,
         "decline" if attempt.awaits_consent else "stop",
-        earned=study.money(cents) if cents else "",
+        earned=say_money(study.terms, cents) if cents else "",
         earlier=earlier_earnings(study, attempt),
         items_done=attempt.items_done,
         too_late=is_too_late(study, attempt),
@@ -93,7 +98,7 @@ def last_facts(
     terms: Terms, offer: Offer, attempt: Attempt, *, too_late: bool, has_code: bool
 ) -> dict[str, Any]:
     """Those that need no database. `has_code` is for the code for finishing."""
-    cents, currency = earned(attempt, terms), terms.rules.pay.currency
+    cents = earned(attempt, terms)
     arrival = Arrival(
         attempt.participant.worker, attempt.posting_id, attempt.submission_id, attempt.return_to
     )
@@ -101,9 +106,9 @@ def last_facts(
     can_hand_in = (cents or terms.platform.pays_part) and not too_late
     back = terms.platform.hand_back(offer, arrival, finished=has_code)
     return {
-        "answer_bonus": money(attempt.answer_bonus, currency),
+        "answer_bonus": say_money(terms, attempt.answer_bonus),
         "outcome": attempt.outcome,
-        "earned": money(cents, currency) if cents else "",
+        "earned": say_money(terms, cents) if cents else "",
         "too_late": too_late,
         "has_code_for_finishing": has_code,
         "back": back if can_hand_in else HandBack(),

@@ -19,7 +19,7 @@ OWN = {
     },
 }
 #: Names, which no language translates.
-NAMES = re.compile(r"Amazon|Mechanical Turk|Prolific|secondguess preview")
+NAMES = re.compile(r"Amazon|Mechanical Turk|Prolific|secondguess preview|US\$")
 
 
 def records_in(code, texts=2):
