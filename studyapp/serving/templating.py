@@ -6,15 +6,21 @@ from jinja2 import Environment
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from protocols.prose import emphasis_without_spaces, render_right_to_left
 from studyapp import languages
-from studyapp.languages.direction import text_direction
+from studyapp.languages.direction import right_to_left_share, text_direction
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+MARKDOWN.use(emphasis_without_spaces)
+
+
+def markdown(text: str) -> Markup:
+    """Render the researcher's text to sit under a page's own heading."""
+    return rendered(text, page_is_right_to_left=languages.current().is_right_to_left)
 
 
 @lru_cache(maxsize=16)
-def markdown(text: str) -> Markup:
-    """Render the researcher's text to sit under a page's own heading."""
+def rendered(text: str, *, page_is_right_to_left: bool) -> Markup:
     tokens = MARKDOWN.parse(text)
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
@@ -23,6 +29,8 @@ def markdown(text: str) -> Markup:
             if child.type == "link_open":
                 # Following it in place would take the task out of its frame.
                 child.attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
+    if page_is_right_to_left or right_to_left_share(text):
+        return Markup(render_right_to_left(MARKDOWN, tokens))
     return Markup(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
 
 
