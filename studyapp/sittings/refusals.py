@@ -18,6 +18,8 @@ class Refusal:
     reloads_after: int = 0
     #: What was wrong with the link, said before the message.
     cause: str = ""
+    #: Said after the message, but not to someone who is asked to hand their place back.
+    come_back: str = ""
 
 
 class TurnedAway(Exception):
@@ -26,11 +28,14 @@ class TurnedAway(Exception):
 
 
 NOT_OPEN = Refusal("This study is not open yet", "Please try again later.", 503, give_back=False)
-PAUSED = Refusal("This study is paused", "Thank you for coming. Please try again later.")
+PAUSED = Refusal(
+    "This study is paused", "Thank you for coming.", come_back=Phrase("Please try again later.")
+)
 CLOSED = Refusal("This study has closed", "Thank you for coming. We need no more answers.")
 FULL = Refusal(
     "All places are taken",
-    "Thank you for coming. A place sometimes reopens, so you are welcome to try again later.",
+    "Thank you for coming.",
+    come_back=Phrase("A place sometimes reopens, so you are welcome to try again later."),
 )
 SEEN = Refusal(
     "You have already seen these texts",
