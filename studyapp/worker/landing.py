@@ -15,37 +15,85 @@ from studyapp.worker.pages import offer_page
 from studyapp.worker.tokens import task_url
 
 REMEMBER_SECONDS = 180 * 86_400
+#: Between the cookie's ids. `quote` leaves it in none of them.
+SEPARATOR = "|"
 
 
-def landing(request: HttpRequest, study: Published) -> HttpResponse:
-    """Nothing is leased yet: chat programs and crawlers fetch any link that they see."""
-    # Cookies ignore ports, so two studies on one host need different names.
-    cookie, error, typed = f"participant-{study.design.key}", "", ""
+def is_for_landing(request: HttpRequest, study: Published, arrival: Arrival) -> bool:
+    """Tell the bare link, and its page's own form, from a link that carries an id."""
+    is_open_link = study.rules.recruit.open and not study.platform.pays
+    return is_open_link and (not arrival.worker or "replaces" in request.GET)
+
+
+def landing(request: HttpRequest, study: Published, arrival: Arrival) -> HttpResponse:
+    """Offer a person an id, or admit them under the one that they have chosen.
+
+    The bare link leases nothing: chat programs and crawlers fetch any link that they see.
+    """
+    if request.GET.get("someone-else") == "":
+        # The new id is in the address, so that Back and a reload show the same one.
+        return HttpResponseRedirect(f"{reverse('start')}?someone-else={new_key()}", status=303)
+    error, typed, given = "", "", ""
     try:
-        typed = study.platform.arrival({"participant": request.GET.get("typed", "")}).worker
+        typed, given = (id_in(study, request.GET.get(k, "")) for k in ("typed", "someone-else"))
     except BadArrival as fault:
         error = str(fault)
-    response: HttpResponse
-    if "someone-else" in request.GET:
-        worker, response = new_key(), HttpResponseRedirect(reverse("start"), status=303)
-    elif known := known_as(typed):
-        worker = known.worker
-        response = HttpResponseRedirect(task_url(admit(study, Arrival(worker))), status=303)
-    else:
-        worker = typed or remembered(study, request.COOKIES.get(cookie, "")) or new_key()
-        theirs = Attempt.objects.filter(participant__worker=worker)
-        response = offer_page(
-            request,
-            study,
-            error=error,
-            worker=worker,
-            is_typed=bool(typed),
-            has_begun=theirs.exclude(consent=None).exists(),
-            refusal=None if theirs.exists() else why_nobody_can_start(study),
-        )
+    ids = ids_in_cookie(request, study) or [new_key()]
+    # A newer id comes first, but counts only once someone has consented under it.
+    own = next(filter(has_begun, ids), "")
+    chosen = arrival.worker or known_as(typed)
+    worker = chosen or typed or given or own or ids[0]
+    replaces = own if own != worker else ""
+
+    if chosen and replaces in ("", request.GET.get("replaces")):
+        entry = HttpResponseRedirect(task_url(admit(study, Arrival(worker))), status=303)
+        return remembering(entry, study, [worker, replaces] if replaces else [worker])
+    has_an_attempt = Attempt.objects.filter(participant__worker=worker).exists()
+    offer = offer_page(
+        request,
+        study,
+        error=error,
+        worker=worker,
+        replaces=replaces,
+        is_typed=bool(typed and not chosen),
+        has_begun=has_begun(worker),
+        refusal=None if has_an_attempt else why_nobody_can_start(study),
+    )
+    return remembering(offer, study, ids)
+
+
+def id_in(study: Published, text: str) -> str:
+    return study.platform.arrival({"participant": text}).worker
+
+
+def has_begun(worker: str) -> bool:
+    return Attempt.objects.filter(participant__worker=worker).exclude(consent=None).exists()
+
+
+def known_as(typed: str) -> str:
+    """Find the stored id that was meant, or "". A phone's keyboard changes the letters' case."""
+    if not typed:
+        return ""
+    alike = list(Participant.objects.filter(worker__iexact=typed).values_list("worker", flat=True))
+    return alike[0] if len(alike) == 1 else next((w for w in alike if w == typed), "")
+
+
+def cookie_name(study: Published) -> str:
+    # Cookies ignore ports, so two studies on one host need different names.
+    return f"participant-{study.design.key}"
+
+
+def ids_in_cookie(request: HttpRequest, study: Published) -> list[str]:
+    parts = request.COOKIES.get(cookie_name(study), "").split(SEPARATOR)[:2]
+    with suppress(BadArrival):
+        return [worker for part in parts if (worker := id_in(study, unquote(part)))]
+    return []
+
+
+def remembering(response: HttpResponse, study: Published, ids: list[str]) -> HttpResponse:
     response.set_cookie(
-        cookie,
-        quote(worker),
+        cookie_name(study),
+        SEPARATOR.join(map(quote, ids)),
         max_age=REMEMBER_SECONDS,
         path=reverse("start"),
         secure=settings.BEHIND_TLS,
@@ -53,17 +101,3 @@ def landing(request: HttpRequest, study: Published) -> HttpResponse:
         samesite="Lax",
     )
     return response
-
-
-def known_as(typed: str) -> Participant | None:
-    """A phone's keyboard changes the case of what is typed."""
-    if not typed:
-        return None
-    alike = list(Participant.objects.filter(worker__iexact=typed))
-    return alike[0] if len(alike) == 1 else next((p for p in alike if p.worker == typed), None)
-
-
-def remembered(study: Published, cookie: str) -> str:
-    with suppress(BadArrival):
-        return study.platform.arrival({"participant": unquote(cookie)}).worker
-    return ""
