@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from analysis.report.blocks import SIMULATED, Block, Figure, Report, Table
 from analysis.report.verdicts import PRIMARY, UNDECLARED
+from protocols.prose import emphasis_without_spaces
 
 
 def page(report: Report, svgs: Mapping[str, bytes]) -> str:
@@ -40,7 +41,7 @@ def page(report: Report, svgs: Mapping[str, bytes]) -> str:
 
 def markdown(text: str) -> Markup:
     """Without raw HTML or images, and with headings that stay out of the report's outline."""
-    parser = MarkdownIt("commonmark", {"html": False}).disable("image")
+    parser = MarkdownIt("commonmark", {"html": False}).disable("image").use(emphasis_without_spaces)
     html = re.sub(r"<h\d>(.*?)</h\d>", r"<p><b>\1</b></p>", parser.render(text), flags=re.DOTALL)
     return Markup(html)
 

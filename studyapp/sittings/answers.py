@@ -77,9 +77,11 @@ def save_check(study: Published, attempt: Attempt, step: Step, form: Form) -> Er
 def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
     questions, records = study.protocol.questions, records_at(study.protocol, step)
     answers, errors, field = {}, {}, field_at(study.terms, step)
+    mark = study.rules.language.notation.decimal_mark
     for name in step.screen.ask:
         try:
-            answers[name] = read_answer(questions[name], form.get(field or name, []), records)
+            sent = form.get(field or name, [])
+            answers[name] = read_answer(questions[name], sent, records, decimal_mark=mark)
         except BadAnswer as error:
             errors[name] = error.args[0]
     if errors:
@@ -147,7 +149,7 @@ def save_feedback(attempt: Attempt, text: str) -> Errors:
     # A browser counts a line break as one character, but sends two. PostgreSQL cannot store NUL.
     text = text.replace("\r\n", "\n").replace("\0", "").strip()
     if len(text) > FEEDBACK_LIMIT:
-        limit = f"{FEEDBACK_LIMIT:,}"
+        limit = FEEDBACK_LIMIT
         return {"": Phrase("Please keep your comment under {limit} characters.", limit=limit)}
     earlier = attempts.locked(attempt).feedback or ""
     # A double click sends the same comment twice; a second tab sends another.

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from markupsafe import Markup
 
-from hits import BadArrival, money
+from hits import BadArrival
 from protocols import BadAnswer, Protocol, read_answer
 from protocols.answers import Records
 from studyapp.design.dealing import PlannedSitting, count_with_a_text
@@ -24,7 +24,13 @@ from studyapp.sittings.answers import TRY_AGAIN
 from studyapp.sittings.invented_texts import example_records
 from studyapp.sittings.refusals import Refusal
 from studyapp.sittings.steps import Step, check_labels, first_examples, sitting_steps
-from studyapp.worker.pages import last_facts, offer_facts, study_facts, way_back_after_declining
+from studyapp.worker.pages import (
+    last_facts,
+    offer_facts,
+    say_money,
+    study_facts,
+    way_back_after_declining,
+)
 from studyapp.worker.screens import check_view, screen_view
 from studyapp.worker.step_pages import step_facts
 from studyapp.worker.trial_previews import made_up_answers
@@ -80,6 +86,7 @@ def arriving(terms: Terms, text: str) -> Iterator[Page]:
         yield Page("The link, opened without an id", "offer", landing)
         yield Page("The link, opened again", "offer", landing | {"has_begun": True})
         yield Page("After typing an unknown id", "offer", landing | {"is_typed": True})
+        yield Page("Before changing to another id", "offer", landing | {"replaces": "11111111"})
     yield Page("Consent", "consent", consent)
     yield Page("Before declining", "decline", {})
     yield Page("After declining", "declined", {"back": way_back_after_declining(terms, offer)})
@@ -175,7 +182,7 @@ def leaving(terms: Terms, planned: PlannedSitting) -> Iterator[Page]:
     yield last("After stopping, with no text finished", Attempt.Outcome.STOPPED, 0)
     if size > 1:
         cents = pay_for_part(attempt_at(planned, items_done=1), terms)
-        facts = {"earned": money(cents, terms.rules.pay.currency), "items_done": 1}
+        facts = {"earned": say_money(terms, cents), "items_done": 1}
         yield Page("Before stopping, after one text", "stop", facts)
         yield last("After stopping, after one text", Attempt.Outcome.STOPPED, 1)
     yield last("After finishing", Attempt.Outcome.FINISHED, size)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from protocols import TYPES, Question, limits, options_of
 from protocols.answers import Records, number_wanted
-from studyapp.languages import say
+from studyapp.languages import current, say
 from studyapp.worker.displays import Piece, unmarked, word_at
 
 
@@ -73,6 +73,8 @@ def as_given(question: Question, answer: str, records: Records) -> str:
         return options[sides.get(answer, "tie")]
     if question.type == "words":
         return " · ".join(word_at(records[0], index) for index in json.loads(answer))
+    if question.type == "number":
+        return current().notation.number(answer)
     if question.several:
         return " · ".join(options[value] for value in json.loads(answer))
     if question.ends:

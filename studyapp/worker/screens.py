@@ -8,7 +8,7 @@ from protocols import Condition, Protocol, Screen, shown_facts
 from protocols.answers import Records
 from protocols.facts import highlighted_kinds
 from protocols.values import column_in, question_in
-from studyapp.languages import say
+from studyapp.languages import current, say
 from studyapp.words import as_heading
 from studyapp.worker import displays
 from studyapp.worker.displays import Bar, Passage, Piece
@@ -110,8 +110,8 @@ def check_view(wanted: int, option_labels: Sequence[str], error: str = "") -> Sc
 def percent(confidence: float) -> str:
     """Never rounded up to 100%, which would tell people that it cannot rise."""
     if confidence < 0.99:
-        return f"{confidence:.0%}"
-    return f"{min(math.floor(confidence * 1000), 999) / 10}%"
+        return current().notation.percent(f"{confidence * 100:.0f}")
+    return current().notation.percent(str(min(math.floor(confidence * 1000), 999) / 10))
 
 
 def _panels(rules: Condition, facts: Sequence[str], records: Records) -> list[Panel]:

@@ -25,7 +25,7 @@ from studyapp.sittings.steps import (
     sitting_steps,
 )
 from studyapp.worker.instructions import instructions_for
-from studyapp.worker.pages import page
+from studyapp.worker.pages import page, say_money
 from studyapp.worker.screens import ScreenView, check_view, screen_view
 
 
@@ -41,7 +41,7 @@ def step_page(
     }
     if name == "consent":
         promise_bonus(study, attempt)
-        facts["pay"] = study.money(pay_for_finishing(attempt, study.terms))
+        facts["pay"] = say_money(study.terms, pay_for_finishing(attempt, study.terms))
         facts["consent"] = study.design.consent
     elif name == "question":
         facts |= {"view": view_at(study, attempt, step, form, errors), "counts": counts_in(form)}

@@ -22,7 +22,7 @@ from studyapp.sittings.answers import Errors, save_feedback, save_page
 from studyapp.sittings.arrivals import admit, why_nobody_can_start
 from studyapp.sittings.refusals import TurnedAway
 from studyapp.worker.errors import refuse
-from studyapp.worker.landing import landing
+from studyapp.worker.landing import is_for_landing, landing
 from studyapp.worker.pages import last_page, offer_page, page, stop_page, way_back_after_declining
 from studyapp.worker.step_pages import step_page
 from studyapp.worker.throttle import count_arrival
@@ -84,8 +84,8 @@ def start(request: HttpRequest, study: Published) -> HttpResponse:
     arrival = study.platform.arrival({name: str(value) for name, value in request.GET.items()})
     if arrival.is_preview:
         return offer_page(request, study, refusal=why_nobody_can_start(study))
-    if not arrival.worker and study.rules.recruit.open:
-        return landing(request, study)
+    if is_for_landing(request, study, arrival):
+        return landing(request, study, arrival)
     attempt = admit(study, arrival)
     if study.terms.by_invitation and attempt.ended_at:
         return refuse(request, study, refusals.used_invitation(attempt.ended_at), task_url(attempt))
