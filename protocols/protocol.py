@@ -24,6 +24,8 @@ class Protocol(Section):
     format: Literal[1] = 1
     instructions: Markdown = ""
     assign: Literal["between", "within"] = "between"
+    #: Off unless set, so that a study that was designed without it keeps its lists and its hash.
+    balance_predictions: bool = False
     #: The first is the control.
     conditions: dict[Name, Condition] = Field({}, max_length=limits.CONDITIONS)
     phases: tuple[Phase, ...] = Field(min_length=1, max_length=limits.PHASES)
@@ -44,13 +46,13 @@ class Protocol(Section):
         return {phase.name: phase for phase in self.phases}[name]
 
     def condition(self, name: str) -> Condition:
-        """The name is "" outside any block, and may be anything without [conditions]."""
+        """Look up a condition. Its name is "" outside any block, and free without [conditions]."""
         if not self.conditions:
             return OWN_METHOD
         return self.conditions[name] if name else NO_CONDITION
 
     def conditions_of(self, phase: Phase) -> tuple[str, ...]:
-        """Those that go through a phase, in the protocol's order; ("",) without [conditions]."""
+        """Name the conditions that go through a phase, in order; ("",) without [conditions]."""
         if self.in_blocks and phase.repeat and not phase.conditions:
             return self.conditions_of(self.phase(phase.repeat))
         named = tuple(name for name in self.conditions if name in phase.conditions)
@@ -65,7 +67,7 @@ class Protocol(Section):
 
     @property
     def texts_per_sitting(self) -> int:
-        """Distinct texts. Without [conditions], this and the next two are maximums."""
+        """How many distinct texts a sitting takes; without [conditions], the most that it may."""
         return sum(phase.items or 0 for phase in self.phases)
 
     @property
@@ -74,7 +76,7 @@ class Protocol(Section):
 
     @property
     def largest_bonus(self) -> int:
-        """In cents."""
+        """The most that one sitting can earn for right answers, in cents."""
         return self._most_in_a_sitting(
             {
                 phase.name: sum(self.questions[name].bonus for name in phase.asked) * phase.scored
@@ -84,7 +86,7 @@ class Protocol(Section):
 
     @property
     def methods(self) -> tuple[str, ...]:
-        """Those that the conditions name."""
+        """The methods that the conditions name."""
         return tuple(dict.fromkeys(m for c in self.conditions.values() for m in c.methods))
 
     @property
@@ -122,7 +124,10 @@ class Protocol(Section):
                     yield phase, screen, condition
 
     def stored(self) -> dict[str, Any]:
-        """Its keys but for defaults, as JSON. Ordered tables become pairs: jsonb reorders keys."""
+        """Return the keys that differ from their defaults, ready to be stored as JSON.
+
+        Ordered tables become pairs, since PostgreSQL's jsonb reorders keys.
+        """
         table = self.model_dump(mode="json", exclude_defaults=True)
         for question in table["questions"].values():
             if "options" in question:
@@ -133,7 +138,10 @@ class Protocol(Section):
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        """The rules are not checked again: a running study must outlive a stricter release."""
+        """Rebuild a protocol from what `stored` returned.
+
+        Its rules are not checked again: a running study must outlive a stricter release.
+        """
         table = dict(stored)
         if "conditions" in table:
             table["conditions"] = dict(table["conditions"])

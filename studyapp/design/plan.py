@@ -13,6 +13,7 @@ from studyapp.design.detection import power_rows, power_warnings
 from studyapp.design.draft import draft_design
 from studyapp.design.sizing import FEWEST_CLUSTERS, Size
 from studyapp.design.summary import design_rows, money_rows
+from studyapp.design.text_warnings import text_warnings
 from studyapp.explaining import check_protocol, estimate_seconds, load_explanations
 from studyapp.folder.study import Study
 from studyapp.words import aligned, count, duration
@@ -28,6 +29,7 @@ class Plan:
     size: Size
     #: Empty until `explain` has finished.
     records: Sequence[Record]
+    text_warnings: Sequence[str] = ()
 
 
 def make_plan(study: Study) -> Plan:
@@ -39,10 +41,9 @@ def make_plan(study: Study) -> Plan:
         if study.explanations.exists() and not study.file.models:
             raise
         return Plan(sizing.size_from_file(study), [])
-    if study.protocol:
-        # For its refusals, which are then the same here as at `preview` and `publish`.
-        draft_design(study)
-    return Plan(sizing.size_from_records(study, records), records)
+    # Drafting gives the same refusals and warnings here as at `preview` and `publish`.
+    of_texts = text_warnings(study, draft_design(study)) if study.protocol else []
+    return Plan(sizing.size_from_records(study, records), records, of_texts)
 
 
 def time_to_explain(study: Study) -> str:
@@ -85,6 +86,7 @@ def warnings(study: Study, plan: Plan) -> Iterator[str]:
     size, rules = plan.size, plan.size.rules
     if size.terms.has_annotations:
         yield from five_questions_warnings(study, plan)
+    yield from plan.text_warnings
     yield from power_warnings(size)
     if size.fewest_clusters < FEWEST_CLUSTERS:
         yield f"intervals are unreliable with under {FEWEST_CLUSTERS} texts or people."

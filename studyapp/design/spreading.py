@@ -1,27 +1,74 @@
 """Orders that keep a design balanced."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 
-def spread_evenly(traits: Mapping[str, Sequence[object]]) -> list[str]:
+def spread_evenly(traits: Mapping[str, Sequence[Hashable]]) -> list[str]:
     """Order texts so that any run of them has its share of each trait, the first trait exactly.
 
     Lists, phases and blocks can then simply be cut from the result.
     """
-    if not traits or not (first := next(iter(traits.values()))):
+    if not any(traits.values()):
         return list(traits)
-    alike = spread_evenly({text: own[1:] for text, own in traits.items() if own[0] == first[0]})
-    others = spread_evenly({text: own for text, own in traits.items() if own[0] != first[0]})
-    count, total = len(alike), len(traits)
-    return [
-        (alike if (place + 1) * count // total > place * count // total else others).pop()
-        for place in range(total)
-    ]
+    by_first_trait: dict[Hashable, dict[str, Sequence[Hashable]]] = defaultdict(dict)
+    for text, (first, *others) in traits.items():
+        by_first_trait[first][text] = others
+    order: list[str] = []
+    for group in reversed(by_first_trait.values()):
+        alike, count, total = spread_evenly(group), len(group), len(group) + len(order)
+        order = [
+            (alike if (place + 1) * count // total > place * count // total else order).pop()
+            for place in range(total)
+        ]
+    return order
+
+
+def spread_with_labels(
+    traits: Mapping[str, Sequence[Hashable]], labels: Mapping[str, Hashable], cuts: Iterable[int]
+) -> list[str]:
+    """Order texts as `spread_evenly` does, and give each run between `cuts` its share of labels.
+
+    Spread within each kind of text, the labels' rounding errors could add up. So texts of equal
+    traits then change places across each cut, until what lies before it has its share.
+    """
+    order = spread_evenly({text: [*own, labels[text]] for text, own in traits.items()})
+    kinds = {text: tuple(own) for text, own in traits.items()}
+    totals, before_cut = Counter(map(labels.__getitem__, order)), Counter[Hashable]()
+
+    def evening_swap(start: int, cut: int) -> tuple[int, int] | None:
+        """Find a place before the cut and one after it, whose exchange evens the labels."""
+        # In 1/len(order) of a text. The fraction rounds a tie the same way at every cut.
+        excess = {
+            label: before_cut[label] * len(order) - total * cut + rank / len(totals)
+            for rank, (label, total) in enumerate(totals.items())
+        }
+        if max(excess.values()) - min(excess.values()) <= len(order):
+            return None
+        # Of each kind of text in this run, the last whose label is most in excess.
+        by_excess = sorted(range(start, cut), key=lambda place: excess[labels[order[place]]])
+        to_give_up = {kinds[order[place]]: place for place in by_excess}
+        for later in range(cut, len(order)):
+            if (earlier := to_give_up.get(kinds[order[later]])) is None:
+                continue
+            if excess[labels[order[earlier]]] - excess[labels[order[later]]] > len(order):
+                return earlier, later
+        return None
+
+    for start, cut in pairwise([0, *cuts]):
+        before_cut.update(labels[text] for text in order[start:cut])
+        while swap := evening_swap(start, cut):
+            earlier, later = swap
+            before_cut[labels[order[earlier]]] -= 1
+            before_cut[labels[order[later]]] += 1
+            order[earlier], order[later] = order[later], order[earlier]
+    return order
 
 
 def williams_row(size: int, row: int, *, mirrored: bool) -> list[int]:
-    """One order of `size` conditions. Over all rows, each follows each other equally often.
+    """Return one order of `size` conditions. Over all rows, each follows each equally often.
 
     An odd size needs the mirrored rows too for that.
     """
@@ -31,7 +78,7 @@ def williams_row(size: int, row: int, *, mirrored: bool) -> list[int]:
 
 
 def every_pair(lists: int, conditions: int) -> Iterator[tuple[int, int]]:
-    """Each list with each condition, such that stopping anywhere leaves both as even as can be."""
+    """Pair each list with each condition, so that stopping anywhere leaves both evenly used."""
     cycle = math.lcm(lists, conditions)
     for step in range(lists * conditions):
         yield step % lists, (step + step // cycle) % conditions

@@ -43,7 +43,7 @@ class Stratum(NamedTuple):
 
 
 def common_cut(text: Text, readers: Sequence[Reader]) -> Text:
-    """The longest start of the text that every model reads whole; "" if there is none."""
+    """Return the longest start of the text that every model reads whole; "" if there is none."""
     before = None
     try:
         # A shorter text can take more tokens, so a model may have to cut again.
@@ -57,7 +57,7 @@ def common_cut(text: Text, readers: Sequence[Reader]) -> Text:
 
 
 def candidates(examples: list[Example], readers: Sequence[Reader]) -> Iterator[Candidate]:
-    """Each text once, as the models will see it, unless the file labels it in two ways."""
+    """Yield each text once, as the models will see it, unless the file labels it in two ways."""
     labels = defaultdict(set)
     for text, label in examples:
         labels[text].add(label)
@@ -73,12 +73,12 @@ class PlainDraw:
         self._pool = pool
 
     def take(self, place: int) -> Candidate | None:
-        """The next text for one of the study's places, or None when there are no more."""
+        """Return the next text for one of the study's places, or None when there are no more."""
         return next(self._pool, None)
 
 
 class StratifiedDraw:
-    """Places go to the strata in turn, so a replacement comes from the stratum that lost a text."""
+    """Draws from the strata in turn. A replacement comes from the stratum that lost a text."""
 
     def __init__(
         self,
@@ -125,7 +125,7 @@ class StratifiedDraw:
 
 
 class RightShareDraw:
-    """The first places take texts that every model gets right, and the rest ones that none does."""
+    """Draws `right_share` of the texts where every model is right, and the rest where none is."""
 
     def __init__(
         self, pool: Iterator[Candidate], predict: Predict, settings: Explain, origin: str
@@ -158,7 +158,7 @@ class RightShareDraw:
     def _shortage(self, right: bool) -> str:
         settings, found, needed = self._settings, self._found[right], self._places[right]
         who = f"{self._models[0]} gets" if len(self._models) == 1 else "every model gets"
-        lacking = ", but too many lack the words to be shown" if found >= needed else ""
+        lacking = ", but too many had to be replaced" if found >= needed else ""
         return (
             f"{self._origin}: [explain] right_share = {settings.right_share:g} of "
             f"{settings.examples} examples needs {count(needed, 'text')} that {who} "

@@ -17,7 +17,7 @@ REPEATS = 4
 
 
 def estimate_seconds(study: Study) -> float | None:
-    """The time for a whole run here, without replacements; None if a file or model is missing."""
+    """Estimate a run's time here, without replacements; None if a file or model is missing."""
     try:
         seconds = sum(
             _seconds(source, checkpoint, study.file.explain)
@@ -51,7 +51,7 @@ def _seconds(source: Source, checkpoint: classifiers.Checkpoint, settings: Expla
 
 
 def _seconds_a_character(explainer: Explainer, texts: list[Text], rough: bool) -> float:
-    """`ss` and `lime` may run in reduced precision, and so have a speed of their own."""
+    """Time the model. `rough` asks for the reduced precision that `ss` and `lime` may use."""
     # The first call compiles its kernels.
     explainer.logits(texts * REPEATS, rough=rough)
     start = perf_counter()

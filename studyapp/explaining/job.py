@@ -1,6 +1,7 @@
 """`secondguess explain`: calibrate, draw and explain, saving as it goes."""
 
 from collections.abc import Iterator
+from functools import partial
 from time import monotonic
 
 from explain import write_records
@@ -17,9 +18,10 @@ from studyapp.explaining.pool import Pool
 from studyapp.explaining.progress import progress_bar
 from studyapp.explaining.resuming import finished_texts, open_run
 from studyapp.explaining.run import Run, with_recorded_words
+from studyapp.explaining.screening import Screener
 from studyapp.explaining.skipping import apply_skips, check_skipped_ids
 from studyapp.explaining.sources import Source
-from studyapp.explaining.task import explain_text, task_for
+from studyapp.explaining.task import explain_text
 from studyapp.folder.locks import only_one
 from studyapp.folder.model_keys import Explain
 from studyapp.folder.study import Study
@@ -59,14 +61,14 @@ def _finish(study: Study, run: Run, sources: list[Source], run_all: Workers) -> 
     with progress_bar("Explaining", len(sources) * study.file.explain.examples, len(done)) as bar:
         try:
             for source in sources:
-                for kept in _fill_places(study, run, source, done, run_all):
-                    if kept:
-                        examples[source.name].append(kept)
+                for text_id in _fill_places(study, run, source, done, run_all):
+                    if text_id:
+                        examples[source.name].append(text_id)
                     if monotonic() - saved_at >= SECONDS_BETWEEN_SAVES:
                         run.save(study)
                         saved_at = monotonic()
                     bar.set_postfix_str(f"{run.replaced_count} replaced", refresh=False)
-                    bar.update(bool(kept) and (source.name, kept) not in done)
+                    bar.update(bool(text_id) and (source.name, text_id) not in done)
             run.examples = examples
         finally:
             run.save(study)
@@ -84,6 +86,7 @@ def _fill_places(
     pool = Pool(run, source, settings)
     draw = _draw(settings, source, pool)
     examples = []
+    screener = Screener(study, run, source, pool, partial(run_all, explain_text))
     replaced = run.replaced.setdefault(source.name, [])
     known = {*replaced, *(text for dataset, text in done if dataset == source.name)}
     empty = list(range(settings.examples))
@@ -93,30 +96,22 @@ def _fill_places(
             raise StudyError(
                 f"{source.test_origin}: has too few usable texts for [explain] examples = "
                 f"{settings.examples}: at most {settings.examples - len(empty) + len(drawn)}. "
-                f"Repeats count once, and {len(replaced)} lacked important or uncertain words. "
+                f"Repeats count once. {run.describe_replaced(source.name)} "
                 "Add texts or lower `examples`, then run `secondguess explain --restart`."
             )
-        tasks = [
-            task_for(study, source, pool.classifiers, e)
-            for e in drawn.values()
-            if e.id not in known
-        ]
-        results = run_all(explain_text, tasks)
+        results = screener.explain([each for each in drawn.values() if each.id not in known])
         empty = []
         for place, example in drawn.items():
-            name = example.id
-            if name in known:
-                kept = (source.name, name) in done
-            elif kept := bool(records := next(results)):
+            if example.id in known:
+                is_usable = (source.name, example.id) in done
+            elif is_usable := bool(records := next(results)):
                 write_records(study.explanations, records, append=True)
-            else:
-                replaced.append(name)
-            if kept:
+            if is_usable:
                 examples.append(example)
             else:
                 empty.append(place)
-            yield name if kept else None
-    warnings = [*_of_strata(source, draw), *_of_given_predictions(source, examples)]
+            yield example.id if is_usable else None
+    warnings = [*_strata_warnings(source, draw), *_prediction_warnings(source, examples)]
     run.warnings += [warning for warning in warnings if warning not in run.warnings]
 
 
@@ -130,7 +125,7 @@ def _draw(settings: Explain, source: Source, pool: Pool) -> Draw:
     return PlainDraw(pool.texts())
 
 
-def _of_strata(source: Source, draw: Draw) -> Iterator[str]:
+def _strata_warnings(source: Source, draw: Draw) -> Iterator[str]:
     for model, label, correct in draw.exhausted if isinstance(draw, StratifiedDraw) else []:
         yield (
             f"{source.name} has too few texts that {model} {'rightly' if correct else 'wrongly'} "
@@ -138,7 +133,7 @@ def _of_strata(source: Source, draw: Draw) -> Iterator[str]:
         )
 
 
-def _of_given_predictions(source: Source, examples: list[Candidate]) -> Iterator[str]:
+def _prediction_warnings(source: Source, examples: list[Candidate]) -> Iterator[str]:
     if source.given and (cut := sum(each.text != clean_parts(each.raw) for each in examples)):
         yield (
             f"[explain] max_tokens cut {count(cut, 'text')} of {source.name}, though the table's "

@@ -15,7 +15,7 @@ from studyapp.folder.study import Study
 
 
 def load_explanations(study: Study) -> list[Record]:
-    """Every text of each dataset under every model and method. Needs no data file or model."""
+    """Read and check the study's explanations. This needs no data file or model."""
     path = study.explanations
     if not path.exists():
         raise StudyError(f"{path} does not exist. Run `secondguess explain` first.")
@@ -25,7 +25,11 @@ def load_explanations(study: Study) -> list[Record]:
     records = with_notes_shared(read_records(path))
     if not records:
         raise StudyError(f"{path} is empty. Run `secondguess explain` first.")
-    if fault := _lacking(study, run, records) or _contradiction(records) or _gap(records):
+    if (
+        fault := _lacking_words(study, run, records)
+        or _contradiction(records)
+        or _missing_line(records)
+    ):
         raise StudyError(f"{path}: {fault}.")
     if run is not None:
         _check_examples(study, run, as_first_drawn(records))
@@ -42,7 +46,7 @@ def load_explanations(study: Study) -> list[Record]:
 
 
 def replaced_texts(study: Study) -> int | None:
-    """How many texts lacked a kind of word; None unless a finished `explain` drew the examples."""
+    """Count the texts that `explain` replaced; None unless a finished run drew the examples."""
     run = read_run(study)
     return run.replaced_count if run and run.examples else None
 
@@ -99,7 +103,7 @@ def _name(dataset: str, model: str, method: str | None, text: str) -> str:
     return f"text {text} of {dataset}, under {model} and {method or 'no method'},"
 
 
-def _lacking(study: Study, run: Run | None, records: list[Record]) -> str | None:
+def _lacking_words(study: Study, run: Run | None, records: list[Record]) -> str | None:
     needed = {method: words_needed(study, method) for method in {each.method for each in records}}
     for record in records:
         for kind in needed[record.method]:
@@ -140,7 +144,7 @@ def _contradiction(records: list[Record]) -> str | None:
     return None
 
 
-def _gap(records: list[Record]) -> str | None:
+def _missing_line(records: list[Record]) -> str | None:
     by_dataset = defaultdict(list)
     for record in records:
         by_dataset[record.dataset].append(_key(record))

@@ -13,19 +13,20 @@ from studyapp.folder.study import Study
 
 
 def words_needed(study: Study, method: str | None) -> list[str]:
-    """Which of "important" and "uncertain" words every text must have under a method."""
+    """List the kinds of word, "important" or "uncertain", that a text needs under a method."""
     if study.protocol is None:
         return list(WORD_KINDS)
     return sorted(study.protocol.words_needed(method)) if method else []
 
 
 def check_signs(study: Study) -> None:
+    """Refuse a method whose scores have no sign, if the study shows its uncertain words."""
     for method in study.file.explain.methods:
         if not REGISTRY[method].signed and "uncertain" in words_needed(study, method):
-            shower = study.file.study.protocol or "the five questions"
+            protocol = study.file.study.protocol or "the five questions"
             raise StudyError(
                 f"{study.toml}: [explain] methods: `{method}` has no sign, so it gives none of "
-                f"the uncertain words of {shower}. Leave it out, or use a protocol that shows "
+                f"the uncertain words of {protocol}. Leave it out, or use a protocol that shows "
                 "only important words or a heatmap. `diagnose` takes it as it is."
             )
 
@@ -65,7 +66,7 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
 
 
 def _check_own_methods(study: Study, records: list[Record]) -> None:
-    """Scores without a sign, such as attention's, never give uncertain words."""
+    """Refuse a researcher's own method that never gives a kind of word that a screen shows."""
     own = {record.method for record in records if record.method} - {*study.file.explain.methods}
     for method in sorted(own):
         for kind in words_needed(study, method):

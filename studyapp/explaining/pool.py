@@ -14,7 +14,7 @@ from studyapp.folder.model_keys import Explain
 
 @dataclass(frozen=True)
 class WordReader:
-    """Where no model is run there is no tokenizer, so a word counts as a token."""
+    """Cuts texts to `max_tokens` words, for a study that runs no model and has no tokenizer."""
 
     settings: Explain
 

@@ -12,17 +12,17 @@ NOTE = "in_place_of"
 
 
 def skipped_for(provenance: Mapping[str, Any]) -> list[str]:
-    """The ids that held this text's place before it, from the first drawn on."""
+    """Return the ids of the skipped texts that held this text's place, earliest first."""
     return provenance[NOTE]["text_ids"] if NOTE in provenance else []
 
 
 def skipped_texts(records: Iterable[Mapping[str, Any]]) -> set[tuple[str, str]]:
-    """The dataset and id of each."""
+    """Return the dataset and id of every skipped text whose place one of these records took."""
     return {(each["dataset"], old) for each in records for old in skipped_for(each["provenance"])}
 
 
 def in_place_of(skipped: Sequence[Record], replacement: Sequence[Record]) -> list[Record]:
-    """The replacement's lines, each with its note."""
+    """Return the replacement's lines, each with a note of the texts whose place it takes."""
     first = {record.model: record for record in as_first_drawn(skipped)}
     earlier = [*skipped_for(skipped[0].provenance), skipped[0].text_id]
     labels = {"gold_label", "predicted_label"}
@@ -44,7 +44,10 @@ def with_notes_shared(records: Sequence[Record]) -> list[Record]:
 
 
 def as_first_drawn(records: Sequence[Record]) -> list[Record]:
-    """For laying out: each replacement with the id and labels that its place was dealt by."""
+    """Give each replacement the id and labels of the text that first held its place.
+
+    Lists are dealt from the result, so that skipping one text moves no other.
+    """
 
     def first_drawn(record: Record) -> Record:
         note = record.provenance[NOTE]

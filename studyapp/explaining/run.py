@@ -1,5 +1,6 @@
 """explanations.run.json: what a run was made from, and how far it has come."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -15,6 +16,13 @@ RESTART = "`secondguess explain --restart` begins again"
 PLACES = ("train", "dev", "test", "hub", "hub_config", "text_column", "label_column", "encoding")
 # What a word was by default before ICU found them.
 BETWEEN_SPACES = r"\S+"
+Reason = Literal["lacking words", "identical sides", "empty prose"]
+#: Each reason to replace a text, worded to follow "replaced for".
+REASONS: dict[Reason, str] = {
+    "lacking words": "lacking important or uncertain words",
+    "identical sides": "looking the same on both sides of a comparison",
+    "empty prose": "having an empty explanation in prose",
+}
 
 
 class Run(BaseModel):
@@ -23,18 +31,38 @@ class Run(BaseModel):
     locations: dict[str, Any]
     contents: dict[str, str]
     hardware: dict[str, str]
-    #: Only for methods of which the protocol does not need both kinds of word.
+    #: The kinds of word that a text must have, for each method that does not need both.
     words_needed: dict[str, list[str]] = {}
     calibrations: list[Calibration] = []
-    replaced: dict[str, list[str]] = {}  # by dataset, the ids of texts that lacked a kind of word
+    replaced: dict[str, list[str]] = {}  # by dataset, the ids of texts that could not be used
+    #: By dataset and id. Earlier releases stored none, and replaced only for lacking words.
+    reasons: dict[str, dict[str, Reason]] = {}
     examples: dict[str, list[str]] | None = None  # by dataset, once the run has finished
     warnings: list[str] = []
-    #: [explain] skip, as far as explanations.jsonl follows it. `examples` stays as first drawn.
+    #: The ids of [explain] skip that have been applied. `examples` stays as first drawn.
     skip: list[str] = []
 
     @property
     def replaced_count(self) -> int:
         return sum(map(len, self.replaced.values()))
+
+    def note_replaced(self, dataset: str, text_id: str, reason: Reason) -> None:
+        self.replaced.setdefault(dataset, []).append(text_id)
+        self.reasons.setdefault(dataset, {})[text_id] = reason
+
+    def describe_replaced(self, dataset: str | None = None) -> str:
+        """Say how many texts were replaced for each reason, in one dataset or in all."""
+        counts = Counter(
+            self.reasons.get(name, {}).get(text, "lacking words")
+            for name, texts in self.replaced.items()
+            if dataset in (None, name)
+            for text in texts
+        )
+        return " ".join(
+            f"Replaced for {wording}: {counts[reason]:,}."
+            for reason, wording in REASONS.items()
+            if counts[reason] or reason == "lacking words"
+        )
 
     def save(self, study: Study) -> None:
         with replacing(study.explanations_run) as draft:
@@ -50,7 +78,7 @@ def read_run(study: Study) -> Run | None:
 
 
 def with_recorded_words(study: Study) -> Study:
-    """Explanations that were made with the former default for a word keep it."""
+    """Return the study with the former default `word_pattern`, if it was explained with that."""
     explain, path = study.file.explain, study.explanations
     if (
         explain.word_pattern
@@ -66,7 +94,7 @@ def with_recorded_words(study: Study) -> Study:
 
 
 def settings(study: Study) -> dict[str, Any]:
-    """The keys of study.toml that decide the explanations, under the names that messages use."""
+    """Return the keys of study.toml that decide the explanations, named as messages name them."""
     explain = study.file.explain
     keys = {"examples", "stratify", "max_tokens", "shown", "word_pattern", "calibration_rows"}
     found: dict[str, Any] = {"[study] seed": study.file.study.seed}
@@ -96,7 +124,7 @@ def settings(study: Study) -> dict[str, Any]:
 
 
 def locations(study: Study) -> dict[str, Any]:
-    """The keys that may change, so long as the texts and weights that they lead to do not."""
+    """Return the keys that say where texts and weights lie. They may change if those do not."""
     found: dict[str, Any] = {}
     for name, dataset in study.file.datasets.items():
         for key in PLACES:

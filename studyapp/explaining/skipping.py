@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise
+from functools import partial
+from itertools import islice, pairwise
 
 from explain import Record, read_records, write_records
 from studyapp.errors import StudyError
@@ -13,8 +14,9 @@ from studyapp.explaining.pool import Pool, WordReader
 from studyapp.explaining.replacements import in_place_of, skipped_for, with_notes_shared
 from studyapp.explaining.resuming import checked_explainer, warn_of_mixing_releases
 from studyapp.explaining.run import RESTART, Run, read_run
+from studyapp.explaining.screening import Screener
 from studyapp.explaining.sources import Source, read_sources
-from studyapp.explaining.task import explain_text, task_for
+from studyapp.explaining.task import explain_text
 from studyapp.folder.study import Study
 
 #: A dataset, and the id of one of its texts.
@@ -51,7 +53,10 @@ def _ids_in_the_tables(study: Study) -> Iterator[str]:
 
 
 def apply_skips(study: Study, run: Run, sources: list[Source], run_all: Workers) -> None:
-    """No line is thrown away, so removing an id from the list undoes its skip exactly."""
+    """Make explanations.jsonl follow [explain] skip.
+
+    No line is thrown away, so removing an id from the list undoes its skip exactly.
+    """
     skip = study.file.explain.skip
     if not (skip or run.skip or study.explanations_unused.exists()):
         return
@@ -75,7 +80,7 @@ def apply_skips(study: Study, run: Run, sources: list[Source], run_all: Workers)
 
 
 class _Places:
-    """Each place of the draw is held by the first of its texts that is not skipped."""
+    """Tells which text holds each place of the draw: the first of its texts not to be skipped."""
 
     def __init__(self, study: Study, texts: dict[TextKey, list[Record]]) -> None:
         self._study, self._texts = study, texts
@@ -100,7 +105,7 @@ class _Places:
 
 
 def _explained(study: Study) -> dict[TextKey, list[Record]]:
-    """The lines of every text, in use or not."""
+    """Read the lines of every text that was explained, whether it is in use or skipped."""
     unused = study.explanations_unused
     earlier = _by_text(read_records(unused)) if unused.exists() else {}
     return earlier | _by_text(read_records(study.explanations))
@@ -122,23 +127,28 @@ def _replacement(
     run_all: Workers,
 ) -> list[Record]:
     settings, pool = study.file.explain, Pool(run, source, study.file.explain)
-    lacking_words = run.replaced.setdefault(source.name, [])
-    passed_over = {*lacking_words, *(text for dataset, text in texts if dataset == source.name)}
+    screener = Screener(study, run, source, pool, partial(run_all, explain_text))
+    unusable = run.replaced.get(source.name, [])
+    passed_over = {*unusable, *(text for dataset, text in texts if dataset == source.name)}
 
     def new_texts() -> Iterator[Candidate]:
         return (each for each in pool.texts() if each.id not in passed_over)
 
-    if settings.right_share is not None:
-        choices = _alike(new_texts(), skipped, pool, by_label=False)
-    else:
-        searched = islice(new_texts(), SEARCHED_PER_EXAMPLE * settings.examples)
-        choices = chain(_alike(searched, skipped, pool, by_label=settings.stratify), new_texts())
-    for example in choices:
-        if lines := next(
-            run_all(explain_text, [task_for(study, source, pool.classifiers, example)])
-        ):
+    def choices() -> Iterator[Candidate]:
+        """Yield the texts that could take the place, those most like the skipped one first."""
+        searched = SEARCHED_PER_EXAMPLE * settings.examples
+        if settings.stratify or (study.protocol and study.protocol.balance_predictions):
+            yield from _alike(islice(new_texts(), searched), skipped, pool, by_label=True)
+        if settings.right_share is not None:
+            yield from _alike(new_texts(), skipped, pool, by_label=False)
+            return
+        if not settings.stratify:
+            yield from _alike(islice(new_texts(), searched), skipped, pool, by_label=False)
+        yield from new_texts()
+
+    for example in choices():
+        if lines := next(screener.explain([example])):
             return in_place_of(skipped, lines)
-        lacking_words.append(example.id)
         passed_over.add(example.id)
     raise StudyError(
         f"{source.test_origin}: has no usable text left to take the place of "
@@ -149,7 +159,10 @@ def _replacement(
 def _alike(
     choices: Iterator[Candidate], skipped: list[Record], pool: Pool, *, by_label: bool
 ) -> Iterator[Candidate]:
-    """Those that each model gets as right or wrong, which keeps the draw and the lists even."""
+    """Yield the texts on which each model is right or wrong just as it is on the skipped one.
+
+    `by_label` also asks for the same predicted labels. Such a text keeps the lists balanced.
+    """
 
     def stratum(gold: str, predicted: Iterable[str]) -> list[object]:
         return [(label == gold, label if by_label else None) for label in predicted]

@@ -81,7 +81,7 @@ def is_right(record):
         {"design": {"items_per_sitting": 3, "attention_checks": 1}},
         {"design": {"methods": "crossed", "items_per_sitting": 2}},
         {"protocol": "uncertainty"},
-        {"protocol": "comparison", "examples": 20, "methods": ["loo", "ss"], "samples": 8},
+        {"protocol": "simulation", "examples": 20, "methods": ["loo", "ss"], "samples": 8},
     ],
     ids=["split", "crossed", "no conditions", "conditions"],
 )
@@ -101,7 +101,7 @@ def test_the_replacement_takes_the_skipped_texts_place_and_nothing_else_moves(ex
 @FULL
 def test_nothing_moves_when_no_text_is_left_that_the_model_also_gets_wrong(explained_lab):
     rows = [row for n, row in enumerate(ROWS[:25]) if n % 5 or n == 0]
-    lab = explained_lab(rows, protocol="comparison", examples=20, methods=["loo", "ss"], samples=8)
+    lab = explained_lab(rows, protocol="simulation", examples=20, methods=["loo", "ss"], samples=8)
     (wrong,) = {record.text_id for record in lines(lab) if not is_right(record)}
     before = layout(lab)
     (new,) = skip(lab, wrong)
