@@ -21,7 +21,7 @@ STOPGAP = Phrase(
 
 
 def written_consent(study: Study) -> str:
-    """The researcher's own part."""
+    """Return the part of the consent text that the researcher wrote, or else a stopgap."""
     if not study.consent.exists():
         return STOPGAP
     try:
@@ -34,7 +34,7 @@ def written_consent(study: Study) -> str:
 
 
 def consent_text(study: Study) -> str:
-    """consent.md, followed by what study.toml obliges it to say."""
+    """Return consent.md, followed by what study.toml obliges it to say."""
     with speaking(language_of(study)):
         added = [*about_assistance(study.file), about_ethics(study.file.ethics)]
         return "\n\n".join(filter(None, [say(written_consent(study)), *added]))
@@ -50,7 +50,8 @@ def about_assistance(file: StudyFile) -> list[str]:
         "often you leave the tab or window. We never see or store what you copy, or where you go. "
         "The counts may keep your answers out of the analysis, but never change your pay."
     )
-    return [pledge] * file.design.asks_pledge + [count] * file.design.counts_assistance
+    paragraphs = [pledge] if file.design.asks_pledge else []
+    return [*paragraphs, count] if file.design.counts_assistance else paragraphs
 
 
 def about_ethics(ethics: Ethics) -> str:
@@ -65,7 +66,7 @@ def about_ethics(ethics: Ethics) -> str:
 
 
 def plain(text: str | None) -> str:
-    """Markdown that shows a text as it was typed."""
+    """Escape a text, so that Markdown shows it as it was typed."""
     return re.sub(r"([\\`*_\[\]<&|])", r"\\\1", " ".join((text or "").split()))
 
 
@@ -74,7 +75,7 @@ def consent_version(text: str) -> str:
 
 
 def consent_fault(text: str) -> str | None:
-    """Why the researcher's own text is not yet fit for the public."""
+    """Say why the researcher's consent text is not yet fit for the public; None if it is."""
     if text == STOPGAP:
         return "Write consent.md; `secondguess init` in a new folder gives a template."
     if BLANK in text:

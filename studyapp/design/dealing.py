@@ -1,4 +1,4 @@
-"""A protocol and explanations in; every sitting's trials out."""
+"""Deal a study's explanations into the trials of every sitting, as its protocol says."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,14 +43,14 @@ class PlannedSitting:
 
 
 def count_with_a_text(trials: Iterable[PlannedTrial]) -> int:
-    """The trials that are paid for: neither attention checks nor questionnaires."""
+    """Count the trials that are paid for: neither attention checks nor questionnaires."""
     return sum(bool(trial.records) for trial in trials)
 
 
 def lay_out(
     protocol: Protocol, records: Sequence[Record], design: Design, seed: int
 ) -> list[PlannedSitting]:
-    """Every sitting, in an order that leaves a study closed early still balanced."""
+    """Plan every sitting, in an order that leaves a study closed early still balanced."""
     # Skipping one text must move no other.
     catalogue = Catalogue(as_first_drawn(records))
     dealer = Dealer(protocol, catalogue, design, random.Random(seed))
@@ -113,7 +113,10 @@ class Dealer:
     def block_trials(
         self, texts: dict[str, list[Text]], names: list[str], turn: int, list_number: int
     ) -> Iterator[PlannedTrial]:
-        """`turn` counts a list's sittings. A repeated text keeps its condition."""
+        """Yield one sitting's trials within people, in a block for each condition.
+
+        `turn` counts a list's sittings. A repeated text keeps its condition.
+        """
         met_by = self.protocol.conditions_of
         for index, phase in enumerate(self.phases):
             if not phase.has_text:
@@ -162,6 +165,7 @@ class Dealer:
         return self.rng.sample(entries, len(entries))
 
     def require_fit(self) -> None:
+        """Refuse explanations that lack the methods, models or texts that the protocol needs."""
         records = self.catalogue.records
         try:
             check_study(
@@ -178,7 +182,7 @@ class Dealer:
 def _blocks(
     texts: list[Text], conditions: list[str], turn: int, list_number: int
 ) -> dict[str, list[Text]]:
-    """Each condition's texts, in the order that one sitting meets the conditions."""
+    """Map each condition to its texts, in the order that one sitting meets the conditions."""
     count = len(conditions)
     size, cycle = len(texts) // count, turn // count
     # The order gains a step on the texts with each cycle, or some texts would always come first.

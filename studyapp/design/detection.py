@@ -37,13 +37,14 @@ def power_rows(size: Size) -> list[tuple[str, str]]:
 
 
 def detection_lines(size: Size) -> list[str]:
-    """Each difference that the design detects, then with what power. Empty without comparisons."""
+    """List each difference that the design detects, then its power, if it compares any."""
     if size.forecast.comparison is None:
         return []
     lines = list(five_questions_lines(size) if size.is_five_questions else protocol_lines(size))
-    start = f", from {size.forecast.baseline:.0%}" * (not size.forecast.is_standardised)
-    start = "" if size.forecast.comparison.measure == "preference" else start
-    return [*lines, f"with 80% power at the 5% level{start}{' accuracy' * size.is_five_questions}"]
+    power = "with 80% power at the 5% level"
+    if not size.forecast.is_standardised and size.forecast.comparison.measure != "preference":
+        power += f", from {size.forecast.baseline:.0%}"
+    return [*lines, f"{power} accuracy" if size.is_five_questions else power]
 
 
 def correction(size: Size) -> str:
@@ -69,7 +70,7 @@ def protocol_lines(size: Size) -> Iterator[str]:
 
 
 def texts_or_people(size: Size) -> list[tuple[str, str]]:
-    """Either doubles the number of sittings, and so the cost."""
+    """Compare what twice the texts and twice the people would detect. Either doubles the cost."""
     texts, people = (
         size.with_twice_the_texts().detectable(),
         size.with_twice_the_raters().detectable(),
@@ -114,17 +115,17 @@ def advice(size: Size, effect: float) -> str:
     if best is None:
         return f"No design of up to {sizing.MOST_EXAMPLES:,} examples detects {wanted}."
     choices = [(f"The cheapest design that detects {wanted}", best)]
-    if best.rules.design.raters != own and (kept := sizing.cheapest(size, effect, [own])):
+    if best.rules.design.raters != own and (same_raters := sizing.cheapest(size, effect, [own])):
         alone = best.rules.design.raters == 1 and size.measures_agreement
         why = ", so that agreement can be measured" if alone else ""
-        choices.append((f"The cheapest with your {count(own, 'rater')}{why}", kept))
+        choices.append((f"The cheapest with your {count(own, 'rater')}{why}", same_raters))
     return "\n\n".join(f"{heading}:\n{settings(choice)}" for heading, choice in choices)
 
 
 def settings(size: Size) -> str:
     design, terms = size.rules.design, size.terms
     layout = "" if terms.protocol.conditions else f', methods = "{design.methods}"'
-    work = f"{size.items * design.raters:,} annotations in " * terms.has_annotations
+    work = f"{size.items * design.raters:,} annotations in " if terms.has_annotations else ""
     return (
         f"  [explain] examples = {size.grids[0].texts}\n"
         f"  [design] raters = {design.raters}{layout}\n"

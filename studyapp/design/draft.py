@@ -31,7 +31,7 @@ class Draft:
 
     @cached_property
     def list_numbers(self) -> dict[int, int]:
-        """From the index of each record that the study uses, to its list."""
+        """Map the index of each record that the study uses to the number of its list."""
         lists = {
             index: sitting.list_number
             for sitting in self.sittings
@@ -85,8 +85,11 @@ def draft_design(study: Study) -> Draft:
 
 
 def items_hash(records: Iterable[Mapping[str, Any]], protocol: Protocol) -> str:
-    """A field that format 1 did not freeze counts only where it is used, so its hashes hold."""
-    newer = ["scores"] * protocol.uses_scores + ["parts", "target"]
+    """Hash what people see of the items, and their answer keys.
+
+    A field that format 1 did not freeze counts only where it is used, so its hashes hold.
+    """
+    newer = ["scores", "parts", "target"] if protocol.uses_scores else ["parts", "target"]
     columns = protocol.columns
 
     def frozen(record: Mapping[str, Any]) -> list[Any]:

@@ -93,7 +93,7 @@ def changed_rules(frozen: Rules, now: Rules) -> list[str]:
 
 
 def changed_skips(skip: list[str]) -> list[str]:
-    """Where [explain] skip disagrees with the frozen items."""
+    """Describe each id that [explain] skip has gained or lost since the items were frozen."""
     shown = Item.objects.filter(text_id__in=skip).values_list("text_id", flat=True)
     replacements = Item.objects.filter(record__provenance__has_key=NOTE)
     dropped = {text for _, text in skipped_texts(replacements.values_list("record", flat=True))}
@@ -104,6 +104,7 @@ def changed_skips(skip: list[str]) -> list[str]:
 
 
 def changes(frozen: Rules, draft: Draft) -> list[str]:
+    """Describe how the study's files now differ from the design that was published."""
     if changed := changed_rules(frozen, draft.terms.rules):
         return changed
     stored = Item.objects.values_list("record", flat=True).iterator()

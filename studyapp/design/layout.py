@@ -1,4 +1,4 @@
-"""Explanations to lists of items, and lists to sittings."""
+"""Deal items into lists and order each sitting, where the protocol has no [conditions]."""
 
 import math
 import random

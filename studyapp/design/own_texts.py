@@ -35,7 +35,7 @@ def protocol_texts(protocol: Protocol) -> Iterator[str]:
 
 
 def own_texts(terms: Terms, records: Iterable[Record]) -> list[str]:
-    """All but the consent text, and the texts to be classified."""
+    """List the study's own texts for participants, but for the consent text and the examples."""
     rules = terms.rules
     texts = [rules.study.title, terms.description, *rules.content_warnings.values()]
     texts += protocol_texts(terms.protocol)
@@ -86,4 +86,4 @@ def is_latin(text: str) -> bool:
 
 
 def quoted(texts: Iterable[str]) -> str:
-    return some([f"“{text[:40]}{'…' * (len(text) > 40)}”" for text in texts])
+    return some([f"“{text[:40]}…”" if len(text) > 40 else f"“{text}”" for text in texts])

@@ -27,7 +27,7 @@ class Design(BaseModel):
     hash: str
     items_hash: str
     hypothesis: str | None
-    #: By the name under which a change is reported.
+    #: Each frozen setting, under the name that a message about its change uses.
     values: dict[str, Any]
 
     @classmethod
@@ -44,7 +44,7 @@ class Design(BaseModel):
     def published(
         cls, study: Published, records: Iterable[Mapping[str, Any]], hypothesis: str | None
     ) -> Self:
-        """The hypothesis is not frozen, so it is the one that study.toml has now."""
+        """Describe a published study. Its hypothesis is not frozen, so pass study.toml's."""
         return cls(
             hash=study.design.hash,
             items_hash=items_hash(records, study.protocol),
@@ -91,7 +91,7 @@ def public_values(rules: Rules) -> dict[str, Any]:
 
 
 def read_registrations(folder: Path) -> list[Registration]:
-    """Oldest first."""
+    """Read every version of the preregistration, oldest first."""
     fix = "is not as `preregister` wrote it. Put the study's own back, from a backup if need be."
     record = read_numbered(folder / RECORD, Record.model_validate, FORMAT, fix)
     return record.versions if record else []
@@ -103,7 +103,7 @@ def write_registrations(folder: Path, versions: list[Registration]) -> None:
 
 
 def binding(versions: Sequence[Registration]) -> Registration:
-    """The last one written before any answer: a later one must not hide a departure."""
+    """Return the last version from before any answer: a later one must not hide a departure."""
     answered = next((n for n, version in enumerate(versions) if version.people), len(versions))
     return versions[max(answered - 1, 0)]
 

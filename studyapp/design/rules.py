@@ -12,7 +12,7 @@ from studyapp.folder.study import About, Study, StudyFile
 from studyapp.languages import Language, corrections, language_named, own_translations
 
 Key = tuple[str, str]
-#: Added since format 1, whose hashes hold only if these count for nothing until they are set.
+#: Keys added since format 1. They enter the hash only when set, so that its hashes hold.
 NEWER_KEYS = {
     ("pay", "per_sitting"),
     ("study", "language"),
@@ -58,31 +58,34 @@ class Rules(Section):
         return language_named(self.study.language, self.translations)
 
     def say(self, text: str, **values: object) -> str:
-        """A text, such as a prompt, as participants read it."""
+        """Translate a text, such as a prompt, into the participants' language."""
         return self.language.say(text, **values)
 
     def protocol(self, *, practice: bool = False) -> Protocol:
-        """`practice` concerns only the built-in five questions."""
+        """Return the study's protocol. `practice` adds an example to the five questions."""
         if self.protocol_file:
             return read_stored(self.protocol_file)
         return built_in(self.wording, self.analysis, self.design.items_per_sitting, practice)
 
     def adjustable(self) -> set[Key]:
-        """Keys that alter nothing that people are asked, and that no platform has a copy of."""
+        """Return the keys that may change after `publish`.
+
+        They alter nothing that people are asked, and no platform has a copy of them.
+        """
         keys = {("pay", "budget"), ("pay", "bonus"), ("recruit", "arrivals_per_minute")}
         if not platform_for(self.recruit).pays:
             keys |= {("recruit", "url"), ("recruit", "return_url")}
         return keys
 
     def adjusted(self, file: StudyFile, *, except_bonus: bool = False) -> Self:
-        """These rules, with the adjustable keys as study.toml now has them."""
+        """Return these rules, with the adjustable keys as study.toml now has them."""
         values = self.model_dump(mode="json")
         for table, key in self.adjustable() - ({("pay", "bonus")} if except_bonus else set()):
             values[table][key] = getattr(file, table).model_dump(mode="json")[key]
         return self.model_validate(values)
 
     def frozen_values(self) -> dict[str, Any]:
-        """By the name under which a change is reported."""
+        """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
         not_tables = {"content_warnings", "protocol_file", "translations"}
         tables = self.model_dump(mode="json", exclude=not_tables)

@@ -26,7 +26,7 @@ ITEMS_PER_OPEN_WORKER = 10
 
 @dataclass(frozen=True)
 class Grid:
-    """One dataset's explanations."""
+    """How many texts, models and methods one dataset's explanations cover."""
 
     texts: int
     models: int
@@ -66,7 +66,7 @@ class Size:
 
     @property
     def fewest_people(self) -> int:
-        """Since nobody sees a text twice, or does more sittings than allowed."""
+        """Count the people needed, since none sees a text twice or exceeds their sittings."""
         rows = 1 if self.terms.protocol.conditions else max(map(self.rows, self.grids))
         per_text = rows * self.terms.sittings_per_list
         limit = self.terms.sittings_per_person
@@ -97,7 +97,7 @@ class Size:
 
     @property
     def is_five_questions(self) -> bool:
-        """Their own closed form also knows of open work, where a few people do much of it."""
+        """Whether to use the five questions' own power formula, which allows for busy workers."""
         primary = self.terms.protocol.analysis.primary
         return self.terms.has_annotations and primary is not None and primary.measure == "accuracy"
 
@@ -109,7 +109,7 @@ class Size:
 
     @property
     def fewest_clusters(self) -> float:
-        """Between people, only one condition's people are behind each side."""
+        """Count the texts or the people behind one side of a comparison, whichever are fewer."""
         compares = self.terms.protocol.conditions and self.forecast.comparison
         return self.forecast.fewest if compares else min(self.texts, self.likely_people)
 
@@ -122,7 +122,10 @@ class Size:
         return family_size(len(self.methods), control="random" in self.methods, crossed=crossed)
 
     def detectable(self) -> float:
-        """In the primary comparison; where there is none, in the first, after the correction."""
+        """Return the smallest difference that the primary comparison detects.
+
+        Where none is primary, it is that of the first comparison, after Holm's correction.
+        """
         primary = self.terms.protocol.analysis.primary
         if not (primary and self.is_five_questions):
             return self.forecast.detectable(alpha=ALPHA if primary else ALPHA / max(self.family, 1))
@@ -182,7 +185,7 @@ def size_from_records(study: Study, records: Sequence[Record]) -> Size:
 
 
 def cheapest(size: Size, effect: float, raters: Sequence[int]) -> Size | None:
-    """The least costly choice of examples, raters and layout that detects `effect`."""
+    """Find the least costly choice of examples, raters and layout that detects `effect`."""
     protocol = size.terms.protocol
     # With [conditions], each dataset's examples must fill whole lists.
     step = protocol.texts_per_sitting if protocol.conditions else 1
