@@ -107,7 +107,7 @@ def _evening_swaps(
     protocol: Protocol, lists: list[list[Record]], catalogue: Catalogue
 ) -> dict[tuple[str, str], str]:
     """Map each dataset and text id to the text that takes its place, so that lists are balanced."""
-    swaps = {}
+    swaps: dict[tuple[str, str], str] = {}
     for dataset, models in catalogue.models.items():
         # Lists that differ only in their methods and models hold the same texts.
         distinct_lists = dict.fromkeys(
