@@ -71,7 +71,7 @@ class StudyFacts:
     finished: Mapping[str, int] = field(default_factory=dict)
     """People by condition. These two count those who left before their first answer."""
     replaced_texts: int | None = None
-    """Texts redrawn because a method found no important or no uncertain word in them."""
+    """Texts redrawn for lacking a kind of word, for identical sides, or for empty prose."""
     skipped_texts: int = 0
     """Texts that the researcher dropped before launch, each replaced by another."""
     item_measures: Sequence[Mapping[str, Any]] = ()

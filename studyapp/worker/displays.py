@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from protocols.score_marks import bar_lengths, heatmap_strengths
 from studyapp.languages import say
 from studyapp.words import as_heading
 
@@ -15,9 +16,6 @@ PART_NAME = "part-name"
 LONG_CHARACTERS = 350
 CONTEXT_WORDS = 2
 EXCERPTS_OF_A_HEATMAP = 5
-BARS = 10
-#: The least share of the largest score that earns each of a heatmap's three strengths.
-STRENGTHS = (0.1, 0.35, 0.65)
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,8 @@ def highlighted(record: Mapping[str, Any], kinds: Collection[str]) -> Passage:
 
 def heatmap(record: Mapping[str, Any]) -> Passage:
     marks = {
-        word: f"{'important' if share > 0 else 'uncertain'} strength-{strength}"
-        for word, share in _strongest_first(record)
-        if (strength := sum(abs(share) >= least for least in STRENGTHS))
+        word: f"{'important' if strength > 0 else 'uncertain'} strength-{abs(strength)}"
+        for word, strength in heatmap_strengths(record["scores"]).items()
     }
     return _passage(record, marks, list(marks)[:EXCERPTS_OF_A_HEATMAP])
 
@@ -60,21 +57,14 @@ def listed(record: Mapping[str, Any], kinds: Collection[str]) -> list[Piece]:
 
 def bars(record: Mapping[str, Any]) -> list[Bar]:
     return [
-        Bar(word_at(record, word), share > 0, max(round(abs(share) * 100), 1))
-        for word, share in _strongest_first(record)[:BARS]
+        Bar(word_at(record, word), length > 0, abs(length))
+        for word, length in bar_lengths(record["scores"]).items()
     ]
 
 
 def word_at(record: Mapping[str, Any], index: int) -> str:
     start, end = record["spans"][index]
     return record["text"][start:end]
-
-
-def _strongest_first(record: Mapping[str, Any]) -> list[tuple[int, float]]:
-    """Each word that scores, with its score as a share of the largest."""
-    largest = max(map(abs, record["scores"]))
-    shares = [(word, score / largest) for word, score in enumerate(record["scores"]) if score]
-    return sorted(shares, key=lambda pair: -abs(pair[1]))
 
 
 def _passage(

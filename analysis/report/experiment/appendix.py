@@ -41,7 +41,16 @@ def section(results: Results, study: StudyFacts) -> Section:
     seconds = results.rows["seconds"].dropna()
     times = {"Median time to answer": f"{seconds.median():.1f} seconds"} if len(seconds) else {}
     shown = list(experiment(results.protocol, study))
-    return checklist(results.everything, study, shown, times, STATISTICS)
+    reasons = list(reasons_to_replace(results.protocol))
+    return checklist(results.everything, study, shown, times, STATISTICS, reasons)
+
+
+def reasons_to_replace(protocol: Protocol) -> Iterator[str]:
+    """Yield why else `explain` may have replaced a text, besides its lacking a kind of word."""
+    if any(question.type == "side" for question in protocol.questions.values()):
+        yield "because both sides of the comparison looked the same"
+    if any(condition.prose_column for condition in protocol.conditions.values()):
+        yield "because the explanation in prose was empty"
 
 
 def experiment(protocol: Protocol, study: StudyFacts) -> Iterator[Block]:

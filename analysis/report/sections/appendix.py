@@ -46,6 +46,7 @@ def checklist(
     shown: Sequence[Block],
     times: Mapping[str, str | None],
     statistics: Sequence[str],
+    other_reasons_to_replace: Sequence[str] = (),
 ) -> Section:
     platforms = set(rows.get("platform", pd.Series()).dropna().astype(str)) - {""}
     recruitment = {
@@ -62,7 +63,8 @@ def checklist(
     rules = {"Exclusion rules": " ".join(study.exclusion_rules) or None}
     if study.replaced_texts is not None:
         replaced = counted(study.replaced_texts, "text")
-        rules["Replaced"] = f"{replaced}, for lack of an important or an uncertain word"
+        reasons = ["for lack of an important or an uncertain word", *other_reasons_to_replace]
+        rules["Replaced"] = f"{replaced}, {', or '.join(reasons)}"
     if study.skipped_texts:
         skipped = counted(study.skipped_texts, "text")
         rules["Skipped"] = f"{skipped}, dropped by the researchers before launch and replaced"

@@ -41,8 +41,7 @@ class Command(StudyCommand):
             self.stderr.write(f"Warning: {warning}.")
         texts = sum(map(len, (run.examples or {}).values()))
         self.stdout.write(
-            f"{self.study.explanations} holds {texts:,} texts. Replaced for lacking important or "
-            f"uncertain words: {run.replaced_count:,}."
+            f"{self.study.explanations} holds {texts:,} texts. {run.describe_replaced()}"
         )
         records = load_explanations(self.study) if run.skip else []
         for record in {each.text_id: each for each in records}.values():

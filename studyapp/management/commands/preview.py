@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from studyapp.design.consent import consent_text
 from studyapp.design.draft import draft_design
 from studyapp.design.own_texts import translation_warnings
+from studyapp.design.text_warnings import text_warnings
 from studyapp.management.base import StudyCommand
 from studyapp.words import count
 from studyapp.worker.preview import preview_page
@@ -17,7 +18,7 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         draft = draft_design(self.study)
-        for warning in translation_warnings(self.study, draft):
+        for warning in translation_warnings(self.study, draft) + text_warnings(self.study, draft):
             self.warn(warning)
         path = options["out"] or self.study.folder / "preview.html"
         path.write_text(preview_page(draft, consent_text(self.study)), "utf-8")

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 from studyapp.design.own_texts import translation_warnings
 from studyapp.design.platforms import platform_for
 from studyapp.design.registration import changes_since_preregistration
+from studyapp.design.text_warnings import text_warnings
 from studyapp.errors import StudyError
 from studyapp.folder.own_sheets import set_aside
 from studyapp.management.base import StudyCommand
@@ -38,6 +39,8 @@ class Command(StudyCommand):
             for change in changes_since_preregistration(self.study.folder, launch.draft):
                 self.warn(f"since the preregistration, {change}. The report will list that.")
             for warning in translation_warnings(self.study, launch.draft):
+                self.warn(warning)
+            for warning in text_warnings(self.study, launch.draft):
                 self.warn(warning)
             check_money(launch)
             to_do = still_to_do(launch)
