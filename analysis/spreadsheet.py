@@ -10,10 +10,12 @@ import pandas as pd
 
 # Text that already looks escaped gains one more apostrophe, so that the inverse is exact.
 FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+# A spreadsheet runs nothing here. With a leading zero it is an id, which would lose that zero.
+NEGATIVE_NUMBER = re.compile(r"-(?!0\d)(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 def write_csv(table: pd.DataFrame, path_or_buffer: str | PathLike[str] | IO[str]) -> None:
-    """Write UTF-8 CSV, with an apostrophe before any text that starts like a formula."""
+    """Write UTF-8 CSV. Text that starts like a formula, and is no number, gains an apostrophe."""
     # With any other line ending, Python leaves a carriage return inside a cell unquoted.
     map_text(table, escaped).to_csv(path_or_buffer, index=False, lineterminator="\r\n")
 
@@ -30,7 +32,9 @@ def restore_text(table: pd.DataFrame) -> pd.DataFrame:
 def escaped(cell: object) -> object:
     if isinstance(cell, bool | np.bool_):
         return str(cell).lower()
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+    if isinstance(cell, str) and FORMULA.match(cell) and not NEGATIVE_NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
 
 
 def unescaped(cell: object) -> object:
