@@ -10,6 +10,7 @@ USUAL_NAMES = {
     "text": ("review", "sentence", "comment_text", "comment", "tweet", "content"),
     "label": ("labels", "sentiment", "class", "target", "category"),
 }
+MOST_WORDS_IN_A_NAME = 3
 WITHOUT_HEADER = (
     "set `header = false` in study.toml, or give --no-header to `peek`; columns then go by "
     "number, from 1"
@@ -43,26 +44,34 @@ def columns_of_table(path: str, table: pd.DataFrame, dataset: Dataset) -> tuple[
         raise StudyError(f"{path}: {NO_LABELS}")
     if not dataset.header:
         return _numbered(path, table, dataset)
+    columns = list(table.columns)
     try:
-        texts, label = text_and_label(path, list(table.columns), dataset)
+        texts, label = text_and_label(path, columns, dataset)
     except StudyError:
-        usual = {"text", "label", *USUAL_NAMES["text"], *USUAL_NAMES["label"]}
-        if not usual & set(table.columns):
-            _refuse_data_as_header(path, table, list(table.columns))
+        _refuse_data_as_header(path, table, columns, columns)
         raise
-    if label not in ("label", *USUAL_NAMES["label"]):
-        _refuse_data_as_header(path, table, [label])
+    _refuse_data_as_header(path, table, texts, [label])
     return texts, label
 
 
-def _refuse_data_as_header(path: str, table: pd.DataFrame, columns: list[str]) -> None:
-    """A name that is also one of its column's values is a label. pandas' own 0, 1, ... are not."""
-    if all(name.isdigit() or name.startswith("column ") for name in table.columns):
+def _refuse_data_as_header(
+    path: str, table: pd.DataFrame, texts: list[str], labels: list[str]
+) -> None:
+    """Refuse a first row that is a text with its label, given the columns that could hold each.
+
+    A label's name among its own values is not enough: a column `spam` can hold `spam` and `ham`.
+    It must also be a number, or stand beside a sentence. pandas' own names 0, 1, ... are no data.
+    """
+    usual = {"text", "label", *USUAL_NAMES["text"], *USUAL_NAMES["label"]}
+    are_positions = all(name.isdigit() or name.startswith("column ") for name in table.columns)
+    if are_positions or usual & set(table.columns):
         return
-    for name in columns:
+    has_sentence = any(len(name.split()) > MOST_WORDS_IN_A_NAME for name in texts)
+    for name in labels:
         values = set(map(label_key, table[name].drop_duplicates().head(1000)))
         are_numbers = all(each.lstrip("-").isdigit() for each in (label_key(name), *values))
-        if label_key(name) in values or (are_numbers and len(columns) > 1):
+        is_a_value = label_key(name) in values
+        if (is_a_value and has_sentence) or (are_numbers and (is_a_value or len(labels) > 1)):
             raise StudyError(
                 f"{path}: has no header: its first row ({_listed(list(table.columns))}) is a "
                 f"text with its label. To read it, {WITHOUT_HEADER}."

@@ -113,3 +113,19 @@ def test_a_pair_needs_both_its_parts(tmp_path):
 def test_a_comma_in_every_text_is_not_taken_for_the_separator(tmp_path, separator):
     data = f"warm, fine{separator}1\n \nslow, dull{separator}0\n"
     assert read(tmp_path, data, header=False) == [["warm, fine", "1"], ["slow, dull", "0"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"), [("text", {}), ("Email text", {"text_column": "email text"})]
+)
+def test_a_label_column_may_be_named_after_one_of_its_labels(tmp_path, name, keys):
+    data = f"{name},spam\nwin a prize now,spam\nsee you at noon,ham\n"
+    found = read(tmp_path, data, label_column="spam", **keys)
+    assert found == [["win a prize now", "spam"], ["see you at noon", "ham"]]
+    with pytest.raises(StudyError, match=r"has no column.*Name the right one"):
+        read(tmp_path, data)
+
+
+def test_a_sentence_beside_a_label_is_still_no_header(tmp_path):
+    with pytest.raises(StudyError, match="has no header"):
+        read(tmp_path, "spam\twin a prize now\nham\tsee you at noon\nspam\tcall us\n")
