@@ -16,6 +16,7 @@ from studyapp.folder.tables.delimited import delimited_rows
 from studyapp.folder.tables.header import find_header
 from studyapp.folder.tables.limits import OneColumn, Row, TableError
 from studyapp.folder.tables.qualtrics import without_qualtrics_headers
+from studyapp.folder.tables.statistical import SPSS, STATA, spss_rows, stata_rows
 from studyapp.folder.tables.structured import arrow_rows, json_rows, parquet_rows, workbook_rows
 from studyapp.folder.tables.unpacking import contents
 
@@ -28,7 +29,7 @@ def read_table(
     prose: Collection[str] = (),
     header: bool = True,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, JSON, Parquet, Arrow or xlsx, compressed or not, indexed by line number.
+    """Read CSV, TSV, JSON, Parquet, Arrow, xlsx, sav or dta, compressed or not, indexed by line.
 
     Every cell is a string without surrounding space; an empty one is "". The names in `expect`
     find the header, and a column that matches one but for case or spacing takes its spelling.
@@ -58,6 +59,10 @@ def _rows(
         return parquet_rows(BytesIO(data)), []
     if data.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
         return arrow_rows(data), []
+    if re.match(SPSS, data):
+        return spss_rows(data), []
+    if re.match(STATA, data):
+        return stata_rows(data, encoding), []
     text = _decode(data, encoding)
     # JSON below a comment is still JSON, and must be refused as such.
     start = re.sub(r"(?m)^(#|//|```).*|\s", "", text[:10_000])
