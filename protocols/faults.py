@@ -8,6 +8,7 @@ from tomllib import TOMLDecodeError
 
 from pydantic_core import ErrorDetails
 
+from protocols import limits
 from protocols.section import Section
 
 SYNTAX_FIXES = {
@@ -29,19 +30,30 @@ def syntax(error: TOMLDecodeError, text: str) -> str:
     place = re.search(r"at line (\d+)", str(error))
     if place is None:
         return f"{error}. Close every quote and bracket."
+    # tomllib quotes a repeated key in full, however long it is.
+    cause = re.sub(r"(?s)^(.{200}).+( \(at line )", r"\1 ...\2", str(error))
     line = text.split("\n")[int(place[1]) - 1].strip()[:200]
     if re.search("overwrite|twice|Duplicate", str(error)):
         fix = "Give each key and each [table] once."
     else:
         fixes = (fix for pattern, fix in SYNTAX_FIXES.items() if re.search(pattern, line))
         fix = next(fixes, 'Write key = value, with text in "quotes".')
-    return f"{error}: `{line}`. {fix}"
+    return f"{cause}: `{line}`. {fix}"
+
+
+def too_much_markdown(text: str) -> str | None:
+    """Say which limit a text is over, if it would be slow to show on a page."""
+    if text.count("[") > limits.MARKDOWN_BRACKETS:
+        return f"has `[` over {limits.MARKDOWN_BRACKETS:,} times, which is the limit. Remove some."
+    if len(text) > limits.MARKDOWN_CHARACTERS:
+        return f"is over the limit of {limits.MARKDOWN_CHARACTERS:,} characters. Shorten it."
+    return None
 
 
 def described(fault: ErrorDetails, tables: Mapping[str, type[Section]]) -> str:
     """One of pydantic's faults, without its place. `tables` holds each heading's keys."""
     if fault["type"] == "unknown_key":
-        key = fault["ctx"]["key"]
+        key = fault["ctx"]["key"][:80]
         homes = [name for name, table in tables.items() if key.lower() in table.model_fields]
         if homes:
             return f"unknown key `{key}`; it belongs under {' or '.join(homes)}"

@@ -1,5 +1,15 @@
-"""The most that a protocol may hold."""
+"""The most that a protocol, or any other TOML file, may hold."""
 
+TOML_BYTES = 1_000_000
+TOML_DEPTH = 10
+TOML_KEY_PARTS = 10
+TOML_DIGITS = 100
+#: Of one text in a TOML file, and of consent.md. Each "[" may begin a link, whose end the
+#: Markdown parser searches for, and whose address it may write out again.
+MARKDOWN_CHARACTERS = 100_000
+MARKDOWN_BRACKETS = 1000
+
+#: The rest are a protocol's.
 FILE_BYTES = 200_000
 CONDITIONS = 12
 PHASES = 20

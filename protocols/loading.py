@@ -21,6 +21,7 @@ from protocols.parts import Condition, Phase, Screen
 from protocols.protocol import Protocol
 from protocols.question import Question
 from protocols.section import Section
+from protocols.toml_files import TomlError, read_toml
 
 BUILTIN = ("uncertainty", "simulation", "decision", "comparison", "rationales")
 TABLES: dict[str, type[Section]] = {
@@ -35,8 +36,10 @@ TABLES: dict[str, type[Section]] = {
 
 def load_protocol(path: str | PathLike[str]) -> Protocol:
     """Read and check a protocol file, naming the place and the fix of its first fault."""
-    with in_file(path):
-        table = _read_toml(Path(path))
+    try:
+        table = read_toml(path, limits.FILE_BYTES)
+    except TomlError as error:
+        raise ProtocolError(f"{path}: {error}") from None
     return protocol_from(table, source=str(path))
 
 
@@ -61,25 +64,6 @@ def builtin_text(name: str) -> str:
 @cache
 def builtin(name: str) -> Protocol:
     return protocol_from(tomllib.loads(builtin_text(name)), source=f"{name}.toml")
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise ProtocolError(
-                f"is over the limit of {limits.FILE_BYTES // 1000} KB. "
-                "Texts belong in the dataset's table."
-            )
-        text = path.read_text("utf-8-sig")
-        return tomllib.loads(text)
-    except OSError as error:
-        raise ProtocolError(f"cannot be read ({error.strerror}). Check the path.") from None
-    except UnicodeDecodeError:
-        raise ProtocolError("is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise ProtocolError(faults.syntax(error, text)) from None
-    except RecursionError:
-        raise ProtocolError("brackets are nested too deeply; no key takes over 4.") from None
 
 
 def _invalid(fault: ErrorDetails, table: Mapping[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """The kinds of value that a protocol's keys take."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -68,7 +69,7 @@ def _cents(amount: Any) -> int:
 
 
 def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
-    if repeated := [value for value in values if values.count(value) > 1]:
+    if repeated := [value for value, times in Counter(values).items() if times > 1]:
         raise ValueError(f"`{repeated[0]}` is listed twice; keep one")
     return values
 

@@ -1,6 +1,5 @@
 """A study's folder, and reading its study.toml."""
 
-import tomllib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +11,11 @@ from pydantic import Field, ValidationError, model_validator
 
 from protocols import Protocol, ProtocolError, load_protocol
 from protocols.section import Section
+from protocols.toml_files import TomlError, read_toml
 from studyapp.errors import StudyError
 from studyapp.folder import faults, model_keys, people_keys
 from studyapp.folder.spelling import model_folder_name
 
-MAX_BYTES = 1_000_000
 #: What adjusts the five questions, and what takes its place in a protocol file.
 FIVE_QUESTIONS_ONLY = {
     ("wording", None): "`instructions`, and each question's `prompt`",
@@ -206,16 +205,9 @@ def load_study(folder: str | PathLike[str]) -> Study:
             f"{path} does not exist. Run this in a study's folder, give the folder with "
             "--study DIR, or start one with `secondguess init DIR`."
         )
-    if path.stat().st_size > MAX_BYTES:
-        raise StudyError(f"{path} is over the limit of 1 MB. Texts belong in files of their own.")
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        return Study(path.parent, StudyFile.model_validate(tomllib.loads(text)))
-    except UnicodeDecodeError:
-        raise StudyError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise StudyError(f"{path}: {faults.syntax(error, text)}") from None
-    except RecursionError:
-        raise StudyError(f"{path}: brackets are nested too deeply; no key takes over 4.") from None
+        return Study(path.parent, StudyFile.model_validate(read_toml(path)))
+    except TomlError as error:
+        raise StudyError(f"{path}: {error}") from None
     except ValidationError as error:
         raise StudyError(f"{path}: {faults.invalid(error, StudyFile)}") from None
