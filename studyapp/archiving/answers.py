@@ -15,6 +15,7 @@ from explain import text_id
 from protocols import Protocol
 from studyapp.archiving.codebook import COLUMNS
 from studyapp.archiving.withholding import Withholder
+from studyapp.archiving.write_ins import refuse_write_ins
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
@@ -22,6 +23,7 @@ from studyapp.models import Answer
 from studyapp.results.answer_files import AnswerFile
 from studyapp.results.export import export, files_for
 from studyapp.results.report import study_answers
+from studyapp.results.rows import FIVE
 
 ANSWERS, ANNOTATIONS = "answers.csv", "annotations.csv"
 NAMES = ["dataset", "model", "method", "condition", "side_a"]
@@ -60,7 +62,9 @@ def answer_files(study: Study, published: Published | None) -> list[AnswerFile]:
 def known_columns(file: AnswerFile) -> pd.DataFrame:
     """A column that the codebook does not explain could hold anything."""
     table = standard_headers(restore_text(file.table), [], list(COLUMNS))
-    return table[[name for name in table if name in COLUMNS]]
+    # Beside `question` and `answer`, nothing checks what q1 to q5 hold.
+    known = COLUMNS.keys() if file.is_annotations else COLUMNS.keys() - FIVE
+    return table[[name for name in table if name in known]]
 
 
 def people_of(file: AnswerFile) -> set[str]:
@@ -72,13 +76,12 @@ def ids_in(file: AnswerFile) -> set[str]:
 
 
 def public_tables(
-    files: list[AnswerFile], protocol: Protocol, withhold: Withholder
+    files: list[AnswerFile], protocol: Protocol, withhold: Withholder, labels: set[str]
 ) -> dict[str, pd.DataFrame]:
-    """By file name."""
+    """Return each file's table by its name. `labels` are those of the study's datasets."""
     tables = {}
     for file in files:
-        # An answer that is none of its question's options could be anything that someone typed.
-        file.checked(protocol)
+        refuse_write_ins(file, protocol, labels)
         table = known_columns(file)
         for name in table.columns.intersection([*NAMES, "exclusion_reason"]):
             table[name] = table[name].map({x: withhold(x) for x in table[name].unique()})

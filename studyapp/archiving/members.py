@@ -45,7 +45,9 @@ def members(
     names = {line[key] for line in lines for key in NAMES if line[key]}
     names |= {name for key in NAMES for name in known_columns(files[0]).get(key, ())}
     withhold = Withholder(study, published, names, ids_in(files[0]))
-    tables = public_tables(files, known.protocol, withhold)
+    labels = {label for line in lines for label in line["labels"]}
+    labels |= {label for keys in study.file.datasets.values() for label in keys.labels.values()}
+    tables = public_tables(files, known.protocol, withhold, labels)
     for table in [] if with_texts else tables.values():
         hash_texts_used_as_ids(table)
     measured = known.facts.item_measures or item_measures(study.folder)
