@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from protocols.faults import too_much_markdown
 from protocols.phrases import Phrase
 from studyapp.errors import StudyError
 from studyapp.folder.people_keys import Ethics
@@ -28,6 +29,8 @@ def written_consent(study: Study) -> str:
         text = study.consent.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise StudyError(f"{study.consent}: is not UTF-8 text. Save it as UTF-8.") from error
+    if fault := too_much_markdown(text):
+        raise StudyError(f"{study.consent}: {fault}")
     if study.file.ethics != Ethics():
         text = ETHICS_BLANK.sub("", text)
     return text.strip() or STOPGAP

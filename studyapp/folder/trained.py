@@ -1,12 +1,12 @@
 """The models that `train` makes: where each lies, and what it was made from."""
 
-import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
 import tomli_w
 from pydantic import BaseModel
 
+from protocols.toml_files import read_toml
 from studyapp.errors import StudyError
 from studyapp.folder.spelling import model_folder_name
 from studyapp.folder.study import Study
@@ -46,7 +46,7 @@ def read_training(folder: Path) -> Training | None:
     if not path.is_file():
         return None
     try:
-        return Training.model_validate(tomllib.loads(path.read_text(encoding="utf-8")))
+        return Training.model_validate(read_toml(path))
     except ValueError:
         raise StudyError(f"{path} is damaged. Restore it, or delete {folder}.") from None
 

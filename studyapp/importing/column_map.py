@@ -1,6 +1,5 @@
 """A map: which of a file's columns hold what, as TOML."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -8,6 +7,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from analysis import ANSWER_COLUMNS
 from protocols.section import Section
+from protocols.toml_files import TomlError, read_toml
 from studyapp.errors import StudyError
 from studyapp.folder import faults
 from studyapp.results.rows import FIVE, KEY, SECONDS
@@ -90,9 +90,9 @@ class ColumnMap(Part):
 
 def load_map(path: Path) -> ColumnMap:
     try:
-        found = ColumnMap.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise StudyError(f"{path}: is not TOML in UTF-8 ({error}).") from None
+        found = ColumnMap.model_validate(read_toml(path))
+    except TomlError as error:
+        raise StudyError(f"{path}: {error}") from None
     except ValidationError as error:
         fault = error.errors()[0]
         raise StudyError(f"{path}: {' '.join(map(str, fault['loc']))}: {fault['msg']}.") from None
