@@ -29,7 +29,7 @@ def private_and_strict(respond: Handler) -> Handler:
         response = respond(request)
         response.headers.setdefault("Content-Security-Policy", content_policy())
         # Back must ask the server, which knows the page that a person is really on.
-        response["Cache-Control"] = "no-store"
+        response.headers.setdefault("Cache-Control", "no-store")
         response["X-Robots-Tag"] = "noindex"
         return response
 

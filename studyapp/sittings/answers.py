@@ -12,11 +12,18 @@ from studyapp.design.published import Published
 from studyapp.models import Answer, Attempt, Trial
 from studyapp.sittings import attempts, leases
 from studyapp.sittings.assistance import add_counts, counts_in
-from studyapp.sittings.steps import Step, current_step, field_at, records_at, sitting_steps
+from studyapp.sittings.steps import (
+    SECOND_TRY,
+    Step,
+    current_step,
+    field_at,
+    records_at,
+    sitting_steps,
+)
+from studyapp.sittings.tries import TRY_AGAIN, first_tries, note_first_tries
 
 FEEDBACK_LIMIT = 2000
 FEEDBACK_LIMIT_IN_ALL = 10 * FEEDBACK_LIMIT
-TRY_AGAIN = Phrase("That is not right. Please read the instructions again, and try once more.")
 CHECK = Question(prompt="An attention check", type="scale")
 
 Form = Mapping[str, Sequence[str]]
@@ -25,20 +32,31 @@ Form = Mapping[str, Sequence[str]]
 Errors = dict[str, str]
 
 
+class StaleForm(Exception):
+    """A double click, Back or a second tab sent an earlier page's form. The first answer stands."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        #: As it stands now, which may be later than the caller's copy.
+        self.attempt = attempt
+
+
 @transaction.atomic
 def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, Errors]:
     attempt, protocol = attempts.locked(attempt), study.protocol
-    # A double click, Back or a second tab sends an earlier page's form: the first answer stands.
-    if attempt.ended_at or form.get("step") != [(step := current_step(protocol, attempt)).key]:
-        return attempt, {}
+    if attempt.ended_at:
+        raise StaleForm(attempt)
+    step = current_step(protocol, attempt)
+    if attempt.retrying and form.get("step") == [step.key.removesuffix(SECOND_TRY)]:
+        # The first try, sent again, gets the same reply and uses no try.
+        return attempt, dict.fromkeys(first_tries(protocol, attempt), TRY_AGAIN)
+    if form.get("step") != [step.key]:
+        raise StaleForm(attempt)
     save = {"consent": save_consent, "check": save_check, "screen": save_screen}.get(step.kind)
     is_out_of_time = attempts.is_out_of_time(study, attempt)
     if save and (errors := save(study, attempt, step, form)):
         return attempt, errors
     if is_out_of_time:
-        # The answer is kept, but earns nothing: the money may have gone with the place.
-        attempt.refresh_from_db()
-        attempts.stop(study, attempt, Attempt.Outcome.OUT_OF_TIME)
+        attempts.end_after_late_answer(study, attempt)
         return attempt, {}
 
     attempt.step_shown_at, attempt.retrying = timezone.now(), ""
@@ -71,31 +89,47 @@ def save_check(study: Published, attempt: Attempt, step: Step, form: Form) -> Er
     except BadAnswer as error:
         return {"check": error.args[0]}
     attempt.checks_failed += answer != str(step.trial.check)
+    add_counts(attempt, counts_sent(study, form))
     return {}
 
 
-def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
-    questions, records = study.protocol.questions, records_at(study.protocol, step)
+def counts_sent(study: Published, form: Form) -> dict[str, int | None]:
+    return counts_in(form) if study.rules.design.counts_assistance else {}
+
+
+def read_screen(
+    study: Published, step: Step, records: Records, form: Form
+) -> tuple[dict[str, str], Errors]:
+    """Return the answers that can be read from a screen's form, and an error for each other."""
+    questions = study.protocol.questions
     answers, errors, field = {}, {}, field_at(study.terms, step)
     for name in step.screen.ask:
         try:
             answers[name] = read_answer(questions[name], form.get(field or name, []), records)
         except BadAnswer as error:
             errors[name] = error.args[0]
+    return answers, errors
+
+
+def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
+    questions, records = study.protocol.questions, records_at(study.protocol, step)
+    answers, errors = read_screen(study, step, records, form)
     if errors:
         return errors
-    wrong = [name for name in answers if questions[name].correct not in (None, answers[name])]
+    wrong = {
+        name: answer
+        for name, answer in answers.items()
+        if questions[name].correct not in (None, answer)
+    }
     if wrong and not attempt.retrying:
-        attempt.retrying = " ".join(wrong)
-        attempt.save(update_fields=["retrying"])
+        note_first_tries(study.protocol, attempt, wrong)
         return dict.fromkeys(wrong, TRY_AGAIN)
     attempt.comprehension_failed += len(wrong)
     if step.phase and step.phase.example:
         is_last = step.number == len(step.phase.screens) - 1
         attempt.example_answers = {} if is_last else attempt.example_answers | answers
     elif step.phase:
-        counts = counts_in(form) if study.rules.design.counts_assistance else {}
-        store(attempt, step, step.phase, answers, counts)
+        store(attempt, step, step.phase, answers, counts_sent(study, form))
         if step.phase.scored:
             attempt.answer_bonus += bonus_for(answers, questions, records)
     return {}
@@ -146,6 +180,8 @@ def store(
 def save_feedback(attempt: Attempt, text: str) -> Errors:
     # A browser counts a line break as one character, but sends two. PostgreSQL cannot store NUL.
     text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    if not text:
+        return {}
     if len(text) > FEEDBACK_LIMIT:
         limit = f"{FEEDBACK_LIMIT:,}"
         return {"": Phrase("Please keep your comment under {limit} characters.", limit=limit)}

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from studyapp.design.published import Published
 from studyapp.models import Attempt, FrozenDesign, Participant, Stray
-from studyapp.money.budget import affords_another
+from studyapp.money.budget import affords_another, promised_cost
 from studyapp.money.owed import SETTLED, is_too_late, pay_for_part
 from studyapp.sittings import leases, refusals
 from studyapp.sittings.arrivals import counted_attempts, on_offer, seat
@@ -71,6 +71,27 @@ def end_if_out_of_time(study: Published, attempt: Attempt) -> Attempt:
             if not (attempt := locked(attempt)).ended_at:
                 stop(study, attempt, Attempt.Outcome.OUT_OF_TIME)
     return attempt
+
+
+def end_after_late_answer(study: Published, attempt: Attempt) -> None:
+    """End an attempt that is out of time, and pay for its last answer if the budget allows.
+
+    What that answer earned is in `attempt`, and not yet in the database.
+    """
+    before = Attempt.objects.get(pk=attempt.pk)
+    # Held until the transaction ends, or two people could be promised the same money.
+    FrozenDesign.objects.select_for_update(no_key=True).first()
+    limit = max(study.rules.pay.budget, promised_cost(study.terms))
+    stop(study, attempt, Attempt.Outcome.OUT_OF_TIME)
+    if promised_cost(study.terms) > limit:
+        attempt.items_done, attempt.answer_bonus = before.items_done, before.answer_bonus
+        stop(study, attempt, Attempt.Outcome.OUT_OF_TIME)
+
+
+def has_unpaid_text(attempt: Attempt) -> bool:
+    """Whether the person finished a text after their time, and the budget could not pay for it."""
+    finished = attempt.trials.filter(is_complete=True).exclude(item=None)
+    return attempt.outcome == Attempt.Outcome.OUT_OF_TIME and finished.count() > attempt.items_done
 
 
 def holds_a_place(study: Published, attempt: Attempt) -> bool:

@@ -127,6 +127,13 @@ def current_step(protocol: Protocol, attempt: Attempt) -> Step:
     return replace(step, key=step.key + SECOND_TRY) if attempt.retrying else step
 
 
+def intros_before(protocol: Protocol, attempt: Attempt, step: Step) -> list[str]:
+    """Return the introductions of the phases that open before this step, in order."""
+    steps = [*first_examples(protocol, attempt.sitting), *sitting_steps(protocol, attempt)]
+    earlier = takewhile(lambda other: other.key != step.key.removesuffix(SECOND_TRY), steps)
+    return [other.phase.intro for other in earlier if other.phase and other.opens_phase]
+
+
 def records_at(protocol: Protocol, step: Step) -> list[Mapping[str, Any]]:
     """None, one, or two in side order."""
     if step.is_example:

@@ -1,11 +1,11 @@
 // The shortcuts work only while the question has focus, as WCAG 2.1.4 asks of single keys.
+// A field hides the form's property of the same name, and researchers name the fields. So nothing
+// here reads a property of the form, or of an event's target, which may be the form.
+const inForm = (selector) => [...document.querySelectorAll(`form.question ${selector}`)];
 const form = document.querySelector("form.question");
-const fields = [...document.querySelectorAll("form.question :is(input:not([type=hidden]), textarea)")];
-const isOneGroup = fields.every((field) => field.type === "radio" && field.name === fields[0].name);
-const words = fields.filter((field) => field.closest(".marking"));
-
-// A field hides the form's method of the same name, and researchers name the fields.
-const call = (method, ...values) => HTMLFormElement.prototype[method].call(form, ...values);
+const fields = inForm("[name]:not([type=hidden])");
+const words = inForm(".marking input");
+const isOneChoice = fields.every((field) => field.type === "radio" && field.name === fields[0].name);
 
 function neighbour(word, key) {
   const forward = getComputedStyle(word).direction === "rtl" ? -1 : 1;
@@ -22,27 +22,34 @@ function neighbour(word, key) {
   return words.reduce((best, other) => (distance(other) < distance(best) ? other : best), word);
 }
 
+function wordAfter(key, target) {
+  if (words.includes(target)) return neighbour(target, key);
+  const startsWithWords = target === form && words.includes(fields[0]);
+  return startsWithWords && key.startsWith("Arrow") ? words[0] : undefined;
+}
+
 function onKey(event) {
   const { key, target } = event;
   if (event.ctrlKey || event.altKey || event.metaKey) return;
-  if (target.matches("textarea, input[type=text]")) return;
-  const option = isOneGroup && /^[1-9]$/.test(key) && fields[key - 1];
-  const word = words.includes(target) && neighbour(target, key);
+  if (!event.composedPath().includes(form)) return;
+  const option = fields.find((field) => field.getAttribute("aria-keyshortcuts") === key);
+  const word = wordAfter(key, target);
   if (option) {
-    option.checked = true;
+    option.click();
     option.focus();
   } else if (word) {
     event.preventDefault();
     word.focus();
-  } else if (key === "Enter" && !target.matches("button, a, summary")) {
+  } else if (key === "Enter" && (target === form || target instanceof HTMLInputElement)) {
     event.preventDefault();
-    // Held down, Enter would run through every screen that asks nothing.
-    if (!event.repeat) call("requestSubmit");
+    // One Enter too many must not skip an optional choice, or a screen that asks nothing.
+    const wouldSkip = !fields.some((field) => field.checked || field.required);
+    if (isOneChoice && !wouldSkip && !event.repeat) inForm(".actions button")[0].click();
   }
 }
 
-if (form) {
-  call("setAttribute", "class", `${call("getAttribute", "class")} keys`);
-  call("focus", { preventScroll: true });
-  call("addEventListener", "keydown", onKey);
-}
+document.body.classList.add("keys");
+document.addEventListener("keydown", onKey);
+// Browsers ignore `autofocus` in a platform's frame.
+const [firstError] = inForm("[autofocus]");
+HTMLElement.prototype.focus.call(firstError ?? form, { preventScroll: !firstError });

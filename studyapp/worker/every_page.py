@@ -20,18 +20,18 @@ from studyapp.languages import say
 from studyapp.models import Attempt, Consent, Participant, Sitting
 from studyapp.money.owed import pay_for_part
 from studyapp.sittings import refusals
-from studyapp.sittings.answers import TRY_AGAIN
 from studyapp.sittings.invented_texts import example_records
 from studyapp.sittings.refusals import Refusal
 from studyapp.sittings.steps import Step, check_labels, first_examples, sitting_steps
+from studyapp.sittings.tries import TRY_AGAIN
 from studyapp.worker.pages import last_facts, offer_facts, study_facts, way_back_after_declining
-from studyapp.worker.screens import check_view, screen_view
+from studyapp.worker.screens import check_view, screen_view, with_second_tries
 from studyapp.worker.step_pages import step_facts
 from studyapp.worker.trial_previews import made_up_answers
 
 #: Stands for an id or a code, which exist only once the study is published.
 UNKNOWN = "00000000"
-ID_ATTRIBUTE = re.compile(r' (id|for|aria-describedby|aria-labelledby)="')
+ID_ATTRIBUTE = re.compile(r' ((id|for|form|aria-describedby|aria-labelledby)="|href="#)')
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def drawn(terms: Terms, page: Page, number: int) -> Markup:
     facts = {**study_facts(terms), "counts": {}, **page.facts}
     html = render_to_string(f"worker/{page.template}.html", facts)
     main = html.partition("<main>")[2].partition("</main>")[0]
-    return Markup(ID_ATTRIBUTE.sub(rf' \1="page{number}-', main))
+    return Markup(ID_ATTRIBUTE.sub(rf" \1page{number}-", main))
 
 
 def arriving(terms: Terms, text: str) -> Iterator[Page]:
@@ -147,7 +147,8 @@ def step_pages(
         yield Page(caption, template, facts | {"view": screen_view(*shared)})
         if not met >= set((errors := errors_at(protocol, step, records)).values()):
             met.update(errors.values())
-            view = screen_view(*shared, errors=errors)
+            checks = {name: "" for name, error in errors.items() if error == TRY_AGAIN}
+            view = with_second_tries(screen_view(*shared, errors=errors), checks)
             yield Page(f"{caption}, with an answer refused", template, facts | {"view": view})
 
 
@@ -182,7 +183,12 @@ def leaving(terms: Terms, planned: PlannedSitting) -> Iterator[Page]:
     if terms.platform.pays:
         caption = "After finishing, too late for the platform"
         yield last(caption, Attempt.Outcome.FINISHED, size, too_late=True)
-    yield last("After being away too long", Attempt.Outcome.OUT_OF_TIME, size - 1)
+    late = last("After their time ran out", Attempt.Outcome.OUT_OF_TIME, size - 1)
+    yield late
+    caption = "After their time ran out, with no budget left for their last text"
+    yield Page(caption, "last", {**late.facts, "has_unpaid_text": True})
+    finished = last("After answering in an old tab", Attempt.Outcome.FINISHED, size)
+    yield Page(finished.caption, "last", {**finished.facts, "was_unsaved": True})
 
 
 def possible_refusals(terms: Terms) -> list[Refusal]:

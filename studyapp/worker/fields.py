@@ -30,6 +30,11 @@ class QuestionView:
     keypad: bool = False
     typed: Sequence[str] = ()
     error: str = ""
+    #: Whether the page opens with the focus on it.
+    takes_focus: bool = False
+    #: For a comprehension check that awaits its second try, and the wording of its first if known.
+    is_second_try: bool = False
+    first_try: str = ""
 
     @property
     def is_radio_group(self) -> bool:

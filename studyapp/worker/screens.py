@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from protocols import Condition, Protocol, Screen, shown_facts
 from protocols.answers import Records
 from protocols.facts import highlighted_kinds
 from protocols.values import column_in, question_in
 from studyapp.languages import say
+from studyapp.sittings.tries import TRY_AGAIN
 from studyapp.words import as_heading
 from studyapp.worker import displays
 from studyapp.worker.displays import Bar, Passage, Piece
@@ -16,6 +17,8 @@ from studyapp.worker.fields import QuestionView, as_given, question_view
 
 #: A heading, and what stands under it.
 Entry = tuple[str, str]
+#: With a tenth option, typing 10 would choose the first.
+NUMBER_KEYS = 9
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,18 @@ class ScreenView:
         )
 
     @property
+    def refused(self) -> list[QuestionView]:
+        return [question for question in self.questions if question.error]
+
+    @property
+    def is_one_choice(self) -> bool:
+        """Whether the screen asks for a single choice and nothing else, so Enter may send it."""
+        return len(self.questions) == 1 and self.questions[0].is_radio_group
+
+    @property
     def has_shortcuts(self) -> bool:
         """Whether number keys choose an answer."""
-        return len(self.questions) == 1 and self.questions[0].is_radio_group
+        return self.is_one_choice and len(self.questions[0].options) <= NUMBER_KEYS
 
 
 def screen_view(
@@ -84,7 +96,8 @@ def screen_view(
         for name in screen.ask
     ]
     panels = _panels(rules, facts, records)
-    text_is_drawn = any(panel.passage for panel in panels) or any(q.gaps for q in questions)
+    # A `words` question draws the text itself, but too late for any question before it.
+    text_is_drawn = any(panel.passage for panel in panels) or any(q.gaps for q in questions[:1])
     needs_text = "text" in facts and not text_is_drawn
     text_at = facts.index("text") if "text" in facts else 0
     return ScreenView(
@@ -105,6 +118,23 @@ def check_view(wanted: int, option_labels: Sequence[str], error: str = "") -> Sc
         questions=[QuestionView("check", "check", "options", prompt, options, error=say(error))],
         passage=Passage([(say("This page is an attention check."), "")]),
     )
+
+
+def with_focus_on_first_error(view: ScreenView) -> ScreenView:
+    first = view.refused[:1]
+    return replace(view, questions=[replace(q, takes_focus=q in first) for q in view.questions])
+
+
+def with_second_tries(view: ScreenView, first_tries: Mapping[str, str]) -> ScreenView:
+    """Ask again for each comprehension check that was wrong, unless it has a new answer."""
+
+    def asked_again(question: QuestionView) -> QuestionView:
+        if question.name not in first_tries or question.typed:
+            return question
+        first_try = question.options.get(first_tries[question.name], "")
+        return replace(question, error=say(TRY_AGAIN), is_second_try=True, first_try=first_try)
+
+    return replace(view, questions=[asked_again(question) for question in view.questions])
 
 
 def percent(confidence: float) -> str:

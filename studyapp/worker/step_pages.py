@@ -13,7 +13,7 @@ from studyapp.design.terms import Terms
 from studyapp.languages import say
 from studyapp.models import Answer, Attempt
 from studyapp.money.owed import is_too_late, pay_for_finishing
-from studyapp.sittings.answers import TRY_AGAIN, Errors
+from studyapp.sittings.answers import Errors
 from studyapp.sittings.assistance import counts_in
 from studyapp.sittings.attempts import promise_bonus
 from studyapp.sittings.steps import (
@@ -21,12 +21,20 @@ from studyapp.sittings.steps import (
     check_labels,
     current_step,
     field_at,
+    intros_before,
     records_at,
     sitting_steps,
 )
+from studyapp.sittings.tries import first_tries
 from studyapp.worker.instructions import instructions_for
 from studyapp.worker.pages import page
-from studyapp.worker.screens import ScreenView, check_view, screen_view
+from studyapp.worker.screens import (
+    ScreenView,
+    check_view,
+    screen_view,
+    with_focus_on_first_error,
+    with_second_tries,
+)
 
 
 def step_page(
@@ -44,7 +52,8 @@ def step_page(
         facts["pay"] = study.money(pay_for_finishing(attempt, study.terms))
         facts["consent"] = study.design.consent
     elif name == "question":
-        facts |= {"view": view_at(study, attempt, step, form, errors), "counts": counts_in(form)}
+        facts["view"] = with_focus_on_first_error(view_at(study, attempt, step, form, errors))
+        facts["counts"] = counts_in(form)
     return page(request, study, name, **facts)
 
 
@@ -69,6 +78,12 @@ def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[st
             "opens_block": step.opens_block,
             "is_first": not attempt.steps_done,
         }
+    if any(protocol.questions[name].correct for name in step.screen.ask):
+        facts |= {
+            "checks_comprehension": True,
+            "intros": "\n\n".join(map(say, intros_before(protocol, attempt, step))),
+            "is_second_try": bool(attempt.retrying),
+        }
     return "question", facts | {
         "heading": heading(step, attempt.items_done + 1, size),
         "is_example": step.is_example,
@@ -87,7 +102,11 @@ def view_at(
     if step.position is not None and any(map(question_in, step.screen.show)):
         in_this_trial = Answer.objects.filter(trial__attempt=attempt, trial__position=step.position)
         earlier = dict(in_this_trial.values_list("question", "value"))
-    return screen_view(
+    wrong = first_tries(protocol, attempt)
+    if form.get("step") != [step.key]:
+        # The wrong choices are left unticked, so that the form as it stands cannot use a try.
+        form = {name: values for name, values in form.items() if name not in wrong}
+    view = screen_view(
         protocol,
         step.screen,
         step.trial.condition,
@@ -95,8 +114,9 @@ def view_at(
         earlier,
         field=field_at(study.terms, step),
         typed=form,
-        errors=dict.fromkeys(attempt.retrying.split(), TRY_AGAIN) | errors,
+        errors=errors,
     )
+    return with_second_tries(view, wrong)
 
 
 def heading(step: Step, text_number: int, texts: int) -> str:

@@ -18,9 +18,10 @@ from studyapp.languages import speaking
 from studyapp.models import Attempt, Consent
 from studyapp.serving.middleware import content_policy
 from studyapp.sittings import attempts, refusals
-from studyapp.sittings.answers import Errors, save_feedback, save_page
+from studyapp.sittings.answers import Errors, StaleForm, save_feedback, save_page
 from studyapp.sittings.arrivals import admit, why_nobody_can_start
 from studyapp.sittings.refusals import TurnedAway
+from studyapp.sittings.stale_forms import loses_answers
 from studyapp.worker.errors import refuse
 from studyapp.worker.landing import landing
 from studyapp.worker.pages import last_page, offer_page, page, stop_page, way_back_after_declining
@@ -106,12 +107,21 @@ def task(request: HttpRequest, study: Published, token: str) -> HttpResponse:
     if attempt.ended_at and "feedback" in request.POST:
         errors = save_feedback(attempt, str(request.POST["feedback"]))
     elif request.method == "POST":
-        attempt, errors = save_page(study, attempt, dict(request.POST.lists()))
+        form = dict(request.POST.lists())
+        try:
+            attempt, errors = save_page(study, attempt, form)
+        except StaleForm as stale:
+            is_lost = loses_answers(study, stale.attempt, form)
+            return go_to(f"{request.path}?unsaved" if is_lost else request.path)
     # Only now, so that an answer that comes too late is still saved.
     attempt = attempts.end_if_out_of_time(study, attempt)
     if request.method == "POST" and not errors:
         return go_to(request.path)
-    return (last_page if attempt.ended_at else step_page)(request, study, attempt, errors)
+    response = (last_page if attempt.ended_at else step_page)(request, study, attempt, errors)
+    if errors:
+        # Without JavaScript, Back to the reply to a POST is an error page unless it was stored.
+        response["Cache-Control"] = "private, no-cache"
+    return response
 
 
 @require_http_methods(["GET", "POST"])

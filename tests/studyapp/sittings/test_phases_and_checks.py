@@ -1,6 +1,6 @@
 import pytest
 
-from studyapp.models import Answer
+from studyapp.models import Answer, Attempt
 from tests.studyapp.sittings.samples import advice
 
 QUIZ = {
@@ -13,7 +13,7 @@ AGE = {"prompt": "How old are you?", "type": "number", "min": 18}
 
 
 def with_quiz(new_lab):
-    phase = {"name": "quiz", "screens": [{"ask": ["task", "age"]}]}
+    phase = {"name": "quiz", "intro": "We never sing.", "screens": [{"ask": ["task", "age"]}]}
     lab = new_lab(protocol=advice(before=[phase], task=QUIZ, age=AGE)).publish()
     return lab, lab.arrive("p1").until("task")
 
@@ -28,6 +28,37 @@ def test_a_comprehension_check_allows_two_tries(new_lab, second_try, reason):
     tab.finish()
     first = lab.answers()[0]
     assert (first["answer"], first["exclusion_reason"]) == (second_try, reason)
+
+
+def test_the_form_as_it_comes_back_uses_no_try(new_lab):
+    _, tab = with_quiz(new_lab)
+    first_try = tab.form("sing")
+    as_drawn = {"age": "20"}
+    for form in (first_try, first_try, as_drawn, as_drawn):
+        tab.open(tab.url, tab.hidden | form)
+        assert (tab.status, tab.page.select("[checked]")) == (400, [])
+        assert tab.page.select_one("[name=age]")["value"] == "20"
+        assert "Your first answer was “sing”" in tab.text
+    tab.open(tab.url, tab.form("label") | {"age": "ten"})
+    assert ("not right" in tab.text, tab.page.select_one("[checked]")["value"]) == (False, "label")
+    assert tab.send("label").field == "first"
+    assert Attempt.objects.get().comprehension_failed == 0
+
+
+def test_a_check_can_be_answered_from_its_own_page(new_lab):
+    _, tab = with_quiz(new_lab)
+    instructions = tab.send("sing").page.select_one("details[open]").get_text()
+    assert "Label each text." in instructions
+    assert "We never sing." in instructions
+    assert "We never sing." not in tab.send("label").text
+
+
+def test_a_second_try_stored_without_its_first_answer_goes_on(new_lab):
+    _, tab = with_quiz(new_lab)
+    Attempt.objects.update(retrying="task")
+    assert "try once more" in tab.open(tab.url).text
+    assert "first answer" not in tab.text
+    assert tab.send("label").field == "first"
 
 
 def test_a_slip_in_one_field_saves_nothing_and_loses_nothing(new_lab):

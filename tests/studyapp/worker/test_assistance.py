@@ -57,6 +57,12 @@ def test_a_refused_form_keeps_its_counts_and_a_double_click_adds_none(new_lab):
     assert Attempt.objects.get().copies == 2
 
 
+def test_what_is_counted_on_an_attention_check_is_in_the_sittings_counts(new_lab):
+    lab = new_lab(design={"assistance": "count", "attention_checks": 1}).publish()
+    send_counts(lab.arrive("p1").until("check"), 2, 1).finish()
+    assert [lab.exported()[0][name] for name in COUNTS] == ["", "", "2", "1"]
+
+
 def test_a_frozen_rule_excludes_but_withholds_no_pay(new_lab):
     tables = {"design": {"assistance": "count"}, "exclusions": {"tab_leaves": 3}}
     lab = new_lab("prolific", **tables).publish()

@@ -5,6 +5,7 @@ from bs4 import BeautifulSoup
 
 from protocols import (
     BUILTIN,
+    Screen,
     builtin,
     check_records,
     read_answer,
@@ -125,7 +126,24 @@ def test_a_refused_form_keeps_what_was_entered():
     assert [box["value"] for box in soup.select("[checked]")] == ["end", "3", "2"]
     assert (soup.select_one("[aria-invalid]")["value"], soup.textarea.string) == ('1"x', "<b>")
     assert texts(soup, "#notes-age [role=alert]") == ["Please."]
-    assert texts(soup, "p.text") == [record()["text"]]
+
+
+def test_the_text_stands_above_the_first_question_and_is_repeated_only_to_be_marked():
+    for ask, order in (
+        ("first reason", ["p", "legend", "legend", "p"]),
+        ("reason", ["legend", "p"]),
+    ):
+        soup = page(view_of("top", "text", ask))
+        assert [element.name for element in soup.select("p.text, legend")] == order
+
+
+@pytest.mark.parametrize(("points", "keys"), [(9, list("123456789")), (10, [])])
+def test_number_keys_are_offered_only_where_each_option_has_one(points, keys):
+    sure = PROTOCOL.questions["sure"].model_copy(update={"points": points, "optional": True})
+    protocol = PROTOCOL.model_copy(update={"questions": {"sure": sure}})
+    view = screen_view(protocol, Screen(ask=["sure"]), "top", [], {})
+    assert [box["aria-keyshortcuts"] for box in page(view).select("[aria-keyshortcuts]")] == keys
+    assert view.has_shortcuts == bool(keys)
 
 
 @pytest.mark.parametrize("condition", PROTOCOL.conditions)

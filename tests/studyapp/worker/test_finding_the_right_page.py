@@ -28,6 +28,31 @@ def test_back_or_a_double_click_cannot_change_a_saved_answer(new_lab, database):
     assert Answer.objects.get(question="q1").value == "gloomy"
 
 
+def test_an_old_tab_is_told_what_was_dropped_and_a_double_click_is_not(new_lab):
+    lab = new_lab(texts=4, design={"items_per_sitting": 2, "attention_checks": 1}).publish()
+    tab = lab.arrive("p1")
+
+    def is_told(form):
+        return "was not saved" in tab.open(tab.url, form).text
+
+    forms = {}
+    while "step" in tab.hidden:
+        forms[tab.field] = form = tab.form()
+        assert [is_told(form), is_told(form)] == [False, False]
+    assert is_told(forms["q2"] | {"q2": "3"})
+    assert not is_told(forms["q2"])
+    lab.let_time_pass(minutes=1)
+    assert is_told(forms["check"])
+
+    tab = lab.arrive("p2").until("q1")
+    form = tab.form("gloomy")
+    tab.send("cheerful")
+    assert (is_told(form), tab.field) == (True, "q2")
+    form = tab.form()
+    tab.stop()
+    assert is_told(form)
+
+
 def test_a_forged_token_is_refused(new_lab):
     lab = new_lab().publish()
     mine, theirs = lab.arrive("p1").until("q1"), lab.arrive("p2").until("q1")

@@ -44,6 +44,11 @@ def faults(page):
     return found + ["scrolls sideways"] * overflows
 
 
+def sent_by_next(page):
+    page.get_by_role("button").focus()
+    return sent_by_enter(page)
+
+
 def sent_by_enter(page):
     with page.expect_request(lambda request: request.method == "POST") as sent:
         page.keyboard.press("Enter")
@@ -75,9 +80,15 @@ def test_on_a_phone_a_long_text_leaves_highlights_and_question_on_the_first_scre
 
 
 def test_a_number_key_answers_a_lone_question_whatever_its_name(show):
-    page = show(html(view_of("top", "text", "sure", field="focus")))
+    page = show(html(view_of("top", "text", "sure", field="matches")))
+    every_name = "{ const all = []; for (const name in document.forms[0]) all.push(name); all }"
+    names = [name for name in page.evaluate(every_name) if name.isalpha() and name != "matches"]
+    assert {"focus", "closest", "elements", "addEventListener"} < set(names)
+    fields = "".join(f'<input type="hidden" name="{name}">' for name in names)
+    body = html(view_of("top", "text", "sure", field="matches"))
+    page = show(body.replace("</form>", f"{fields}</form>"))
     page.keyboard.press("6")
-    assert sent_by_enter(page) == {"focus": ["6"]}
+    assert sent_by_enter(page) == {"matches": ["6"]}
 
 
 def test_keys_leave_several_questions_and_typing_alone(show):
@@ -87,18 +98,18 @@ def test_keys_leave_several_questions_and_typing_alone(show):
     assert page.locator(":checked").count() == 0
     page.locator(".option").first.click()
     page.locator("[name=age]").press_sequentially("35")
-    assert sent_by_enter(page) == {"sure": ["1"], "remarks": ["1\r\n2"], "age": ["35"]}
+    assert sent_by_next(page) == {"sure": ["1"], "remarks": ["1\r\n2"], "age": ["35"]}
 
 
 def test_arrow_keys_move_between_words(show):
     page = show(html(view_of("top", ask="reason")))
-    for key in ("Tab", "ArrowDown", "Space", "ArrowUp", "ArrowRight", "Space"):
+    for key in ("ArrowRight", "ArrowDown", "Space", "ArrowUp", "ArrowRight", "Space"):
         page.keyboard.press(key)
-    first, below = map(int, sent_by_enter(page)["reason"])
+    first, below = map(int, sent_by_next(page)["reason"])
     assert (first, below > 2) == (1, True)
 
 
 def test_words_can_be_marked_without_javascript(show):
     page = show(html(view_of("top", ask="reason")), java_script_enabled=False)
     page.get_by_label("drags").click()
-    assert sent_by_enter(page) == {"reason": ["10"]}
+    assert sent_by_next(page) == {"reason": ["10"]}

@@ -48,6 +48,8 @@ def test_failed_checks_and_speed_exclude_answers_but_never_pay(new_lab, database
 
 def test_a_comment_is_optional_and_limited(new_lab, database):
     (tab,) = new_lab().publish().complete("p1")
+    assert tab.open(tab.url, {"feedback": " "}).page.textarea is not None
+    assert Attempt.objects.get().feedback is None
     assert tab.open(tab.url, {"feedback": "x" * 2001}).status == 400
     assert tab.page.textarea.text == "x" * 2001
     assert "Thank you for your comment" in tab.open(tab.url, {"feedback": "Fun\0\r\nindeed"}).text
