@@ -24,5 +24,5 @@ def loses_answers(study: Published, attempt: Attempt, form: Form) -> bool:
         was_just_sent = timezone.now() - attempt.step_shown_at < DOUBLE_CLICK
         return not (was_just_sent and steps.index(step) == attempt.steps_done - 1)
     answers, errors = read_screen(study, step, records_at(study.protocol, step), form)
-    saved = Answer.objects.filter(trial__attempt=attempt, trial__position=step.position)
+    saved = Answer.objects.filter(trial__attempt=attempt, trial__position=step.position or 0)
     return bool(errors or answers.items() - set(saved.values_list("question", "value")))
