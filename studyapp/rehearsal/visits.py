@@ -67,7 +67,7 @@ class Visitor:
         while key := page.hidden.get("step"):
             step = steps.get(key) or steps.get(key.removesuffix(SECOND_TRY))
             page = browser.send(page, self.answers(step) if step else {})
-            if page.hidden.get("step") != key + SECOND_TRY:
+            if not page.hidden.get("step", "").endswith(SECOND_TRY):
                 checked(page)
         self.take_time(attempt)
         return page

@@ -20,7 +20,7 @@ from studyapp.sittings.steps import (
     records_at,
     sitting_steps,
 )
-from studyapp.sittings.tries import TRY_AGAIN, first_tries, note_first_tries
+from studyapp.sittings.tries import TRY_AGAIN, first_tries, note_first_tries, repeats_first_try
 
 FEEDBACK_LIMIT = 2000
 FEEDBACK_LIMIT_IN_ALL = 10 * FEEDBACK_LIMIT
@@ -125,6 +125,8 @@ def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> E
     }
     if wrong and not attempt.retrying:
         note_first_tries(study.protocol, attempt, wrong)
+        return dict.fromkeys(wrong, TRY_AGAIN)
+    if repeats_first_try(study.protocol, attempt, wrong):
         return dict.fromkeys(wrong, TRY_AGAIN)
     attempt.comprehension_failed += len(wrong)
     if step.phase and step.phase.example:

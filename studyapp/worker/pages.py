@@ -14,7 +14,7 @@ from studyapp.models import Attempt
 from studyapp.money.owed import earned, is_too_late, pay_for_part
 from studyapp.sittings.answers import FEEDBACK_LIMIT, Errors
 from studyapp.sittings.arrivals import may_do_another
-from studyapp.sittings.attempts import promise_bonus
+from studyapp.sittings.attempts import has_unpaid_text, promise_bonus
 from studyapp.worker.instructions import instructions_for
 
 
@@ -41,6 +41,7 @@ def study_facts(terms: Terms) -> dict[str, Any]:
 
 def page(request: HttpRequest, study: Published, name: str, **facts: Any) -> HttpResponse:
     status = 400 if facts.get("error") or facts.get("is_refused") else 200
+    facts["was_unsaved"] = request.method == "GET" and "unsaved" in request.GET
     return render(request, f"worker/{name}.html", study_facts(study.terms) | facts, status=status)
 
 
@@ -89,6 +90,7 @@ def last_page(
         **last_facts(study.terms, study.offer, attempt, too_late=too_late, has_code=has_code),
         error=errors.get(""),
         earlier=earlier_earnings(study, attempt),
+        has_unpaid_text=has_unpaid_text(attempt),
         another=may_do_another(study, attempt),
         draft=request.POST.get("feedback", ""),
     )

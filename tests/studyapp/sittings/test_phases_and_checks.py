@@ -12,9 +12,9 @@ QUIZ = {
 AGE = {"prompt": "How old are you?", "type": "number", "min": 18}
 
 
-def with_quiz(new_lab):
+def with_quiz(new_lab, quiz=QUIZ):
     phase = {"name": "quiz", "intro": "We never sing.", "screens": [{"ask": ["task", "age"]}]}
-    lab = new_lab(protocol=advice(before=[phase], task=QUIZ, age=AGE)).publish()
+    lab = new_lab(protocol=advice(before=[phase], task=quiz, age=AGE)).publish()
     return lab, lab.arrive("p1").until("task")
 
 
@@ -59,6 +59,15 @@ def test_a_second_try_stored_without_its_first_answer_goes_on(new_lab):
     assert "try once more" in tab.open(tab.url).text
     assert "first answer" not in tab.text
     assert tab.send("label").field == "first"
+
+
+def test_the_same_wrong_answer_again_uses_no_try_but_another_does(new_lab):
+    _, tab = with_quiz(new_lab, QUIZ | {"options": ["sing", "dance", "label"]})
+    for _ in range(3):
+        assert "try once more" in tab.open(tab.url, tab.form("sing")).text
+    assert Attempt.objects.get().comprehension_failed == 0
+    assert tab.send("dance").field == "first"
+    assert Attempt.objects.get().comprehension_failed == 1
 
 
 def test_a_slip_in_one_field_saves_nothing_and_loses_nothing(new_lab):
