@@ -1,5 +1,6 @@
 """An open link with no id in it. Only here is a cookie set, so that a person keeps their id."""
 
+import re
 from contextlib import suppress
 from urllib.parse import quote, unquote
 
@@ -17,12 +18,21 @@ from studyapp.worker.tokens import task_url
 REMEMBER_SECONDS = 180 * 86_400
 #: Between the cookie's ids. `quote` leaves it in none of them.
 SEPARATOR = "|"
+#: What this page's own forms add to the bare link, and what social sites and mailers add to any.
+BARE_LINK_PARAMETER = re.compile(
+    r"participant|replaces|typed|someone-else|utm_\w+|fbclid|gclid|igshid|mc_cid|mc_eid"
+)
 
 
 def is_for_landing(request: HttpRequest, study: Published, arrival: Arrival) -> bool:
     """Tell the bare link, and its page's own form, from a link that carries an id."""
     is_open_link = study.rules.recruit.open and not study.platform.pays
     return is_open_link and (not arrival.worker or "replaces" in request.GET)
+
+
+def may_use_cookie(request: HttpRequest) -> bool:
+    """Say whether the link is bare. Any other parameter may be a panel's own id, as in `?pid=7`."""
+    return all(map(BARE_LINK_PARAMETER.fullmatch, request.GET))
 
 
 def landing(request: HttpRequest, study: Published, arrival: Arrival) -> HttpResponse:
@@ -38,28 +48,32 @@ def landing(request: HttpRequest, study: Published, arrival: Arrival) -> HttpRes
         typed, given = (id_in(study, request.GET.get(k, "")) for k in ("typed", "someone-else"))
     except BadArrival as fault:
         error = str(fault)
-    ids = ids_in_cookie(request, study) or [new_key()]
+    uses_cookie = may_use_cookie(request)
+    ids = (ids_in_cookie(request, study) if uses_cookie else []) or [new_key()]
     # A newer id comes first, but counts only once someone has consented under it.
     own = next(filter(has_begun, ids), "")
     chosen = arrival.worker or known_as(typed)
     worker = chosen or typed or given or own or ids[0]
     replaces = own if own != worker else ""
 
+    response: HttpResponse
     if chosen and replaces in ("", request.GET.get("replaces")):
-        entry = HttpResponseRedirect(task_url(admit(study, Arrival(worker))), status=303)
-        return remembering(entry, study, [worker, replaces] if replaces else [worker])
-    has_an_attempt = Attempt.objects.filter(participant__worker=worker).exists()
-    offer = offer_page(
-        request,
-        study,
-        error=error,
-        worker=worker,
-        replaces=replaces,
-        is_typed=bool(typed and not chosen),
-        has_begun=has_begun(worker),
-        refusal=None if has_an_attempt else why_nobody_can_start(study),
-    )
-    return remembering(offer, study, ids)
+        response = HttpResponseRedirect(task_url(admit(study, Arrival(worker))), status=303)
+        ids = [worker, replaces] if replaces else [worker]
+    else:
+        has_an_attempt = Attempt.objects.filter(participant__worker=worker).exists()
+        response = offer_page(
+            request,
+            study,
+            error=error,
+            worker=worker,
+            replaces=replaces,
+            is_typed=bool(typed and not chosen),
+            has_begun=has_begun(worker),
+            without_cookie=not uses_cookie,
+            refusal=None if has_an_attempt else why_nobody_can_start(study),
+        )
+    return remembering(response, study, ids) if uses_cookie else response
 
 
 def id_in(study: Published, text: str) -> str:

@@ -64,3 +64,16 @@ def test_a_link_that_carries_an_id_sets_no_cookie(tab):
         assert not Tab().open(tab.lab.url + path).finish().cookies
     tab.open(f"{tab.entry}?participant=ann7")
     assert offered(tab) == tab.own
+
+
+def test_nor_does_one_that_carries_it_under_a_panels_own_name(tab):
+    for query in ("id=123", "survey_code=9&utm_source=sona"):
+        assert not Tab().open(f"{tab.entry}?{query}").take_part().until("q2").cookies
+    page = tab.open(f"{tab.entry}?pid=7")
+    assert tab.own not in page.html
+    assert page.html.count('name="cookie" value="no"') == page.html.count('action="/start/"') == 2
+    assert not Tab().open(f"{tab.entry}?cookie=no&typed={tab.own}").cookies
+
+
+def test_a_link_that_a_social_site_has_tagged_is_still_bare(tab):
+    assert tab.open(f"{tab.entry}?fbclid=x&utm_source=y").hidden["participant"] == tab.own
