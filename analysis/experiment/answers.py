@@ -42,7 +42,7 @@ def check_answers(
 
     An index named "line" gives the line numbers; otherwise the first row is line 2. The first
     fault raises a ValueError that names its line. A missing value is "". Answers in a phase that
-    is not analysed are left as they are, unless `unscored_too`.
+    is not analysed are not checked, unless `unscored_too`.
 
     `written_as` is a map's table of that name, for another tool's file. Without it, options are
     read by their values wherever those fit, as answers.csv holds them.
@@ -65,6 +65,9 @@ def check_answers(
     check_places(rows, protocol, given.columns)
     # Only secondguess fills `simulated`, and only where it has written each option as its value.
     is_ours = "simulated" in given and given["simulated"].ne("").all()
+    # A program that writes NA into empty cells leaves none empty, so here a person typed it.
+    if not (is_ours and given.eq("").any(axis=None)):
+        empty_missing_texts(rows, protocol)
     unsaid = UNKNOWN if written_as is not None else OURS if is_ours else FORMAT
     codings = defaultdict(lambda: unsaid, written_as or {})
     # The report checks its rows again, and must not repeat each warning.
@@ -107,6 +110,13 @@ def empty_missing_cells(rows: pd.DataFrame, protocol: Protocol) -> None:
     labels = [*listed_labels(rows), *label_options(protocol)]
     for name in KEY_COLUMNS.values():
         rows[name] = without_missing(rows[name], labels)
+
+
+def empty_missing_texts(rows: pd.DataFrame, protocol: Protocol) -> None:
+    """Empty R's NA and a spreadsheet's errors among the free-text answers."""
+    names = [name for name, question in protocol.questions.items() if question.type == "text"]
+    is_free = rows["question"].isin(names).to_numpy()
+    rows.loc[is_free, "answer"] = without_missing(rows.loc[is_free, "answer"]).to_numpy()
 
 
 def label_options(protocol: Protocol) -> list[str]:

@@ -25,7 +25,7 @@ def read_column(column: pd.Series, question: Question, written_as: str, name: st
     if question.type == "words":
         return parsed(column, word_indices)
     if question.type == "text":
-        return parsed(column, lambda text: None if cells.is_missing(text) else text)
+        return parsed(column, lambda text: text or None)
     options = options_of(question, ())
     return read_options(column, options, several=question.several, written_as=written_as, name=name)
 

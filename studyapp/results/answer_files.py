@@ -62,8 +62,7 @@ class AnswerFile:
 
 def staleness(file: AnswerFile, rows: pd.DataFrame, study: Published) -> str:
     """A sitting that ends after an export adds no annotation, but adds answers and a person."""
-    # As they stand in the file, since a free text of "NA" is stored but is checked as empty.
-    given = rows[FIVE].notna() if file.is_annotations else file.table[["answer"]].ne("")
+    given = rows[FIVE].notna() if file.is_annotations else rows[["answer"]].ne("")
     analysed = set(rows.loc[~rows["excluded"], "participant"]) if "excluded" in rows else set()
     attempts = Attempt.objects.filter(pk__in=Answer.objects.values("trial__attempt"))
     kept = {

@@ -41,6 +41,16 @@ def test_what_programs_write_into_an_empty_cell_is_empty(gap):
         check_annotations(table({}, {"text_id": gap}))
 
 
+@pytest.mark.parametrize("typed", ["NA", "#N/A"])
+def test_what_a_participant_typed_is_kept_in_our_own_export(typed):
+    protocol = asking({"type": "text"})
+    exported = rows(typed, "fine").assign(simulated="false", exclusion_reason="")
+    checked = check_answers(exported, protocol)
+    assert check_answers(checked, protocol)["answer"].tolist() == [typed, "fine"]
+    saved_by_r = exported.replace("", "NA").assign(simulated="FALSE")
+    assert check_answers(saved_by_r, protocol)["answer"].tolist() == ["", "fine"]
+
+
 def test_na_is_a_label_where_it_is_listed():
     frame = judged(["NA", "born"], ["NA", "NA"], ["NA", "NA"], labels='["NA", "born"]')
     assert measures(frame, asking(LABEL))["estimate"].tolist() == [0.5]
