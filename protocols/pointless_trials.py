@@ -7,6 +7,7 @@ from protocols.facts import highlighted_kinds, shown_facts
 from protocols.parts import Condition, Phase
 from protocols.protocol import Protocol
 from protocols.score_marks import bar_lengths, heatmap_strengths
+from protocols.spreadsheet_errors import is_empty_cell
 
 
 def shows_empty_prose(
@@ -16,7 +17,7 @@ def shows_empty_prose(
     column = protocol.condition(condition).prose_column
     return (
         column is not None
-        and not cells[column].strip()
+        and is_empty_cell(cells[column])
         and any("explanation" in shown_facts(protocol, s, condition) for s in phase.screens)
     )
 

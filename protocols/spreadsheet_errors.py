@@ -17,3 +17,8 @@ _BY_LANGUAGE = {
     "Danish and Norwegian": "#I/T #NAVN? #VÆRDI! #VERDI!",
 }
 SPREADSHEET_ERRORS = tuple(" ".join(_BY_LANGUAGE.values()).lower().split())
+
+
+def is_empty_cell(cell: str) -> bool:
+    """Say whether a cell of a table of texts holds nothing, or only an error. NA is a text."""
+    return cell.strip().lower() in ("", *SPREADSHEET_ERRORS)

@@ -43,7 +43,7 @@ def pointless_trials(study: Study, draft: Draft) -> Iterator[str]:
     if empty:
         yield (
             f"the explanation in prose is empty for {count(len(empty), 'text')}, where people "
-            f"would see a heading over nothing: {some(sorted(empty), 20)}. {fix}"
+            f"would have no explanation to read: {some(sorted(empty), 20)}. {fix}"
         )
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explain.text import Text
-from protocols.codings import Coding, codings, fitting
 from protocols.file_numbers import number_reader
 from studyapp.errors import StudyError
 from studyapp.folder.faults import nearest
+from studyapp.folder.label_coding import label_coding
 from studyapp.folder.model_keys import Columns
-from studyapp.folder.spelling import column_key, columns_named, label_key
+from studyapp.folder.spelling import column_key, columns_named
 from studyapp.folder.study import Study
 
 
@@ -49,7 +49,8 @@ class Table:
         self, texts: Collection[Text], columns: Columns, labels: dict[str, str]
     ) -> dict[Text, Prediction]:
         label_at, confidence_at = map(self.position, (columns.prediction, columns.confidence))
-        coding, found = self.label_coding(columns.prediction, labels), {}
+        predicted = {cells[label_at] for _, cells in self.rows.values()}
+        coding, found = label_coding(str(self.path), columns.prediction, predicted, labels), {}
         for text in sorted(texts, key=lambda text: self.rows[text][0]):
             line, cells = self.rows[text]
             place = f"{self.path}: line {line}, column"
@@ -66,17 +67,6 @@ class Table:
                 )
             found[text] = Prediction(labels[value], confidence)
         return found
-
-    def label_coding(self, column: str, labels: dict[str, str]) -> Coding:
-        """Read the column as the labels' values, as the label column is, or else as their names."""
-        place = self.position(column)
-        fits = fitting(codings(labels, label_key), {row[place] for _, row in self.rows.values()})
-        if not fits:
-            raise StudyError(
-                f"{self.path}: column `{column}` mixes the labels' values ({', '.join(labels)}) "
-                f"with their names ({', '.join(labels.values())}). Write them all one way."
-            )
-        return fits[0]
 
 
 def read_test_table(study: Study, dataset: str) -> Table:

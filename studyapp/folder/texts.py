@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from protocols.spreadsheet_errors import is_empty_cell
 from studyapp.errors import StudyError
+from studyapp.folder.label_coding import label_coding
 from studyapp.folder.model_keys import Dataset
 from studyapp.folder.spelling import label_key
-from studyapp.folder.spreadsheet_errors import SPREADSHEET_ERRORS
 from studyapp.folder.tables import read_table
 from studyapp.folder.tables.limits import OneColumn
 from studyapp.folder.text_columns import NO_LABELS, columns_of_table, expected_names
@@ -53,8 +54,7 @@ def read_texts(path: Path, dataset: Dataset) -> Texts:
 
 def labelled_texts(path: str, table: pd.DataFrame, dataset: Dataset) -> Texts:
     texts, label = columns_of_table(path, table, dataset)
-    lacking = table[texts].apply(lambda cells: cells.str.lower().isin(["", *SPREADSHEET_ERRORS]))
-    has_text = ~lacking.any(axis=1)
+    has_text = ~table[texts].map(is_empty_cell).any(axis=1)
     if not has_text.any():
         raise StudyError(f"{path}: has no texts below its header.")
     kept = table[has_text]
@@ -74,18 +74,17 @@ def _unescaped(texts: pd.Series) -> pd.Series:
     return texts
 
 
-def _names(path: str, values: pd.Series, dataset: Dataset) -> pd.Series:
-    known = {label_key(name): name for name in dataset.labels.values()}
-    known |= {label_key(value): name for value, name in dataset.labels.items()}
-    names = {}
-    for line, value in values.drop_duplicates().items():
-        key = label_key(value)
-        if key not in known and key in ("", "nan", *SPREADSHEET_ERRORS):
+def _names(path: str, column: pd.Series, dataset: Dataset) -> pd.Series:
+    distinct, names = column.drop_duplicates(), {}
+    coding = label_coding(path, str(column.name), distinct.tolist(), dataset.labels)
+    for line, cell in distinct.items():
+        value, key = coding.get(cell), label_key(cell)
+        if value is None and (key == "nan" or is_empty_cell(key)):
             raise StudyError(f"{path}: line {line} has no label. Give it one, or delete the row.")
-        if known and key not in known:
+        if value is None and dataset.labels:
             raise StudyError(
-                f"{path}: line {line} has the label {value[:40]!r}, but `labels` in study.toml "
+                f"{path}: line {line} has the label {cell[:40]!r}, but `labels` in study.toml "
                 f"lists {', '.join(dataset.labels)}. Correct the row, or add the label there."
             )
-        names[value] = known.get(key, key)
-    return values.map(names)
+        names[cell] = key if value is None else dataset.labels[value]
+    return column.map(names)

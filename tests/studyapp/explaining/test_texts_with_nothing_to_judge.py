@@ -18,7 +18,7 @@ from tests.studyapp.explaining.test_predictions_from_a_table import ROWS, table_
 from tests.studyapp.explaining.test_resuming import interrupt
 
 #: Two rows in three have no prose.
-SPARSE = [[*row[:4], ["", "  ", row[4]][n % 3]] for n, row in enumerate(ROWS)]
+SPARSE = [[*row[:4], ["", " #NAME? ", row[4]][n % 3]] for n, row in enumerate(ROWS)]
 
 
 def comparison(display="top", show=("explanation",), items=1, **condition):
@@ -158,4 +158,4 @@ def test_publish_names_the_texts_with_nothing_to_judge(new_lab):
         printed = lab.run(command)
         assert "A and B look the same on 1 text" in printed
         assert f"as a preference: {same.text_id}. " in printed
-        assert f"a heading over nothing: {empty}. " in printed
+        assert f"no explanation to read: {empty}. " in printed

@@ -1,11 +1,13 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from protocols import Question, key_of
 from studyapp.errors import StudyError
 from studyapp.folder.columns import Table
-from studyapp.folder.model_keys import Columns
+from studyapp.folder.model_keys import Columns, Dataset
+from studyapp.folder.texts import labelled_texts
 
 STARS = {"0": "1", "1": "2", "2": "3"}
 
@@ -32,3 +34,13 @@ def test_predictions_are_all_values_or_all_names():
     assert [label for label, _ in predictions(("0", "1"), ("1", "1"))] == ["1", "2"]
     with pytest.raises(StudyError, match="`guess` mixes the labels' values"):
         predictions(("0", "1"), ("3", "1"))
+
+
+def test_so_are_a_tables_labels():
+    def names(cells):
+        table = pd.DataFrame({"text": "a text", "label": list(cells)})
+        return "".join(labelled_texts("test.csv", table, Dataset(labels=STARS)).rows["label"])
+
+    assert names("012") == names("123") == "123"
+    with pytest.raises(StudyError, match="`label` mixes the labels' values"):
+        names("03")
