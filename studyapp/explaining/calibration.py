@@ -1,6 +1,5 @@
 """One temperature for each model and dataset."""
 
-import csv
 import warnings
 from collections.abc import Iterator
 
@@ -92,13 +91,17 @@ def _logits(
 
 def write_calibration(study: Study, calibrations: list[Calibration]) -> None:
     """`diagnose` writes the same table from the test texts, and that one is kept."""
+    # Importing pandas would slow every command that only loads explanations.
+    import pandas as pd
+
+    from analysis import write_csv
+
     if (study.report / "reliability.csv").exists():
         return
     path = study.report / "calibration.csv"
     if not calibrations:
         path.unlink(missing_ok=True)
         return
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore", lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(each.model_dump() | {"split": "dev"} for each in calibrations)
+    table = pd.DataFrame([each.model_dump() for each in calibrations]).assign(split="dev")
+    with replacing(path) as draft:
+        write_csv(table[COLUMNS], draft)

@@ -7,6 +7,7 @@ from scipy.special import log_softmax
 from explain import Explainer
 from studyapp.errors import StudyError
 from studyapp.explaining import explain_study, load_explanations
+from studyapp.explaining.calibration import Calibration, write_calibration
 from studyapp.folder.study import load_study
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import edited
@@ -33,6 +34,13 @@ def test_the_table_that_diagnose_wrote_is_kept_even_without_its_cache(new_study)
         (study.report / name).write_text("from the test texts")
     explain_study(study)
     assert (study.report / "calibration.csv").read_text() == "from the test texts"
+
+
+def test_a_name_is_not_written_as_a_formula(new_study):
+    study = new_study(examples=1)
+    write_calibration(study, [Calibration(model="-x", dataset="=1", labels=[], temperature=2)])
+    lines = (study.report / "calibration.csv").read_text().splitlines()
+    assert lines[1] == "'-x,'=1,,2.0,,,0,dev"
 
 
 def test_a_given_temperature_needs_no_dev_table(new_study):
