@@ -16,7 +16,12 @@ OWN_COLUMNS = {"startdate", "enddate", "recordeddate", "responseid"}
 #: The older export numbers these, and gives their names only in the row of wording.
 OLDER_NAMES = {"v1": "responseid", "v7": "status"}
 #: What `Status` holds for a preview or a generated test, in words and as a code.
-NOT_PEOPLE = {"survey preview", "survey test", "offline survey preview", "1", "2", "9", "17"}
+NOT_PEOPLE = {
+    *("1", "survey preview"),
+    *("2", "survey test"),
+    *("9", "survey preview spam"),
+    *("17", "offline survey preview"),
+}
 
 
 def without_qualtrics_headers(header: list[str], body: list[Row]) -> list[Row]:

@@ -163,6 +163,7 @@ NEWER = "ResponseId,Status,Finished"
     ("table", "renamed"),
     [
         (qualtrics(NEWER, "R_a,0,1", "R_b,0,0", "R_c,1,1"), {}),
+        (qualtrics(NEWER, "R_a,IP Address,1", "R_b,Spam,0", "R_c,Survey Preview Spam,1"), {}),
         (
             qualtrics(
                 NEWER, "R_a,IP Address,True", "R_b,IP Address,False", "R_c,Survey Preview,True"
@@ -176,7 +177,7 @@ NEWER = "ResponseId,Status,Finished"
             {"participant": "V1", "exclusion_reason": "V10"},
         ),
     ],
-    ids=["codes", "words", "older"],
+    ids=["codes", "flagged", "words", "older"],
 )
 def test_the_manuals_map_reads_each_of_qualtrics_exports(imported, table, renamed):
     columns = {k: v for k, v in SURVEY_MAP.items() if k != "protocol"}
