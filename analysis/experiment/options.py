@@ -32,12 +32,7 @@ def read_options(
 ) -> pd.Series:
     """Return each cell's value, or None. `name` is the column's key under a map's [written_as]."""
     split = splitter([*options, *options.values()]) if several else lambda text: [text]
-    distinct = column.drop_duplicates()
-    parts = dict(zip(distinct, parsed(distinct, split), strict=True))
-    lines: dict[str, int] = {}
-    for line, text in distinct.items():
-        for part in parts[text]:
-            lines.setdefault(part, line)  # type: ignore[arg-type]
+    parts, lines = split_cells(column, split)
     coding = chosen_coding(options, lines, written_as, str(column.name), name)
     is_by_value = all(coding.get(value) == value for value in options)
     allowed = list(options if is_by_value else options.values())
@@ -55,6 +50,19 @@ def read_options(
         return json.dumps(values, ensure_ascii=False) if values or text == "[]" else None
 
     return parsed(column, read_several if several else read_one)
+
+
+def split_cells(
+    column: pd.Series, split: Callable[[str], list[str]]
+) -> tuple[dict[str, list[str]], dict[str, int]]:
+    """Return each distinct cell's parts, and the first line on which each part stands."""
+    distinct = column.drop_duplicates()
+    parts = dict(zip(distinct, parsed(distinct, split), strict=True))
+    lines: dict[str, int] = {}
+    for line, text in distinct.items():
+        for part in parts[text]:
+            lines.setdefault(part, line)  # type: ignore[arg-type]
+    return parts, lines
 
 
 def chosen_coding(

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis import cells
 from analysis.columns import parsed, without_missing
 from analysis.doubts import doubt
-from analysis.experiment.options import separated, splitter
+from analysis.experiment.options import separated, split_cells, splitter
 from protocols.codings import Coding
 from protocols.file_numbers import is_number, number_reader
 from studyapp.folder.spelling import label_key
@@ -72,12 +72,7 @@ def recoded(
             return [text]
         return split(text)
 
-    distinct = column.drop_duplicates()
-    parts = dict(zip(distinct, parsed(distinct, parts_of), strict=True))
-    lines: dict[str, int] = {}
-    for line, text in distinct.items():
-        for part in parts[text]:
-            lines.setdefault(part, line)  # type: ignore[arg-type]
+    parts, lines = split_cells(column, parts_of)
     meanings = Meanings(table, lines)
     meant = {part: meanings.get(part) for part in lines}
     if not is_open:
