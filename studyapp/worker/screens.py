@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from protocols import Condition, Protocol, Screen, shown_facts
 from protocols.answers import Records
 from protocols.facts import highlighted_kinds
+from protocols.spreadsheet_errors import is_empty_cell
 from protocols.values import column_in, question_in
 from studyapp.languages import current, say
 from studyapp.sittings.tries import TRY_AGAIN
@@ -175,7 +176,7 @@ def _columns(rules: Condition, facts: Sequence[str], records: Records) -> list[E
             entries.append(
                 (say("The program’s explanation"), records[0]["columns"][rules.prose_column])
             )
-    return entries
+    return [(heading, cell) for heading, cell in entries if not is_empty_cell(cell)]
 
 
 def _verdict(
