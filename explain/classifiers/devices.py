@@ -1,5 +1,6 @@
 """Where a model runs."""
 
+import warnings
 from typing import Any
 
 import torch
@@ -20,11 +21,24 @@ def choose_device(name: str) -> torch.device:
     return torch.device(present[0] if name == "auto" else name)
 
 
+def cpu_has(instructions: str) -> bool:
+    """Ask torch for a set of instructions. Its checks are private, so a release may drop one."""
+    try:
+        return bool(getattr(torch.cpu, f"_is_{instructions}_supported")())
+    except Exception as cause:
+        warnings.warn(
+            f"torch {torch.__version__} does not tell whether the CPU has {instructions} "
+            f"({cause}); a slower pass may be used",
+            stacklevel=1,
+        )
+        return False
+
+
 def has_bf16(device: torch.device) -> bool:
     """Count only instructions in the hardware: emulated bf16 is slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and cpu_has("avx512_bf16")
 
 
 def move(model: Any, device: torch.device) -> Any:

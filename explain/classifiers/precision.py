@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from explain.classifiers import probes
-from explain.classifiers.devices import TOLERANCE, has_bf16, relative_error
+from explain.classifiers.devices import TOLERANCE, cpu_has, has_bf16, relative_error
 from explain.classifiers.int8 import Int8Products
 from explain.classifiers.products import FloatProducts, Products, RecordedProducts, has_onednn
 from explain.classifiers.tokens import Forward
@@ -51,9 +51,9 @@ def precisions_to_try(device: torch.device, width: int) -> list[str]:
     """Fastest first. No timing decides this, so that a machine always gives the same results."""
     halved = ["bf16"] if has_bf16(device) else []
     # AMX multiplies bf16 so fast that rounding to int8 takes as long as it saves.
-    if not has_onednn(device) or torch.cpu._is_amx_tile_supported():
+    if not has_onednn(device) or cpu_has("amx_tile"):
         return halved
-    has_large_lead = torch.cpu._is_vnni_supported() and not halved
+    has_large_lead = cpu_has("vnni") and not halved
     least = INT8_WIDTH_WITH_LARGE_LEAD if has_large_lead else INT8_WIDTH
     return ["int8", *halved] if width >= least else halved
 

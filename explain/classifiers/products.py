@@ -9,6 +9,8 @@ from torch import Tensor
 from torch.nn.functional import gelu, linear, pad
 from transformers.pytorch_utils import Conv1D
 
+from explain.classifiers.devices import cpu_has
+
 LINEAR_LAYERS = (torch.nn.Linear, Conv1D)
 # oneDNN keeps a kernel for each shape that it meets: gigabytes, unless the shapes are few.
 ROW_STEP = 32
@@ -115,7 +117,7 @@ def weights_of(*layers: Any) -> tuple[Tensor, Tensor]:
 
 
 def has_onednn(device: torch.device) -> bool:
-    is_x86 = device.type == "cpu" and torch.cpu._is_avx2_supported()
+    is_x86 = device.type == "cpu" and cpu_has("avx2")
     return is_x86 and torch.backends.mkldnn.is_available()
 
 
