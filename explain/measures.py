@@ -39,7 +39,8 @@ def measure_faithfulness(game: WordGame, scores: ArrayLike) -> Faithfulness:
 def plausibility(explanation: "Explanation | Record", marked: ArrayLike) -> Plausibility:
     """Compare the scores with people's marks, given as one boolean a word.
 
-    `auprc` is the average precision, and `f1` that of as many top words as were marked.
+    `auprc` holds the average precision, which is not ERASER's AUPRC: that is a trapezoid area.
+    `f1` is that of as many top words as were marked.
     """
     from sklearn.metrics import average_precision_score
 

@@ -18,7 +18,7 @@ from analysis.vocabulary import CELL, CONTROL, ITEM, in_order
 MEASURES = {
     "comprehensiveness": "Comprehensiveness",
     "sufficiency": "Sufficiency",
-    "auprc": "AUPRC",
+    "auprc": "Average precision",
     "f1": "F1",
 }
 LOWER_IS_BETTER = "sufficiency"
@@ -28,7 +28,9 @@ DEFINITION = (
     "Comprehensiveness is the confidence lost without the top words, and sufficiency (lower is "
     "better) that lost with only them, each averaged over the top 1, 5, 10, 20 and 50%."
 )
-PLAUSIBILITY = " AUPRC and F1 compare the scores with people's marks, where the model is right."
+PLAUSIBILITY = (
+    " Average precision and F1 compare the scores with people's marks, where the model is right."
+)
 
 
 def faithfulness(measures: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +55,7 @@ def section(measures: pd.DataFrame, items: pd.DataFrame) -> Section:
         counts = " / ".join(f"{n:,}" for n in dict.fromkeys(part["n"]))
         names = [str(model), str(dataset), method_name(str(method))]
         rows.append([*names, counts, *(cells.get(name, NONE) for name in present)])
-    meaning = DEFINITION + PLAUSIBILITY * ("auprc" in present)
+    meaning = DEFINITION + PLAUSIBILITY if "auprc" in present else DEFINITION
     blocks: list[Block] = [
         Figure(
             "faithfulness",
