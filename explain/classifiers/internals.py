@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,18 +25,23 @@ class NetworkInternals:
     def __init__(self, network: "Network", tokens: Tokens, shares: np.ndarray, aim: Aim) -> None:
         self._network, self._tokens, self._shares, self._aim = network, tokens, shares, aim
         self._model = network.model
-        self._table = self._model.get_input_embeddings()
+        self._tables = [self._model.get_input_embeddings(), *per_layer_tables(self._model)]
         self._ids = torch.tensor([tokens.ids], device=self._model.device)
-        self._embeddings = self._table(self._ids)
+        self._widths = [table(self._ids).shape[-1] for table in self._tables]
+        self._embeddings = self._embed(self._ids)
+
+    def _embed(self, ids: Tensor) -> Tensor:
+        """Give each token's rows in all the tables, side by side."""
+        return torch.cat([table(ids) for table in self._tables], dim=-1)
 
     @cached_property
     @outside_inference_mode
     def baseline(self) -> Tensor:
         padding = self._network.tokenizer.pad_token_id
-        if padding is None or padding >= self._table.num_embeddings:
+        if padding is None or padding >= self._tables[0].num_embeddings:
             blank = torch.zeros_like(self._embeddings)
         else:
-            blank = self._table(torch.full_like(self._ids, padding))
+            blank = self._embed(torch.full_like(self._ids, padding))
         in_a_word = torch.tensor(self._shares.any(axis=1), device=blank.device)
         return torch.where(in_a_word[:, None], blank, self._embeddings)
 
@@ -85,21 +90,28 @@ class NetworkInternals:
         """Swap the embeddings in by hooks: many heads need the ids, and refuse `inputs_embeds`."""
         ids, length = self._ids[0], len(self._tokens)
 
-        def swap(_: Any, inputs: tuple[Tensor, ...], output: Tensor) -> Tensor:
+        def swap(rows: Tensor, _: Any, inputs: tuple[Tensor, ...], output: Tensor) -> Tensor:
             given = inputs[0][0]
             # A label's tokens may follow the text's.
             if torch.equal(given[:length], ids):
-                return torch.cat([embeddings, output[:, length:]], dim=1)
+                return torch.cat([rows, output[:, length:]], dim=1)
             # The decoder of a T5 or BART classifier reads the text too, one place later.
             if torch.equal(given[1:], ids[:-1]):
-                return torch.cat([output[:, :1], embeddings[:, :-1]], dim=1)
+                return torch.cat([output[:, :1], rows[:, :-1]], dim=1)
             return output
 
+        by_table = embeddings.split(self._widths, dim=-1)
         with ExitStack() as hooks:
-            for module in self._model.modules():
-                if type(module) is type(self._table) and _same(module.weight, self._table.weight):
-                    hooks.enter_context(module.register_forward_hook(swap))
+            for table, rows in zip(self._tables, by_table, strict=True):
+                for module in self._model.modules():
+                    if type(module) is type(table) and _same(module.weight, table.weight):
+                        hooks.enter_context(module.register_forward_hook(partial(swap, rows)))
             yield
+
+
+def per_layer_tables(model: Any) -> list[Any]:
+    """Find the second table in which Gemma 3n and Gemma 4 look each token up, for every layer."""
+    return [each for name, each in model.named_modules() if name.endswith("embed_tokens_per_layer")]
 
 
 def _same(first: Tensor, second: Tensor) -> bool:

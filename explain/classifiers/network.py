@@ -12,7 +12,7 @@ from torch import Tensor
 from explain.classifiers.base import Aim, Classifier, Internals, Need
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.devices import move
-from explain.classifiers.internals import NetworkInternals
+from explain.classifiers.internals import NetworkInternals, per_layer_tables
 from explain.classifiers.precision import Checked, Pass, checked_exact, checked_rough
 from explain.classifiers.probes import Kinds
 from explain.classifiers.products import Products
@@ -40,6 +40,8 @@ class Network(Classifier):
             "device": device.type,
             "libraries": {name: version(name) for name in ("torch", "transformers", "tokenizers")},
         }
+        if per_layer_tables(self.model):
+            self._facts["per_layer_embeddings"] = True
 
     def encode(self, texts: list[Text]) -> list[Tokens]:
         raise NotImplementedError
