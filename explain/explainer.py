@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 from explain import arguments
 from explain.calibration import calibrate
 from explain.classifiers import load_classifier
-from explain.classifiers.base import Aim
+from explain.classifiers.base import Aim, DoubtfulModelWarning
 from explain.classifiers.one_output import OneOutput
 from explain.explanation import Explanation
 from explain.game import Scores, WordGame, blocks
 from explain.measures import Faithfulness, measure_faithfulness
 from explain.methods.method import Method
 from explain.methods.registry import REGISTRY
+from explain.prompts import checked_prompt
 from explain.rationales import marked_units
 from explain.record import text_id
 from explain.text import Span, Text, clean_parts, cut, joined, unjoined
@@ -42,6 +43,9 @@ class Explainer:
     takes a list of texts and returns probabilities, a row a text. `labels` names the classes in
     the model's own order. `target` picks one label of a multi-label model; for any other, it is
     the class to explain. `precision="fp32"` keeps `ss` and `lime` from using bf16 or int8.
+
+    With a `prompt`, `chat=False` leaves out the model's chat template, and `reply` begins the
+    reply, so that the label follows it. `warning` says why to distrust the model, or is None.
     """
 
     def __init__(
@@ -50,6 +54,8 @@ class Explainer:
         *,
         tokenizer: Any = None,
         prompt: str | None = None,
+        chat: bool = True,
+        reply: str | None = None,
         temperature: float = 1.0,
         labels: Sequence[str] | None = None,
         target: str | None = None,
@@ -66,7 +72,7 @@ class Explainer:
         self._classifier = self._all_outputs = load_classifier(
             model,
             tokenizer=tokenizer,
-            prompt=prompt,
+            prompt=checked_prompt(prompt, chat, reply),
             labels=labels,
             device=device,
             precision=precision,
@@ -88,6 +94,9 @@ class Explainer:
                 self._outputs = self._labels
         if self._target is not None and self._labels:
             arguments.one_of("target", self._target, self._labels)
+        self.warning = self._classifier.doubt()
+        if self.warning:
+            warnings.warn(self.warning, DoubtfulModelWarning, stacklevel=2)
 
     @property
     def temperature(self) -> float:

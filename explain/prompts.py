@@ -1,16 +1,51 @@
 """A prompt: fixed words round the place of a text, or the places of a pair's parts."""
 
 import re
+import unicodedata
+from dataclasses import dataclass
 from typing import Any
 
 from explain.text import Span, Text, parts_of
 
 # Other braces are left alone, so a prompt can show JSON.
 _FIELD = re.compile(r"\{text(?:\[([01])\])?\}")
+# An opening quote or bracket, or Markdown's opening stars or backtick.
+_OPENING = re.compile(r"""(["'“‘(\[]|(^|\s)[*`]+)\Z""")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """How a language model is asked."""
+
+    text: str
+    # False leaves out the model's chat template.
+    chat: bool = True
+    # The words that begin the reply, before the label.
+    reply: str = ""
+
+
+def checked_prompt(prompt: Any, chat: Any, reply: Any) -> Prompt | None:
+    if not isinstance(chat, bool):
+        raise ValueError(f"chat must be True or False, not {chat!r}")
+    if prompt is not None:
+        return Prompt(check_fields(prompt), chat, "" if reply is None else check_reply(reply))
+    if reply or not chat:
+        raise ValueError(f"`{'reply' if reply else 'chat'}` has no use without a `prompt`")
+    return None
+
+
+def check_reply(reply: Any) -> str:
+    if not isinstance(reply, str) or fields(reply):
+        raise ValueError('the reply must be fixed words with no {text}, such as "Sentiment:"')
+    return reply
+
+
+def fields(prompt: str) -> list[str]:
+    return _FIELD.findall(prompt)
 
 
 def check_fields(prompt: Any) -> str:
-    if not isinstance(prompt, str) or sorted(_FIELD.findall(prompt)) not in ([""], ["0", "1"]):
+    if not isinstance(prompt, str) or sorted(fields(prompt)) not in ([""], ["0", "1"]):
         raise ValueError(
             "the prompt must hold {text} once, or for pairs {text[0]} and {text[1]} once each"
         )
@@ -18,12 +53,23 @@ def check_fields(prompt: Any) -> str:
 
 
 def takes_pairs(prompt: str) -> bool:
-    return len(_FIELD.findall(prompt)) == 2
+    return len(fields(prompt)) == 2
 
 
 def ending(prompt: str) -> str:
     """All that follows the last field."""
     return _FIELD.split(prompt)[-1]
+
+
+def space_after(words: str) -> str:
+    """Give the space that a writer would add before the next word, if any."""
+    is_wide = unicodedata.east_asian_width(words[-1]) in ("W", "F")
+    return "" if is_wide or words[-1].isspace() else " "
+
+
+def up_to_label(reply: str) -> str:
+    """Give the reply's first words with the space, if any, that parts them from the label."""
+    return reply if not reply or _OPENING.search(reply) else reply + space_after(reply)
 
 
 def fill(prompt: str, text: Text) -> tuple[str, list[Span]]:

@@ -6,10 +6,11 @@ from typing import Any
 from explain.classifiers.base import Classifier
 from explain.classifiers.function import FunctionClassifier
 from explain.classifiers.pipeline import pipeline_classifier
+from explain.prompts import Prompt
 
 
 def load_classifier(
-    model: Any, *, tokenizer: Any, prompt: str | None, labels: Any, device: str, precision: str
+    model: Any, *, tokenizer: Any, prompt: Prompt | None, labels: Any, device: str, precision: str
 ) -> Classifier:
     if hasattr(model, "fit"):
         classifier: Classifier = pipeline_classifier(model)

@@ -20,6 +20,10 @@ class Aim:
     output: int | None = None
 
 
+class DoubtfulModelWarning(UserWarning):
+    """The model runs, but its probabilities may mean little."""
+
+
 class Internals(Protocol):
     """A network's workings on one text. Scores are one a word, summed over its tokens."""
 
@@ -47,6 +51,10 @@ class Classifier:
 
     def check_room(self, max_tokens: int) -> None:
         """Refuse a limit that leaves no room for a text."""
+
+    def doubt(self) -> str | None:
+        """Try the model, and give the reason to distrust its probabilities, if there is one."""
+        return None
 
     def logits(self, texts: list[Text], rough: bool) -> np.ndarray:
         """Give a row a text. `rough` allows bf16 or int8, and shifts that a softmax ignores."""

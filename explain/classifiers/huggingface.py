@@ -10,16 +10,17 @@ from explain.classifiers.checkpoint import Checkpoint, load_checkpoint
 from explain.classifiers.devices import choose_device
 from explain.classifiers.in_memory import copy_checkpoint
 from explain.classifiers.network import Network
-from explain.classifiers.prompted import PromptedModel, check_prompt
+from explain.classifiers.prompted import PromptedModel, check_labels
 from explain.classifiers.sequence import SequenceClassifier
+from explain.prompts import Prompt
 
 
 def load_transformer(
-    model: Any, tokenizer: Any, prompt: str | None, labels: Any, device: str, precision: str
+    model: Any, tokenizer: Any, prompt: Prompt | None, labels: Any, device: str, precision: str
 ) -> Network:
     chosen = choose_device(device)
     prompted = prompt is not None
-    names = check_prompt(prompt, labels) if prompted else []
+    names = check_labels(labels) if prompted else []
     if not isinstance(model, str | os.PathLike):
         checkpoint = copy_checkpoint(model, tokenizer, prompted=prompted)
         if device == "auto" and checkpoint.model.device.type != "cpu":

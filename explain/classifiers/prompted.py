@@ -1,7 +1,6 @@
 """A language model as a classifier: a label's logit is the log-probability of its tokens."""
 
 import inspect
-import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
@@ -13,6 +12,8 @@ from tokenizers import AddedToken
 from torch import Tensor
 
 from explain import arguments, prompts
+from explain.classifiers import probes
+from explain.classifiers.chat import in_chat_template
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.network import Network
 from explain.classifiers.precision import Pass
@@ -22,9 +23,11 @@ from explain.classifiers.swapping import with_product
 from explain.classifiers.tokens import Forward, Tokens, special_tokens, word_shares
 from explain.text import Span, Text, parts_of
 
+# With less of the reply's probability than this, the labels' odds say little about the text.
+LEAST_LABEL_SHARE = 0.01
 
-def check_prompt(prompt: Any, labels: Any) -> list[str]:
-    prompts.check_fields(prompt)
+
+def check_labels(labels: Any) -> list[str]:
     if labels is None:
         raise ValueError("a `prompt` needs `labels`: the answers that the model chooses between")
     return arguments.label_names(labels, None)
@@ -35,28 +38,40 @@ class PromptedModel(Network):
         self,
         checkpoint: Checkpoint,
         device: torch.device,
-        prompt: str,
+        asking: prompts.Prompt,
         labels: list[str],
         precision: str,
     ) -> None:
         super().__init__(checkpoint, device, precision)
         self.labels = labels
         self._is_causal = not self.model.config.is_encoder_decoder
-        self._is_chat = bool(self.tokenizer.chat_template)
+        self._is_chat = asking.chat and bool(self.tokenizer.chat_template)
+        prompt, reply = asking.text, prompts.up_to_label(asking.reply)
         if self._is_chat:
-            turns = [{"role": "user", "content": prompt}]
-            prompt = self.tokenizer.apply_chat_template(
-                turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
-            )
+            templated = in_chat_template(self.tokenizer, prompt, is_causal=self._is_causal)
+            prompt = templated.prompt
+            if templated.adjustments:
+                self._facts["template_adjustments"] = templated.adjustments
         self._facts |= {"prompt": prompt, "labels": labels}
+        if asking.reply:
+            self._facts["reply"] = asking.reply
+        if not asking.chat:
+            self._facts["chat"] = False
         self.probe_kinds = ("pair",) if prompts.takes_pairs(prompt) else ("single",)
         if prompts.takes_pairs(prompt):
             self.probe_text = "It is not bad.", "It is good."
         self._real_ids: dict[int, int] = {}
         # Tokenizers attach a space to the word that follows it, which here is the label.
-        kept = prompt.rstrip(" ") if self._is_causal else prompt
-        self._prompt = self._with_aliases(kept)
-        self._answers = [self._answer(_gap(prompt, self._is_chat), label) for label in labels]
+        if self._is_causal:
+            is_spaced = self._is_chat or reply[:1].isspace()
+            prompt += reply if is_spaced else prompts.space_after(prompt) + reply
+            self._prompt, self._decoder_reply = self._with_aliases(prompt.rstrip(" ")), []
+            before, gap = prompts.fill(self._prompt, self.probe_text)[0], _last_space(prompt)
+        else:
+            self._prompt = self._with_aliases(prompt)
+            before, gap = reply.rstrip(" "), _last_space(reply)
+            self._decoder_reply = self.tokenizer.encode(before, add_special_tokens=False)
+        self._answers = [self._answer(before, gap + label) for label in labels]
         self._check_answers()
         self._ending = len(self._ids([prompts.ending(self._prompt)])[0])
         if self.token_limit and self._is_causal:
@@ -103,10 +118,8 @@ class PromptedModel(Network):
                 prompt = prompt.replace(token.content, alias)
         return prompt
 
-    def _answer(self, gap: str, label: str) -> list[int]:
-        """A causal model's label is tokenised where it stands, at the prompt's end."""
-        context = prompts.fill(self._prompt, self.probe_text)[0] if self._is_causal else ""
-        answer = gap + label if self._is_causal else label
+    def _answer(self, context: str, answer: str) -> list[int]:
+        """Tokenise a label where it stands, after the words that come before it."""
         before, after, alone = self.tokenizer(
             [context, context + answer, answer], add_special_tokens=False
         )["input_ids"]
@@ -139,6 +152,22 @@ class PromptedModel(Network):
                 f"the prompt alone takes {taken} tokens, and leaves a text none of max_tokens = "
                 f"{max_tokens}; shorten it, or raise that"
             )
+
+    @torch.inference_mode()
+    def doubt(self) -> str | None:
+        sequences = self.encode(probes.short(self.probe_kinds))
+        share = float(self.plain_forward(sequences).exp().sum(dim=1).mean())
+        # Damaged weights give NaN, which has an error of its own.
+        if not share < LEAST_LABEL_SHARE:
+            return None
+        ids = torch.tensor([sequences[0].ids], device=self.model.device)
+        token = int(self._output(ids, ()).logits[0, -1].argmax())
+        return (
+            "the model would hardly ever reply with a label, so its predictions may mean little: "
+            f"on sample texts the labels hold {100 * share:.2g}% of the probability, and it would "
+            f"rather write {self.tokenizer.decode([token])!r}. Begin its reply with `reply`, as in "
+            'reply = "The answer is", or set `chat` to false to leave out a chat template'
+        )
 
     def encode(self, texts: list[Text]) -> list[Tokens]:
         sequences = self._ids([prompts.fill(self._prompt, text)[0] for text in texts])
@@ -214,7 +243,7 @@ class PromptedModel(Network):
         else:
             settings = self.model.generation_config
             start = [settings.decoder_start_token_id, settings.forced_bos_token_id]
-            row = [*(each for each in start if each is not None), *begun]
+            row = [*(each for each in start if each is not None), *self._decoder_reply, *begun]
             options["decoder_input_ids"] = ids.new_tensor([row] * len(ids))
         return self.model(ids, attention_mask=torch.ones_like(ids), use_cache=False, **options)
 
@@ -238,9 +267,5 @@ def _stems(answers: list[list[int]]) -> list[tuple[int, ...]]:
     return [next(stem for stem in begun if list(stem[: len(a) - 1]) == a[:-1]) for a in answers]
 
 
-def _gap(prompt: str, is_chat: bool) -> str:
-    """What a writer would put between the prompt and the answer."""
-    if prompt.endswith(" "):
-        return " "
-    is_wide = unicodedata.east_asian_width(prompt[-1]) in ("W", "F")
-    return "" if is_chat or is_wide or prompt[-1].isspace() else " "
+def _last_space(words: str) -> str:
+    return " " if words.endswith(" ") else ""

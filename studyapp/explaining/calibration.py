@@ -39,9 +39,14 @@ class Calibration(BaseModel):
 def calibrate(study: Study, source: Source, model: str, explainer: Explainer) -> Calibration:
     keys = study.file.models[model]
     labels = output_labels(study, source, model, explainer.labels)
+    notes = [explainer.warning] if explainer.warning else []
     if keys.temperature and not source.dev:
         return Calibration(
-            model=model, dataset=source.name, labels=labels, temperature=keys.temperature
+            model=model,
+            dataset=source.name,
+            labels=labels,
+            temperature=keys.temperature,
+            warnings=notes,
         )
     scored = list(_logits(explainer, source.dev, f"Calibrating {model} on {source.name}"))
     logits = np.array([row for row, _ in scored])
@@ -62,7 +67,7 @@ def calibrate(study: Study, source: Source, model: str, explainer: Explainer) ->
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         temperature = keys.temperature or fit_temperature(logits, gold)
-    notes = [str(warning.message) for warning in caught]
+    notes += [str(warning.message) for warning in caught]
     if accuracy <= np.bincount(gold).max() / len(gold):
         notes.append("the model is no more accurate than always giving the commonest label")
     return Calibration(

@@ -2,12 +2,14 @@
 
 import copy
 import threading
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from explain import Explainer
+from explain.classifiers.base import DoubtfulModelWarning
 from studyapp.errors import StudyError
 from studyapp.explaining.functions import FunctionExplainer
 from studyapp.folder.model_keys import Explain
@@ -22,11 +24,15 @@ class Checkpoint:
     prompt: str | None = None
     target: str | None = None
     labels: tuple[str, ...] | None = None  # for a function or a prompt, which have none
+    chat: bool = True
+    reply: str | None = None
 
     @property
-    def choices(self) -> list[str | None]:
+    def choices(self) -> list[str | bool | None]:
         """What decides its results besides its revision; empty for a plain classifier."""
-        chosen = [self.function, self.prompt, self.target]
+        chosen: list[str | bool | None] = [self.function, self.prompt, self.target]
+        if self.reply or not self.chat:
+            chosen += [self.chat, self.reply]
         return chosen if any(chosen) else []
 
 
@@ -69,9 +75,10 @@ def _explainer(checkpoint: Checkpoint, options: dict[str, Any]) -> Explainer:
         return FunctionExplainer(path, checkpoint.function, labels=checkpoint.labels, **options)
     if (path / TREES).is_file():
         return ForestExplainer(path, **options)
-    return Explainer(
-        checkpoint.location, prompt=checkpoint.prompt, labels=checkpoint.labels, **options
-    )
+    options |= {"prompt": checkpoint.prompt, "chat": checkpoint.chat, "reply": checkpoint.reply}
+    # Calibration reports the warning, with the names of the model and the dataset.
+    with warnings.catch_warnings(action="ignore", category=DoubtfulModelWarning):
+        return Explainer(checkpoint.location, labels=checkpoint.labels, **options)
 
 
 def unload(keep: Collection[Checkpoint] = ()) -> None:
@@ -80,7 +87,9 @@ def unload(keep: Collection[Checkpoint] = ()) -> None:
 
 
 def revision(explainer: Explainer) -> str:
-    return explainer.provenance["model"]["revision"]
+    """Name the weights, and any adjustment of the chat template: earlier releases made none."""
+    model = explainer.provenance["model"]
+    return ", with ".join([model["revision"], *model.get("template_adjustments", ())])
 
 
 def explainers(classifiers: list[Classifier], settings: Explain) -> list[Explainer]:

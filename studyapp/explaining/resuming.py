@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import count
 
 from explain import Explainer, Record, read_records, write_records
+from explain.methods.registry import REGISTRY
 from studyapp.errors import StudyError
 from studyapp.explaining import classifiers
 from studyapp.explaining.calibration import calibrate
@@ -61,6 +62,7 @@ def _describe(study: Study, sources: list[Source]) -> Run:
                 f"examples = {wanted}. Add texts, or lower `examples`."
             )
     contents, hardware = {}, {SAMPLING_KEY: SAMPLING_VERSION}
+    has_gradients = any(REGISTRY[each].needs == "gradients" for each in study.file.explain.methods)
     for source in sources:
         contents[texts_key(source.name)] = source.digest
         for model in source.given:
@@ -70,6 +72,9 @@ def _describe(study: Study, sources: list[Source]) -> Run:
         for model in source.checkpoints:
             explainer = checked_explainer(study, source, model)
             contents[revision_key(model, source.name)] = classifiers.revision(explainer)
+            # Earlier releases left these out, so their scores must not be added to.
+            if has_gradients and explainer.provenance["model"].get("per_layer_embeddings"):
+                contents[f"what the gradients of {model} cover"] = "per-layer embeddings too"
             for key in ("device", "precision"):
                 hardware[f"the {key} of {model}"] = explainer.provenance["model"][key]
     needed = {method: words_needed(study, method) for method in study.file.explain.methods}

@@ -90,6 +90,7 @@ def settings(study: Study) -> dict[str, Any]:
         for key in ("prompt", "function", "target"):
             if value := getattr(model, key):
                 found[f"[models.{name}] {key}"] = value
+        found |= {f"[models.{name}] {key}": value for key, value in model.reply_keys.items()}
         if model.columns:
             found[f"[models.{name}] columns"] = model.columns.model_dump()
     return found

@@ -119,7 +119,7 @@ def _with_keys(location: str, keys: Model, splits: Splits, dataset: str) -> Chec
     if keys.function or keys.prompt:
         labels = tuple(keys.labels.get(dataset) or splits.labels.values())
     function = keys.function and keys.function.rpartition(":")[2]
-    return Checkpoint(location, function, keys.prompt, keys.target, labels)
+    return Checkpoint(location, function, keys.prompt, keys.target, labels, keys.chat, keys.reply)
 
 
 def _given(study: Study, dataset: str, splits: Splits) -> dict[str, dict[Text, Prediction]]:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, create_model, model
 
 from explain.methods.method import Option
 from explain.methods.registry import REGISTRY
-from explain.prompts import check_fields
+from explain.prompts import check_fields, check_reply
 from explain.units import Units
 from protocols.section import Section
 from studyapp.folder.spelling import label_key
@@ -177,6 +177,14 @@ class Model(Section):
         description="Makes each checkpoint a language model that answers with a label's name. It "
         "holds `{text}`, or for pairs `{text[0]}` and `{text[1]}`.",
     )
+    chat: bool = Field(
+        True, description="`false` gives the model the `prompt` without its chat template."
+    )
+    reply: Annotated[str, AfterValidator(check_reply)] | None = Field(
+        None,
+        description="The words that begin the reply to the `prompt`, such as `Sentiment:`. The "
+        "label follows them.",
+    )
     function: Annotated[Location, AfterValidator(file_and_name)] | None = Field(
         None,
         description="`model.py:predict`, from texts to probabilities in the order of `labels`. "
@@ -210,12 +218,19 @@ class Model(Section):
             raise ValueError(f"`function` is the model, so `{unused[0]}` has no use; remove one")
         if self.prompt and (self.base or self.forest):
             raise ValueError("`train` makes classifiers, which take no `prompt`; use `checkpoints`")
+        if not self.prompt and self.reply_keys:
+            raise ValueError(f"`{min(self.reply_keys)}` has no use without a `prompt`; remove it")
         others = (*loaded, "function", "target", "labels", "temperature")
         if self.columns and (unused := [key for key in others if getattr(self, key)]):
             raise ValueError(
                 f"`columns` gives finished predictions, so `{unused[0]}` has no use; remove one"
             )
         return self
+
+    @property
+    def reply_keys(self) -> dict[str, Any]:
+        """`chat` and `reply`, where they are not at their defaults."""
+        return self.model_dump(include={"chat", "reply"}, exclude_defaults=True)
 
     def trains_on(self, dataset: str) -> bool:
         return bool(self.base or self.forest) and dataset not in self.checkpoints

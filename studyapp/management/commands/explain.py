@@ -21,6 +21,7 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from studyapp.explaining import explain_study, load_explanations
+        from studyapp.explaining.one_label import one_label_warnings
         from studyapp.explaining.replacements import skipped_for
 
         if self.study.file.explain.skip or self.study.explanations_unused.exists():
@@ -39,12 +40,14 @@ class Command(StudyCommand):
                 self.stderr.write(f"Warning: {pair}: {warning}.")
         for warning in run.warnings:
             self.stderr.write(f"Warning: {warning}.")
+        records = load_explanations(self.study)
+        for warning in one_label_warnings(records):
+            self.warn(warning)
         texts = sum(map(len, (run.examples or {}).values()))
         self.stdout.write(
             f"{self.study.explanations} holds {texts:,} texts. Replaced for lacking important or "
             f"uncertain words: {run.replaced_count:,}."
         )
-        records = load_explanations(self.study) if run.skip else []
         for record in {each.text_id: each for each in records}.values():
             if skipped := skipped_for(record.provenance):
                 self.stdout.write(f"Skipped {', '.join(skipped)}. In its place: {record.text_id}.")
