@@ -7,6 +7,7 @@ from studyapp.design.platforms import platform_for
 from studyapp.design.registration import changes_since_preregistration
 from studyapp.design.text_warnings import text_warnings
 from studyapp.errors import StudyError
+from studyapp.explaining.one_label import one_label_warnings
 from studyapp.folder.own_sheets import set_aside
 from studyapp.management.base import StudyCommand
 from studyapp.recruiting.invitations import MOST_INVITATIONS, invite, write_invitations
@@ -38,9 +39,11 @@ class Command(StudyCommand):
             self.stdout.write(describe(launch) + "\n\n")
             for change in changes_since_preregistration(self.study.folder, launch.draft):
                 self.warn(f"since the preregistration, {change}. The report will list that.")
-            for warning in translation_warnings(self.study, launch.draft):
-                self.warn(warning)
-            for warning in text_warnings(self.study, launch.draft):
+            for warning in [
+                *translation_warnings(self.study, launch.draft),
+                *text_warnings(self.study, launch.draft),
+                *one_label_warnings(launch.draft.items),
+            ]:
                 self.warn(warning)
             check_money(launch)
             to_do = still_to_do(launch)
