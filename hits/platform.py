@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
+RETURN_REASON = "You did not complete the study. Any text that you finished is paid as a bonus."
+
 
 class PlatformError(Exception):
     """A call to a platform failed. The message is fit to show to the researcher."""
@@ -50,6 +52,8 @@ class Offer:
     stop_code: str
     content_warning: str = ""
     sittings_per_person: int | None = 1
+    #: What the platform tells someone who hands in the stop code, as it asks for a return.
+    return_reason: str = RETURN_REASON
 
 
 class PostingState(StrEnum):
@@ -210,8 +214,11 @@ class Platform(Protocol):
     def quoted_fee(self, amount: int) -> int | None:
         """The account's own fee and tax on one payment; None where `cost` is already exact."""
 
-    def postings(self, offer: Offer) -> list[Posting]:
-        """Every posting that the platform holds for this study, drafts included."""
+    def postings(self, offer: Offer, known: Mapping[str, str] | None = None) -> list[Posting]:
+        """Every posting that the platform holds for this study, drafts included.
+
+        Give the ids that are `known`, by key, so that one which was renamed is still found.
+        """
 
     def create(self, offer: Offer, key: str, places: int) -> Posting:
         """Make a posting, as a draft where the platform has drafts. Call `postings` first."""

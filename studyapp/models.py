@@ -102,6 +102,15 @@ class Attempt(models.Model):
         STOPPED = "stopped"
         OUT_OF_TIME = "out of time"
 
+    class Return(models.TextChoices):
+        """How a submission came to be returned. Each value completes "returned ..."."""
+
+        WITHDRAWAL = "to withdraw"
+        ON_REQUEST = "on request"
+        BEFORE_FINISHING = "before finishing"
+        AFTER_TIMING_OUT = "after timing out"
+        UNCLEAR = "before or after finishing"
+
     #: Random, since after a `restore` a row number could come to name someone else's attempt.
     key = models.CharField(max_length=24, unique=True, default=new_key)
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="attempts")
@@ -112,6 +121,10 @@ class Attempt(models.Model):
     return_to = models.TextField(default="")
     #: What the platform last said, kept apart from what we saved.
     platform_status = models.CharField(max_length=16, default="")
+    #: The last status other than "returned" that the platform showed once the sitting was finished.
+    status_after_finishing = models.CharField(max_length=16, default="")
+    is_asked_to_return = models.BooleanField(default=False)
+    returned = models.CharField(max_length=32, choices=Return, default="", db_index=True)
 
     #: The pages still to come before the first item, separated by spaces.
     intro = models.TextField(default="")
@@ -163,7 +176,11 @@ class Attempt(models.Model):
 
     @property
     def filled_a_place(self) -> bool:
-        return self.finished and not self.unplanned_pay
+        return self.finished and not self.unplanned_pay and not self.withdrew
+
+    @property
+    def withdrew(self) -> bool:
+        return self.returned == self.Return.WITHDRAWAL
 
     @property
     def awaits_consent(self) -> bool:
@@ -239,6 +256,7 @@ class Stray(models.Model):
     submission_id = models.TextField(unique=True)
     is_handed_in = models.BooleanField(default=True)
     has_completion_code = models.BooleanField(default=False)
+    is_asked_to_return = models.BooleanField(default=False)
 
 
 class AccountedWork(models.Model):
@@ -270,6 +288,20 @@ class Payment(models.Model):
     state = models.CharField(max_length=16, choices=State)
     batch = models.PositiveIntegerField(null=True)
     recorded_at = models.DateTimeField(default=timezone.now)
+
+
+class Failure(models.Model):
+    """The latest failure of one kind of work on the platform, kept until that work succeeds."""
+
+    class Work(models.TextChoices):
+        READING = "reading"
+        #: Opening, pausing or stopping a posting.
+        CHANGING = "changing"
+        PAYING = "paying"
+
+    work = models.CharField(max_length=16, choices=Work, primary_key=True)
+    message = models.TextField()
+    failed_at = models.DateTimeField(default=timezone.now)
 
 
 class Probe(models.Model):

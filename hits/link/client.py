@@ -104,7 +104,7 @@ class Link:
     def balance(self) -> Balance | None:
         return None
 
-    def postings(self, offer: Offer) -> list[Posting]:
+    def postings(self, offer: Offer, known: Mapping[str, str] | None = None) -> list[Posting]:
         return []
 
     def submissions(self, posting_id: str) -> list[Submission]:

@@ -122,7 +122,8 @@ class MTurk:
     def balance(self) -> Balance | None:
         return Balance(cents(self._api.read("get_account_balance")["AvailableBalance"]), "USD")
 
-    def postings(self, offer: Offer) -> list[Posting]:
+    def postings(self, offer: Offer, known: Mapping[str, str] | None = None) -> list[Posting]:
+        """A HIT's annotation cannot be changed, so it finds the known ones too."""
         prefix = _annotation(offer, "")
         return [
             _posting(row["RequesterAnnotation"].removeprefix(prefix), row)

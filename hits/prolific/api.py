@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
+
+from pydantic import ValidationError
 
 from hits import retry
 from hits.addresses import is_loopback, is_secure, origin
 from hits.platform import OutcomeUnknown, Refused, Unavailable
+from hits.prolific.replies import Page, Reply
 
 if TYPE_CHECKING:
     from requests import PreparedRequest, Response
 
 LIVE = "https://api.prolific.com"
+R = TypeVar("R", bound=Reply)
 
 
 class ClientError(Refused):
@@ -32,8 +36,15 @@ class Api:
         self._base = url.rstrip("/").removesuffix("/api/v1") + "/api/v1/"
 
     def call(
-        self, method: str, path: str, body: Any = None, *, timeout: float = 0, **query: Any
-    ) -> Any:
+        self,
+        reply: type[R],
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        timeout: float = 0,
+        **query: Any,
+    ) -> R:
         import requests
         from urllib3.exceptions import ConnectTimeoutError
 
@@ -58,27 +69,28 @@ class Api:
                     raise Unavailable(f"Nothing answers at {self.origin}.") from error
                 fate = "took too long" if isinstance(error, requests.Timeout) else "was lost"
                 raise OutcomeUnknown(f"Prolific's reply to {what} {fate}.") from error
-        return _content(what, response)
+        return _parsed(reply, what, _content(what, response))
 
-    def get(self, path: str, **query: Any) -> Any:
-        return retry.read(lambda: self.call("GET", path, **query))
+    def get(self, reply: type[R], path: str, **query: Any) -> R:
+        return retry.read(lambda: self.call(reply, "GET", path, **query))
 
-    def get_at_once(self, path: str) -> Any:
+    def get_at_once(self, reply: type[R], path: str) -> R:
         """As `get`, for when a participant is waiting."""
-        return retry.read(lambda: self.call("GET", path, timeout=retry.TIMEOUT / 2), hurried=True)
+        timeout = retry.TIMEOUT / 2
+        return retry.read(lambda: self.call(reply, "GET", path, timeout=timeout), hurried=True)
 
-    def rows(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
-        page = self.get(path, **query)
-        yield from page["results"]
+    def rows(self, reply: type[Page[R]], path: str, **query: Any) -> Iterator[R]:
+        page = self.get(reply, path, **query)
+        yield from page.results
         while following := _next_query(page, query):
             query = following
             try:
-                page = self.get(path, **query)
+                page = self.get(reply, path, **query)
             except ClientError as error:
                 if error.status == 404:
                     return
                 raise
-            yield from page["results"]
+            yield from page.results
 
     def _sign(self, request: "PreparedRequest") -> "PreparedRequest":
         token = "stand-in" if is_loopback(self._base) else os.environ.get("PROLIFIC_API_TOKEN", "")
@@ -89,13 +101,13 @@ class Api:
         return request
 
 
-def _next_query(page: dict[str, Any], query: dict[str, Any]) -> dict[str, Any] | None:
-    if "next" in (page.get("_links") or {}):
+def _next_query(page: Page[R], query: dict[str, Any]) -> dict[str, Any] | None:
+    if page.links and "next" in page.links.model_fields_set:
         # Only the link's query is used, so that the token never follows it to another host.
-        link = (page["_links"]["next"] or {}).get("href")
+        link = page.links.next.href if page.links.next else None
         return query | dict(parse_qsl(urlsplit(link).query)) if link else None
     # The specification promises no links.
-    if "page" in query and page["results"]:
+    if "page" in query and page.results:
         return query | {"page": int(query["page"]) + 1}
     return None
 
@@ -104,9 +116,11 @@ def _content(what: str, response: "Response") -> Any:
     status = response.status_code
     try:
         content = response.json()
-    except ValueError:
+    except (ValueError, RecursionError):
         content = None
-    if status == 202 or (200 <= status < 300 and isinstance(content, dict)):
+    if status == 202:
+        return {}
+    if 200 <= status < 300:
         return content
     said = f"{_said(content) or response.reason} (HTTP {status})"
     if status == 429:
@@ -116,6 +130,18 @@ def _content(what: str, response: "Response") -> Any:
     if 400 <= status < 500 and status != 408:
         raise ClientError(f"Prolific refused {what}: {said}", status)
     raise OutcomeUnknown(f"Prolific failed during {what}: {said}")
+
+
+def _parsed(reply: type[R], what: str, content: Any) -> R:
+    try:
+        return reply.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        fault = f"{field}: {first['msg']}" if field else "it is not a JSON object"
+        raise OutcomeUnknown(
+            f"Prolific's reply to {what} is not as its API documents it ({fault})."
+        ) from None
 
 
 def _said(error: Any) -> str:

@@ -28,9 +28,10 @@ from hits.platform import (
     Submission,
     Unavailable,
 )
-from hits.prolific import draft
+from hits.prolific import draft, replies
 from hits.prolific.api import LIVE, Api, ClientError
 from hits.prolific.filters import Filters, resolve
+from hits.prolific.replies import Page, Reply
 
 LIVE_SITE = "https://app.prolific.com"
 ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -56,6 +57,8 @@ PLACE_GIVEN_UP = (Status.RETURNED, Status.TIMED_OUT, Status.REJECTED)
 GIVEN_UP = (
     "Prolific shows this submission as returned, timed out or rejected, so it cannot be paid."
 )
+#: The specification gives 400 for an unknown id. A 403 is about our token.
+NOT_FOUND = (400, 404)
 UNKNOWN_LINK = "Prolific does not know this link. Please open the study from there."
 
 
@@ -129,38 +132,43 @@ class Prolific:
 
     def confirm(self, arrival: Arrival) -> None:
         try:
-            row = self._api.get_at_once(_path("submissions", arrival.submission_id))
+            path = _path("submissions", arrival.submission_id)
+            row = self._api.get_at_once(replies.SubmissionDetail, path)
         except ClientError as error:
-            # The specification gives 400 for an unknown id. A 403 is about our token.
-            if error.status not in (400, 404):
+            if error.status not in NOT_FOUND:
                 raise
             raise NoSubmission(UNKNOWN_LINK) from error
-        studies = row.get("study_id"), row.get("parent_study_id")
-        is_theirs = row.get("participant", arrival.worker) == arrival.worker
+        studies = row.study_id, row.parent_study_id
+        is_theirs = row.participant in (None, arrival.worker)
         if arrival.posting_id not in studies or not is_theirs:
             raise BadArrival(UNKNOWN_LINK)
         if _status(row) in PLACE_GIVEN_UP:
             raise BadArrival(GIVEN_UP)
 
     def check_access(self) -> None:
-        self._api.get_at_once(_path("projects", self._project) if self._project else "users/me/")
+        path = _path("projects", self._project) if self._project else "users/me/"
+        self._api.get_at_once(Reply, path)
 
     def quoted_fee(self, amount: int) -> int:
         body = {"reward": amount, "total_available_places": 1}
-        reply = retry.read(lambda: self._api.call("POST", "study-cost-calculator/", body))
-        return _whole_cents(reply["total_cost"]) - amount
+        path = "study-cost-calculator/"
+        reply = retry.read(lambda: self._api.call(replies.StudyCost, "POST", path, body))
+        return _fee(amount, reply.total_cost)
 
     def balance(self) -> Balance | None:
         """None if there are several workspaces and no `project` to say which one pays."""
         workspace = self._workspace()
         return self._funds(workspace) if workspace else None
 
-    def postings(self, offer: Offer) -> list[Posting]:
+    def postings(self, offer: Offer, known: Mapping[str, str] | None = None) -> list[Posting]:
+        """An internal name can be edited or copied on the site, so it serves only without an id."""
+        if known:
+            return [_posting(key, row) for key in known if (row := self._study(known[key]))]
         prefix = draft.internal_name(offer, "")
         return [
-            _posting(row["internal_name"].removeprefix(prefix), row)
-            for row in self._api.rows("studies/")
-            if (row.get("internal_name") or "").startswith(prefix)
+            _posting(row.internal_name.removeprefix(prefix), row)
+            for row in self._api.rows(Page[replies.ListedStudy], "studies/")
+            if row.internal_name and row.internal_name.startswith(prefix)
         ]
 
     def create(self, offer: Offer, key: str, places: int) -> Posting:
@@ -172,7 +180,9 @@ class Prolific:
             return posting
         body = draft.study(offer, key, places) | self._settings(offer)
         try:
-            row = retry.write(lambda: self._api.call("POST", "studies/", body), repeatable=False)
+            row = retry.write(
+                lambda: self._api.call(replies.Study, "POST", "studies/", body), repeatable=False
+            )
         except OutcomeUnknown as unknown:
             try:
                 posting = existing()
@@ -184,27 +194,27 @@ class Prolific:
         return _posting(key, row)
 
     def open(self, posting: Posting) -> None:
-        study = self._api.get(_path("studies", posting.id))
-        if STUDY_STATES.get(study["status"]) == PostingState.ENDED:
+        study = self._api.get(replies.Study, _path("studies", posting.id))
+        if STUDY_STATES.get(study.status) == PostingState.ENDED:
             taken = sum(s.status not in PLACE_GIVEN_UP for s in self.submissions(posting.id))
-            if taken < study["total_available_places"]:
+            if taken < study.total_available_places:
                 raise Refused("Prolific reopens a stopped study only when places are added to it.")
         self._move(posting, {"UNPUBLISHED": "PUBLISH", "PAUSED": "START"})
 
     def refill(self, posting: Posting) -> None:
         """An active study refills itself. A full one is paused by a return or a rejection."""
-        study = self._api.get(_path("studies", posting.id))
-        if study["status"] == "PAUSED":
-            handed_in = sum(bool(row.get("completed_at")) for row in self._rows(posting.id))
-            if handed_in >= study["total_available_places"]:
+        study = self._api.get(replies.Study, _path("studies", posting.id))
+        if study.status == "PAUSED":
+            handed_in = sum(bool(row.completed_at) for row in self._rows(posting.id))
+            if handed_in >= study.total_available_places:
                 self._move(posting, {"PAUSED": "START"})
 
     def add_places(self, posting: Posting, total: int) -> None:
         path = _path("studies", posting.id)
 
         def attempt() -> None:
-            if self._api.call("GET", path)["total_available_places"] < total:
-                self._api.call("PATCH", path, {"total_available_places": total})
+            if self._api.call(replies.Study, "GET", path).total_available_places < total:
+                self._api.call(Reply, "PATCH", path, {"total_available_places": total})
 
         retry.write(attempt, repeatable=True)
 
@@ -221,13 +231,14 @@ class Prolific:
     def approve(self, submission_id: str) -> None:
         path = _path("submissions", submission_id)
 
-        def attempt() -> dict[str, Any]:
-            row = self._api.call("GET", path)
-            if row["status"] == "AWAITING REVIEW":
-                return self._api.call("POST", f"{path}transition/", {"action": "APPROVE"})
+        def attempt() -> replies.Submission:
+            row = self._api.call(replies.Submission, "GET", path)
+            if row.status == "AWAITING REVIEW":
+                body = {"action": "APPROVE"}
+                return self._api.call(replies.Submission, "POST", f"{path}transition/", body)
             if _status(row) not in (Status.APPROVED, Status.PENDING):
                 raise Refused(
-                    f"Prolific shows submission {submission_id} as {row['status']}, not awaiting "
+                    f"Prolific shows submission {submission_id} as {row.status}, not awaiting "
                     "review."
                 )
             return row
@@ -239,10 +250,10 @@ class Prolific:
         path = _path("submissions", submission_id)
 
         def attempt() -> None:
-            row = self._api.call("GET", path)
-            if not row.get("return_requested") and row["status"] != "RETURNED":
+            row = self._api.call(replies.Submission, "GET", path)
+            if not row.return_requested and row.status != "RETURNED":
                 body = {"request_return_reasons": [reason]}
-                self._api.call("POST", f"{path}request-return/", body)
+                self._api.call(Reply, "POST", f"{path}request-return/", body)
 
         retry.write(attempt, repeatable=True)
 
@@ -252,34 +263,48 @@ class Prolific:
         line = f"{bonus.submission_id},{amount(bonus.amount)}"
         body = {"study_id": bonus.posting_id, "csv_bonuses": line}
         # Setting a bonus up moves no money, so a spare one is harmless.
-        bulk = retry.read(lambda: self._api.call("POST", "submissions/bonus-payments/", body))
-        if bulk.get("amount", bonus.amount) != bonus.amount:
-            raise Refused(f"Prolific read {line!r} as {bulk['amount']} cents, so it was not paid.")
+        setup = "submissions/bonus-payments/"
+        bulk = retry.read(lambda: self._api.call(replies.BulkBonus, "POST", setup, body))
+        if bulk.amount not in (None, bonus.amount):
+            raise Refused(f"Prolific read {line!r} as {bulk.amount:.0f} cents, so it was not paid.")
         if before_paying:
-            before_paying(Cost(bonus.amount, _whole_cents(bulk["total_amount"]) - bonus.amount))
-        path = _path("bulk-bonus-payments", bulk["id"]) + "pay/"
-        retry.write(lambda: self._api.call("POST", path), repeatable=False)
+            before_paying(Cost(bonus.amount, _fee(bonus.amount, bulk.total_amount)))
+        path = _path("bulk-bonus-payments", bulk.id) + "pay/"
+        retry.write(lambda: self._api.call(Reply, "POST", path), repeatable=False)
 
     def bonuses_paid(self, posting_id: str, submission_id: str) -> list[int]:
         """Prolific pays within minutes, so a bonus just sent may not show yet."""
-        row = self._api.get(_path("submissions", submission_id))
-        return [round(paid) for paid in row.get("bonus_payments") or []]
+        row = self._api.get(replies.SubmissionDetail, _path("submissions", submission_id))
+        return [round(paid) for paid in row.bonus_payments or []]
 
-    def _rows(self, posting_id: str) -> list[dict[str, Any]]:
+    def _study(self, study_id: str) -> replies.Study | None:
+        try:
+            return self._api.get(replies.Study, _path("studies", study_id))
+        except ClientError as error:
+            if error.status not in NOT_FOUND:
+                raise
+            return None
+
+    def _rows(self, posting_id: str) -> list[replies.ListedSubmission]:
         rows = self._api.rows(
-            "submissions/", study=posting_id, page=1, page_size=100, ordering="started_at"
+            Page[replies.ListedSubmission],
+            "submissions/",
+            study=posting_id,
+            page=1,
+            page_size=100,
+            ordering="started_at",
         )
-        return list({row["id"]: row for row in rows}.values())
+        return list({row.id: row for row in rows}.values())
 
     def _workspace(self) -> str | None:
         if self._project:
-            return self._api.get(_path("projects", self._project)).get("workspace")
-        workspaces = list(self._api.rows("workspaces/"))
-        return workspaces[0]["id"] if len(workspaces) == 1 else None
+            return self._api.get(replies.Project, _path("projects", self._project)).workspace
+        workspaces = list(self._api.rows(Page[replies.Workspace], "workspaces/"))
+        return workspaces[0].id if len(workspaces) == 1 else None
 
     def _funds(self, workspace: str) -> Balance:
-        funds = self._api.get(_path("workspaces", workspace) + "balance/")
-        return Balance(funds["available_balance"], funds["currency_code"])
+        funds = self._api.get(replies.Funds, _path("workspaces", workspace) + "balance/")
+        return Balance(funds.available_balance, funds.currency_code)
 
     def _settings(self, offer: Offer) -> dict[str, Any]:
         workspace = self._workspace()
@@ -291,7 +316,8 @@ class Prolific:
                 f"Your Prolific workspace pays in {currency}, but the study's currency is "
                 f"{offer.currency}. Change the currency and the amounts, or the project."
             )
-        listed = self._api.rows("filters/", workspace_id=workspace) if self._filters else ()
+        rows = self._api.rows(Page[replies.Filter], "filters/", workspace_id=workspace)
+        listed = [row.model_dump(exclude_none=True) for row in rows] if self._filters else []
         return {
             "filters": resolve(self._filters, listed),
             "device_compatibility": self._devices,
@@ -303,12 +329,12 @@ class Prolific:
         path = _path("studies", posting.id)
 
         def attempt() -> None:
-            status = self._api.call("GET", path)["status"]
+            status = self._api.call(replies.Study, "GET", path).status
             if status not in actions:
                 return
             if actions[status] is None:
                 raise Unavailable(f"The study is still {status} on Prolific. Try again shortly.")
-            self._api.call("POST", f"{path}transition/", {"action": actions[status]})
+            self._api.call(Reply, "POST", f"{path}transition/", {"action": actions[status]})
 
         retry.write(attempt, repeatable=True)
 
@@ -317,29 +343,31 @@ def _path(kind: str, id_: str) -> str:
     return f"{kind}/{quote(id_, safe='')}/"
 
 
-def _whole_cents(cents: float) -> int:
-    """Prolific's totals are floats. Rounding up keeps a budget."""
-    return math.ceil(round(cents, 6))
+def _fee(amount: int, total: float) -> int:
+    """Return what a total adds to the amount. Totals are floats, and rounding up keeps a budget."""
+    if (fee := math.ceil(round(total, 6)) - amount) < 0:
+        raise Refused(f"Prolific prices a payment of {amount} cents at only {total:g}.")
+    return fee
 
 
-def _posting(key: str, row: dict[str, Any]) -> Posting:
+def _posting(key: str, row: replies.ListedStudy) -> Posting:
     # Any other status may be taking people, and so spending money.
-    state = STUDY_STATES.get(row.get("status", ""), PostingState.OPEN)
-    places = int(row.get("total_available_places", 0))
-    return Posting(key, row["id"], places, state == PostingState.OPEN, state)
+    state = STUDY_STATES.get(row.status or "", PostingState.OPEN)
+    places = int(row.total_available_places or 0)
+    return Posting(key, row.id, places, state == PostingState.OPEN, state)
 
 
-def _status(row: dict[str, Any]) -> Status:
+def _status(row: replies.Submission) -> Status:
     """PROCESSING, which follows an approval, is missing from the specification."""
-    return STATUSES.get(row.get("status", ""), Status.PENDING)
+    return STATUSES.get(row.status, Status.PENDING)
 
 
-def _submission(posting_id: str, row: dict[str, Any]) -> Submission:
+def _submission(posting_id: str, row: replies.ListedSubmission) -> Submission:
     return Submission(
-        id=row["id"],
+        id=row.id,
         posting_id=posting_id,
-        worker=row.get("participant_id") or "",
+        worker=row.participant_id or "",
         status=_status(row),
-        answers={"code": row["study_code"]} if row.get("study_code") else {},
-        return_requested=bool(row.get("return_requested")),
+        answers={"code": row.study_code} if row.study_code else {},
+        return_requested=bool(row.return_requested),
     )

@@ -14,7 +14,6 @@ HOURLY_FLOORS = {"GBP": 600, "USD": 800}
 PLACEHOLDERS = "&".join(
     f"{name}={{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 )
-RETURN_REASON = "You did not complete the study. Any text that you finished is paid as a bonus."
 
 
 def check(offer: Offer, *, is_live: bool) -> None:
@@ -67,7 +66,7 @@ def study(offer: Offer, key: str, places: int) -> dict[str, Any]:
             {
                 "code": offer.stop_code,
                 "code_type": "OTHER",
-                "actions": [{"action": "REQUEST_RETURN", "return_reason": RETURN_REASON}],
+                "actions": [{"action": "REQUEST_RETURN", "return_reason": offer.return_reason}],
             },
         ],
         "study_labels": ["annotation"],

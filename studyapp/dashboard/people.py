@@ -40,6 +40,8 @@ class Account:
 
     earned: int
     paid: int
+    #: Sent, but not yet shown by the platform.
+    unconfirmed: int
     #: Each amount, with what it waits for.
     debts: list[tuple[int, str]]
     payments: list[Payment]
@@ -57,6 +59,7 @@ def account(study: Published, person: Participant) -> Account:
     return Account(
         earned=sum(earned(attempt, study.terms) for attempt in theirs),
         paid=sum(payment.amount for payment in payments if payment.state == Payment.State.PAID),
+        unconfirmed=sum(line.amount for line in payments if line.state == Payment.State.UNKNOWN),
         debts=[(due, DUE), *waiting] if due else waiting,
         payments=payments,
     )

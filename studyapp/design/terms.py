@@ -1,6 +1,7 @@
 """What follows from the rules: the pay, time and cost of a sitting, and the offer made."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from hits import Cost, Offer, Platform
 from hits.amounts import percent_of
+from hits.platform import RETURN_REASON
 from protocols import Protocol, has_five_answers
 from protocols.phrases import Phrase
 from studyapp.design.platforms import platform_for
@@ -24,8 +26,13 @@ class Quote(NamedTuple):
     """The platform's own word on this account's fees, tax included."""
 
     reward_fee: int
-    #: From this the server, which never asks the platform, reckons the fee on a bonus.
+    #: From this we estimate the fee on a bonus whose amount has not been quoted.
     fee_on_10_000: int
+    #: Amounts with their fees. A fee and its tax are rounded apart, so no one rate gives them.
+    bonus_fees: tuple[tuple[int, int], ...] = ()
+
+    def with_bonus_fees(self, fees: Iterable[tuple[int, int]]) -> "Quote":
+        return self._replace(bonus_fees=tuple((dict(self.bonus_fees) | dict(fees)).items()))
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,20 @@ class Terms:
         """Ask the platform what it charges."""
         if (fee := self.platform.quoted_fee(self.reward)) is None:
             return self
-        return replace(self, quote=Quote(fee, self.platform.quoted_fee(10_000) or 0))
+        quote = Quote(fee, self.platform.quoted_fee(10_000) or 0)
+        return replace(self, quote=quote).with_bonuses_quoted(())
+
+    def with_bonuses_quoted(self, amounts: Iterable[int]) -> "Terms":
+        """Ask the platform its fee on each of these, and on a finisher's bonus, if not known."""
+        if self.quote is None:
+            return self
+        new = sorted({*amounts, self.largest_bonus} - {0, *self.quoted_bonus_fees})
+        fees = [(amount, self.platform.quoted_fee(amount) or 0) for amount in new]
+        return replace(self, quote=self.quote.with_bonus_fees(fees))
+
+    @cached_property
+    def quoted_bonus_fees(self) -> dict[int, int]:
+        return dict(self.quote.bonus_fees) if self.quote else {}
 
     @cached_property
     def platform(self) -> Platform:
@@ -126,15 +146,22 @@ class Terms:
         return amount + self.bonus_fee(amount)
 
     def bonus_fee(self, amount: int) -> int:
-        """For planning. The ledger takes the platform's own figure."""
+        """Return the platform's own figure where it has given one, and otherwise an estimate."""
+        if amount in self.quoted_bonus_fees:
+            return self.quoted_bonus_fees[amount]
         if self.quote:
             return percent_of(amount, Decimal(self.quote.fee_on_10_000) / 100)
         return self.platform.bonus_cost(amount).fees if amount else 0
 
     @property
+    def largest_bonus(self) -> int:
+        """The most that a finisher can earn above the reward."""
+        return self.rules.pay.bonus + self.protocol.largest_bonus
+
+    @property
     def sitting_cost(self) -> Cost:
         """With the largest bonus that can be earned."""
-        bonus = self.rules.pay.bonus + self.protocol.largest_bonus
+        bonus = self.largest_bonus
         return Cost(self.reward + bonus, self.reward_fee + self.bonus_fee(bonus))
 
     @property
@@ -163,4 +190,5 @@ class Terms:
             stop_code=stop_code,
             content_warning=" ".join(dict.fromkeys(map(say, self.rules.content_warnings.values()))),
             sittings_per_person=self.sittings_per_person,
+            return_reason=say(RETURN_REASON),
         )

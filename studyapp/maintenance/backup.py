@@ -23,7 +23,7 @@ from studyapp.languages import po_files
 from studyapp.storage.database import SECRET, migrate
 from studyapp.storage.files import draft_folder, replacing
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST, DATABASE = "backup.json", "study.sqlite3"
 #: Its name inside a backup, wherever the study keeps it.
 PROTOCOL = "protocol.toml"

@@ -1,4 +1,4 @@
-"""What a restore must not undo: money moved or promised, and what the researcher decided."""
+"""What a restore must not undo: money moved or promised, withdrawals, and settings."""
 
 from collections import Counter
 
@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, Sum
 
 from studyapp.design.rules import Rules
-from studyapp.models import Attempt, FrozenDesign, Invitation, Payment
+from studyapp.models import NEVER, Attempt, FrozenDesign, Invitation, Payment, Sitting
 from studyapp.money.ledger import bonus_key, reward_key
 
 
@@ -26,6 +26,7 @@ def add_later_facts_to_archive() -> set[str]:
         ]
         Invitation.objects.using("archive").bulk_create(invitations, 500, ignore_conflicts=True)
         add_promises()
+        add_withdrawals()
         add_payments()
     has_changed = {
         "study.toml": Rules.model_validate(older.rules) != Rules.model_validate(present.rules),
@@ -43,6 +44,15 @@ def add_promises() -> None:
     for attempt in attempts:
         attempt.promised_bonus = max(attempt.promised_bonus, promised.get(attempt.key, 0))
     archived.bulk_update(attempts, ["promised_bonus"], batch_size=500)
+
+
+def add_withdrawals() -> None:
+    withdrawn = Attempt.objects.filter(returned=Attempt.Return.WITHDRAWAL)
+    for key, status in withdrawn.values_list("key", "platform_status"):
+        archived = Attempt.objects.using("archive").filter(key=key)
+        archived.update(returned=Attempt.Return.WITHDRAWAL, platform_status=status)
+        places = Sitting.objects.using("archive").filter(holder__in=archived)
+        places.update(is_filled=False, holder=None, held_until=NEVER)
 
 
 def add_payments() -> None:

@@ -83,7 +83,7 @@ def has_later_versions(folder: Path, than: Path) -> bool:
 
 
 def retire_sqlite(folder: Path) -> None:
-    """Among the backups, where nobody takes it for the study and `forget` warns of it."""
+    """Move the old database into backups/, so that no command opens it by mistake."""
     stem = backup.new_backup_path(folder).with_suffix("")
     for path in list(folder.glob(f"{ownership.SQLITE_FILE}*")):
         stem.parent.mkdir(exist_ok=True)

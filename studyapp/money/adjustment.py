@@ -1,6 +1,7 @@
 """Changing the keys of study.toml that are not frozen: shown, checked, and only then stored."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from django.db.models import Q
@@ -8,8 +9,8 @@ from django.db.models import Q
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.study import StudyFile
-from studyapp.models import Attempt, FrozenDesign
-from studyapp.money import budget
+from studyapp.models import Attempt
+from studyapp.money.forecast import Forecast, forecast
 from studyapp.words import count, some
 
 
@@ -17,11 +18,17 @@ from studyapp.words import count, some
 class Adjustment:
     before: Published
     after: Published
+    #: Whether recruiting is about to go on, even if the study is closed now.
+    reopens: bool = False
 
     @classmethod
     def of(cls, study: Published, file: StudyFile, *, except_bonus: bool = False) -> Self:
         rules = study.rules.adjusted(file, except_bonus=except_bonus)
         return cls(study, replace(study, rules=rules))
+
+    @cached_property
+    def figures(self) -> Forecast:
+        return forecast(self.after)
 
     def changes(self) -> list[str]:
         def shown(study: Published, table: str, key: str) -> str:
@@ -49,10 +56,7 @@ class Adjustment:
         return lines + self.who_keeps_more()
 
     def cost(self) -> int:
-        terms = self.after.terms
-        promised = budget.promised_cost(terms)
-        is_closed = self.after.design.state == FrozenDesign.State.CLOSED
-        return promised if is_closed else max(promised, budget.projected_cost(terms))
+        return self.figures.if_filled if self.reopens else self.figures.at_most
 
     def who_keeps_more(self) -> list[str]:
         bonus = self.after.rules.pay.bonus
@@ -60,6 +64,7 @@ class Adjustment:
             return []
         may_earn_it = Q(outcome__in=["", Attempt.Outcome.FINISHED])
         keepers = Attempt.objects.filter(may_earn_it, promised_bonus__gt=bonus).order_by("pk")
+        keepers = keepers.exclude(returned=Attempt.Return.WITHDRAWAL)
         people = dict(keepers.values_list("participant__worker", "promised_bonus"))
         names = [f"{worker} ({self.after.money(cents)})" for worker, cents in people.items()]
         who = count(len(names), "person keeps", "people keep")
@@ -73,13 +78,10 @@ class Adjustment:
                 f"which is over [pay] budget of {money(new.budget)}. Nothing was changed. Lower "
                 "the bonus, or raise the budget."
             )
-        if (
-            new.budget < old.budget
-            and (bound := budget.promised_cost(self.after.terms)) > new.budget
-        ):
+        if new.budget < old.budget and (bound := self.figures.promised) > new.budget:
             raise StudyError(
                 f"[pay] budget cannot fall to {money(new.budget)}: {money(bound)} is spent, "
-                "promised, or on offer in places that are open. Nothing was changed. "
+                "promised, or on offer in places that are open. The budget was not changed. "
                 "`secondguess close --pause` withdraws the places."
             )
 
@@ -87,3 +89,26 @@ class Adjustment:
         """Let the server see the new values."""
         self.after.design.rules = self.after.rules.model_dump(mode="json")
         self.after.design.save(update_fields=["rules"])
+
+    def store_all_but_a_higher_bonus(self) -> None:
+        """Do this before calling the platform. A bonus once shown cannot be taken back."""
+        bonus = min(self.before.rules.pay.bonus, self.after.rules.pay.bonus)
+        replace(self, after=with_bonus(self.after, bonus)).store()
+
+
+def with_bonus(study: Published, bonus: int) -> Published:
+    pay = study.rules.pay.model_copy(update={"bonus": bonus})
+    return replace(study, rules=study.rules.model_copy(update={"pay": pay}))
+
+
+def store_a_lower_bonus(study: Published, file: StudyFile) -> tuple[Published, list[str]]:
+    """Store [pay] bonus if it has fallen, and return the study with what to tell the researcher.
+
+    Call this before anything that can fail: each person who arrives is promised the stored bonus.
+    """
+    if file.pay.bonus >= study.rules.pay.bonus:
+        return study, []
+    lowering = Adjustment(study, with_bonus(study, file.pay.bonus))
+    lowering.store()
+    said = [f"{change}, from now on." for change in lowering.changes()]
+    return lowering.after, said + lowering.who_keeps_more()

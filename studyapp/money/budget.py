@@ -2,6 +2,7 @@
 
 Two rules keep the cap. Nobody is given a place unless `projected_cost` leaves room to pay them.
 No command moves money or opens a place unless `spent` and `reserved` still fit afterwards.
+The figures that commands print are put together from these in `forecast`.
 """
 
 import math
@@ -23,37 +24,45 @@ def total(payments: QuerySet[Payment]) -> int:
 
 
 def spent() -> int:
-    """With fees. A payment whose outcome is unknown counts as made."""
+    """Return the ledger's total, with fees. A payment whose outcome is unknown counts as made."""
     return total(Payment.objects.all())
 
 
-def reserved(terms: Terms, more_rewards: int = 0) -> int:
-    """What the platform can still pay by itself: it approves whatever nobody reviews."""
-    most = sum(posting.most_rewards for posting in Posting.objects.all()) + more_rewards
+def reserved(terms: Terms) -> int:
+    """Return what the platform can still pay by itself, as it approves what nobody reviews."""
+    most = sum(posting.most_rewards for posting in Posting.objects.all())
     paid = Payment.objects.filter(kind=Payment.Kind.REWARD).count()
     return max(most - paid, 0) * terms.reward_cost
 
 
 def projected_cost(terms: Terms, besides: Attempt | None = None) -> int:
-    """The most that the study will have cost once every sitting is filled."""
+    """Return the planned cost of every sitting, plus that of the work which fills none.
+
+    Every arrival asks for this, so it reads only the attempts that depart from the plan.
+    """
     attempts = Attempt.objects.exclude(pk=besides.pk) if besides else Attempt.objects.all()
     at_work = Q(outcome="", expires_at__gt=timezone.now())
     left_early = attempts.filter(outcome__in=UNFINISHED).exclude(at_work)
     # Asked of the ids alone, which the index of unplanned pay answers without reading the rest.
     unplanned = Attempt.objects.filter(unplanned_pay__gt=0).values("pk")
     finished_late = attempts.filter(pk__in=unplanned).exclude(outcome__in=UNFINISHED)
+    withdrawn = attempts.filter(returned=Attempt.Return.WITHDRAWAL, unplanned_pay=0)
+    withdrawn = withdrawn.exclude(outcome__in=UNFINISHED)
     higher_bonus = attempts.filter(promised_bonus__gt=terms.rules.pay.bonus, unplanned_pay=0)
+    higher_bonus = higher_bonus.exclude(returned=Attempt.Return.WITHDRAWAL)
     return (
         terms.cost.total
         + total(Payment.objects.filter(attempt=None))
         + Stray.objects.count() * terms.reward_cost
         + cost_without_a_place(terms, left_early)
         + cost_without_a_place(terms, finished_late)
-        + bonus_above_the_rule(terms, higher_bonus.exclude(pk__in=left_early.values("pk")))
+        + cost_without_a_place(terms, withdrawn)
+        + cost_of_higher_bonuses(terms, higher_bonus.exclude(pk__in=left_early.values("pk")))
     )
 
 
 def cost_without_a_place(terms: Terms, attempts: QuerySet[Attempt]) -> int:
+    """Return what these attempts, which fill no sitting, have cost and can still cost."""
     cost = 0
     for attempt in attempts.defer("feedback").annotate(
         paid=Sum("payments__amount", default=0),
@@ -76,18 +85,11 @@ def may_be_approved(attempt: Attempt, terms: Terms, owed: int) -> bool:
     return attempt.platform_status in (Status.SUBMITTED, Status.PENDING)
 
 
-def bonus_above_the_rule(terms: Terms, attempts: QuerySet[Attempt]) -> int:
-    largest = terms.protocol.largest_bonus
-    planned = terms.bonus_cost(terms.rules.pay.bonus + largest)
+def cost_of_higher_bonuses(terms: Terms, attempts: QuerySet[Attempt]) -> int:
+    """Return the extra cost of these people, who were promised more than today's [pay] bonus."""
+    largest, planned = terms.protocol.largest_bonus, terms.bonus_cost(terms.largest_bonus)
     bonuses = attempts.values_list("promised_bonus").annotate(Count("pk"))
     return sum(people * (terms.bonus_cost(bonus + largest) - planned) for bonus, people in bonuses)
-
-
-def promised_cost(terms: Terms) -> int:
-    """The most that the study will cost if nobody else is given a place."""
-    free = Sitting.objects.filter(is_filled=False, held_until__lte=timezone.now())
-    projected = projected_cost(terms) - free.count() * terms.sitting_cost.total
-    return max(projected, spent() + reserved(terms))
 
 
 def affords_another(

@@ -6,6 +6,7 @@ from studyapp.design.draft import digest
 from studyapp.design.published import Published
 from studyapp.design.terms import Quote
 from studyapp.models import Attempt, Payment
+from studyapp.money.owed import Debts
 
 
 def reward_key(submission_id: str, worker: str) -> str:
@@ -40,8 +41,11 @@ def charged_on_bonus(study: Published, amount: int) -> int:
 
 
 def store_quote(study: Published, quote: Quote | None) -> None:
-    """The first quote also corrects the lines of format 1, whose fees were estimates."""
-    if quote and not study.design.quote:
+    """Store a new quote. The first also corrects the lines of format 1, whose fees were guessed."""
+    earlier = study.terms.quote
+    if quote and earlier and quote.fee_on_10_000 == earlier.fee_on_10_000:
+        quote = quote.with_bonus_fees(earlier.bonus_fees)
+    if quote and not earlier:
         bonuses = Payment.objects.filter(kind=Payment.Kind.BONUS)
         for amount in set(bonuses.values_list("amount", flat=True)):
             bonuses.filter(amount=amount).update(fee=charged_on_bonus(study, amount))
@@ -49,8 +53,18 @@ def store_quote(study: Published, quote: Quote | None) -> None:
     study.set_quote(quote)
 
 
+def quote_bonuses(study: Published, owed: Debts) -> None:
+    """Store the platform's fee on every bonus that is promised or owed, so that none is guessed."""
+    if study.terms.quote:
+        promised = Attempt.objects.values_list("promised_bonus", flat=True).distinct()
+        amounts = [bonus + study.protocol.largest_bonus for bonus in promised]
+        amounts += [due.amount for due in owed.due if due.kind == Payment.Kind.BONUS]
+        amounts += [*owed.later_bonuses, *(cents for *_, cents in owed.waiting)]
+        study.set_quote(study.terms.with_bonuses_quoted(amounts).quote)
+
+
 def keep_paid_bonuses(study: Published) -> None:
-    """Whatever a finisher was paid above the reward is theirs, however [pay] bonus changes."""
+    """Raise each finisher's promised bonus to what they were paid, however [pay] bonus changes."""
     finished = Attempt.objects.filter(outcome=Attempt.Outcome.FINISHED)
     paid = Sum("payments__amount", filter=Q(payments__state=Payment.State.PAID))
     raised = finished.annotate(bonus=paid - F("answer_bonus") - study.terms.reward).filter(

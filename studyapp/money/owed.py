@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from django.db.models import Q, Sum
+from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from hits import Status
@@ -11,22 +11,25 @@ from studyapp.design.dealing import count_with_a_text
 from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
-from studyapp.models import Attempt, Payment
+from studyapp.models import Attempt, Payment, Posting
 
 GAVE_UP = (Status.RETURNED, Status.TIMED_OUT)
 #: The platform will pay no reward, or no second one, so a bonus cannot double it.
 SETTLED = (Status.APPROVED, *GAVE_UP)
 #: As far as we know, the person has neither handed the work in nor given it up.
 UNDECIDED = ("", Status.ACTIVE)
+APPROVABLE = (*UNDECIDED, Status.SUBMITTED, Status.PENDING)
+PENDING = "pending on the platform; run `secondguess pay --yes` again in a few minutes"
 WAITING = {
     Status.SUBMITTED: "stopped early, and paid as a bonus once they return the submission",
-    Status.PENDING: "pending on the platform; run `secondguess pay --yes` again in a few minutes",
+    Status.PENDING: PENDING,
     Status.REJECTED: "rejected on the platform's site",
     Status.OTHER: "in a state to be settled on the platform's site",
 }
 NOT_HANDED_IN = "not yet handed in on the platform"
 OUT_OF_REACH = "not handed in before the platform's time ran out, so it cannot pay them"
-UNKNOWN_BONUS = "sent a bonus that the platform does not show yet"
+NOT_LOOKED_UP = "not looked up on the platform since; `secondguess sync` does that"
+AFTER_UNCONFIRMED = "to follow a payment that the platform has not confirmed"
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,13 @@ class Due:
 
 @dataclass
 class Debts:
+    """What is earned and not in the ledger. A payment in doubt is in it, and so counts as spent."""
+
     due: list[Due] = field(default_factory=list)
     #: Attempts that cannot be paid yet, each with the reason and the amount.
     waiting: list[tuple[Attempt, str, int]] = field(default_factory=list)
-    #: For each bonus left out of `due`, why the platform would not say what it has paid.
-    unchecked: list[str] = field(default_factory=list)
+    #: The parts of the waiting amounts that no reward will cover.
+    later_bonuses: list[int] = field(default_factory=list)
 
     @property
     def total(self) -> int:
@@ -53,8 +58,8 @@ class Debts:
 
 
 def earned(attempt: Attempt, terms: Terms) -> int:
-    """Someone who is still at work has earned nothing until they finish or their lease ends."""
-    if not attempt.items_done:
+    """Return an attempt's pay: nothing while the person is at work, or once they withdraw."""
+    if not attempt.items_done or attempt.withdrew:
         return 0
     if attempt.finished:
         return pay_for_finishing(attempt, terms) + attempt.answer_bonus
@@ -65,26 +70,26 @@ def earned(attempt: Attempt, terms: Terms) -> int:
 
 
 def pay_for_finishing(attempt: Attempt, terms: Terms) -> int:
-    """Without any bonus for right answers."""
+    """Return a finisher's pay, without any bonus for right answers."""
     return terms.reward + max(attempt.promised_bonus, terms.rules.pay.bonus)
 
 
 def pay_for_part(attempt: Attempt, terms: Terms) -> int:
-    """Without any bonus for right answers, which would tell someone at work what is right."""
+    """Return the pay for the trials done. A bonus for right answers would give the answers away."""
     cents = terms.reward * attempt.items_done // trials_for_whole_pay(attempt, terms)
     # MTurk can pay nothing until the HIT is submitted, and then no less than its reward.
     return cents if terms.platform.pays_part or not cents else terms.reward
 
 
 def trials_for_whole_pay(attempt: Attempt, terms: Terms) -> int:
-    """Between people, a shorter condition earns the same reward as the longest."""
+    """Count the trials that earn the whole reward, which a shorter condition has fewer of."""
     if not (attempt.items_done and terms.protocol.conditions):
         return terms.sitting_size
     return count_with_a_text(trials_in(attempt.sitting.order))
 
 
 def platform_deadline(study: Published, attempt: Attempt) -> datetime | None:
-    """At the latest, since its clock started before the person reached us."""
+    """Return the latest that time can run out: the platform's clock started before ours."""
     minutes = study.platform.minutes_allowed(study.offer)
     return attempt.started_at + timedelta(minutes=minutes) if minutes else None
 
@@ -98,16 +103,14 @@ def is_too_late(study: Published, attempt: Attempt) -> bool:
 
 
 def debts(study: Published) -> Debts:
-    def paid(state: Payment.State, **more: str) -> Sum:
-        return Sum("payments__amount", filter=Q(payments__state=state, **more), default=0)
-
     found, terms = Debts(), study.terms
+    read_at = dict(Posting.objects.values_list("platform_id", "seen_at"))
     attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
     for attempt in (
         attempts.order_by("pk")
         .annotate(
-            paid=paid(Payment.State.PAID),
-            in_doubt=paid(Payment.State.UNKNOWN, payments__kind=Payment.Kind.BONUS),
+            paid=Sum("payments__amount", default=0),
+            in_doubt=Count("payments", filter=Q(payments__state=Payment.State.UNKNOWN)),
         )
         .iterator()
     ):
@@ -115,11 +118,15 @@ def debts(study: Published) -> Debts:
         if owed <= 0:
             continue
         if attempt.in_doubt:
-            found.waiting.append((attempt, UNKNOWN_BONUS, owed))
-        elif dues := routes(attempt, terms, attempt.paid, owed):
+            found.waiting.append((attempt, AFTER_UNCONFIRMED, owed))
+            found.later_bonuses.append(owed)
+        elif dues := payments_for(attempt, terms, attempt.paid, owed):
             found.due += dues
         else:
-            found.waiting.append((attempt, why_waiting(study, attempt), owed))
+            why = why_waiting(study, attempt, read_at.get(attempt.posting_id))
+            found.waiting.append((attempt, why, owed))
+            if not attempt.paid and attempt.platform_status in APPROVABLE:
+                found.later_bonuses.append(max(owed - terms.reward, 0))
     # If money runs short, everyone's reward comes before anyone's bonus, and then whoever
     # filled a place.
     found.due.sort(key=lambda d: (d.kind == Payment.Kind.BONUS, not d.attempt.filled_a_place))
@@ -131,7 +138,9 @@ def takes_a_bonus(attempt: Attempt, terms: Terms) -> bool:
     return attempt.platform_status in (SETTLED if terms.platform.pays_part else [Status.APPROVED])
 
 
-def routes(attempt: Attempt, terms: Terms, paid: int, owed: int) -> list[Due]:
+def payments_for(attempt: Attempt, terms: Terms, paid: int, owed: int) -> list[Due]:
+    """List the payments that can settle this debt now, which may be none."""
+
     def bonus(amount: int, after: int) -> list[Due]:
         return [Due(attempt, Payment.Kind.BONUS, amount, terms.bonus_fee(amount), after)]
 
@@ -146,9 +155,12 @@ def routes(attempt: Attempt, terms: Terms, paid: int, owed: int) -> list[Due]:
     return []
 
 
-def why_waiting(study: Published, attempt: Attempt) -> str:
+def why_waiting(study: Published, attempt: Attempt, read_at: datetime | None) -> str:
     if not study.platform.pays_part and is_too_late(study, attempt):
         return OUT_OF_REACH
+    is_read_since = read_at and read_at >= (attempt.ended_at or attempt.expires_at)
+    if attempt.platform_status in UNDECIDED and not is_read_since:
+        return NOT_LOOKED_UP
     status = Status(attempt.platform_status or Status.ACTIVE)
     if status == Status.SUBMITTED and attempt.finished:
         status = Status.OTHER

@@ -10,7 +10,7 @@ from hits import Bonus, Cost, OutcomeUnknown, Pending, Refused, Status, Unavaila
 from studyapp.design.published import Published
 from studyapp.models import Payment
 from studyapp.money import budget, ledger
-from studyapp.money.owed import Debts, Due, debts, takes_a_bonus
+from studyapp.money.owed import Due, debts, takes_a_bonus
 
 #: Prolific pays a bonus "within minutes", so one that has not shown by now was never sent.
 BONUS_SHOWS_WITHIN = timedelta(hours=1)
@@ -18,13 +18,16 @@ BONUS_SHOWS_WITHIN = timedelta(hours=1)
 
 @dataclass
 class Outcome:
-    #: With the fees that the platform charged.
+    #: The ledger's new lines, with the fees that the platform charged.
     paid: list[Payment] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-def checked_debts(study: Published, *, resend_unknown: bool = False) -> Debts:
-    """What is owed, by the platform's word on every bonus about to be sent. Fetch first."""
+def check_bonuses(study: Published, *, resend_unknown: bool = False) -> dict[int, str]:
+    """Ask the platform what it has already paid each person whose bonus is due. Fetch first.
+
+    Return, by attempt, why it would not say. Those bonuses must not be sent.
+    """
     if resend_unknown:
         long_ago = timezone.now() - BONUS_SHOWS_WITHIN
         old = ledger.unknown_bonuses().filter(recorded_at__lt=long_ago)
@@ -37,20 +40,7 @@ def checked_debts(study: Published, *, resend_unknown: bool = False) -> Debts:
         except Refused as error:
             unchecked[due.attempt.pk] = f"Submission {due.attempt.submission_id}: {error}"
     ledger.keep_paid_bonuses(study)
-    owed = debts(study)
-    checked = [due for due in owed.due if due.attempt.pk not in unchecked]
-    return Debts(checked, owed.waiting, list(unchecked.values()))
-
-
-def within_budget(study: Published, dues: list[Due]) -> list[Due]:
-    left, reserved = study.rules.pay.budget - budget.spent(), budget.reserved(study.terms)
-    for place, due in enumerate(dues):
-        left -= due.amount + due.fee
-        if due.kind == Payment.Kind.REWARD:
-            reserved -= due.amount + due.fee
-        if left < (reserved if due.kind == Payment.Kind.BONUS else 0):
-            return dues[:place]
-    return dues
+    return unchecked
 
 
 def pay_on_platform(study: Published, dues: list[Due]) -> Outcome:
@@ -58,7 +48,7 @@ def pay_on_platform(study: Published, dues: list[Due]) -> Outcome:
     room = study.rules.pay.budget - budget.spent() - budget.reserved(terms)
     for due in tqdm(dues, desc="Paying", unit="payment", disable=None, leave=False):
         is_bonus = due.kind == Payment.Kind.BONUS
-        # Its reward was not approved a moment ago.
+        # A bonus waits if the approval just before it failed, or is still being processed.
         if is_bonus and not takes_a_bonus(due.attempt, terms):
             continue
         line = new_line(due)
@@ -119,6 +109,8 @@ def approve(study: Published, due: Due, line: Payment) -> None:
 
 def send_bonus(study: Published, due: Due, line: Payment, room: int) -> None:
     def write_line(cost: Cost) -> None:
+        if (quote := study.terms.quote) and cost.fees != due.fee:
+            study.set_quote(quote.with_bonus_fees([(due.amount, cost.fees)]))
         if cost.total > room:
             raise Refused(
                 f"its bonus costs {study.money(cost.total)} with fees, which would pass [pay] "

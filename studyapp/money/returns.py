@@ -1,6 +1,7 @@
 """Submissions that await review without having earned the reward, and asking for their return."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from hits import PlatformError, Refused, Status, Submission
 from protocols.phrases import Phrase
@@ -15,21 +16,38 @@ STOPPED_EARLY = Phrase(
 NO_WORK = Phrase("We have no finished work for this submission. Please return it, or message us.")
 
 
-def submitted_unfinished() -> tuple[list[str], list[str]]:
-    """The submissions that have no finished work, and those whose answers are erased or lost."""
+@dataclass
+class Unearned:
+    """The ids of submissions that await review with no finished work in this database."""
+
+    #: Their return has not been asked for.
+    to_ask: list[str] = field(default_factory=list)
+    asked: list[str] = field(default_factory=list)
+    #: They were finished, but their answers are erased or lost.
+    lost: list[str] = field(default_factory=list)
+
+
+def unearned_submissions() -> Unearned:
     accounted = set(AccountedWork.objects.values_list("key", flat=True))
     submitted = Attempt.objects.filter(platform_status=Status.SUBMITTED, unplanned_pay=0)
-    unfinished = submitted.exclude(outcome=Attempt.Outcome.FINISHED)
-    is_lost = dict(
-        Stray.objects.filter(is_handed_in=True).values_list("submission_id", "has_completion_code")
-    )
-    for ids in unfinished.values_list("submission_id", "participant__worker"):
-        is_lost[ids[0]] = reward_key(*ids) in accounted
-    return [s for s in is_lost if not is_lost[s]], [s for s in is_lost if is_lost[s]]
+    facts = {
+        stray.submission_id: (stray.has_completion_code, stray.is_asked_to_return)
+        for stray in Stray.objects.filter(is_handed_in=True)
+    }
+    for attempt in submitted.exclude(outcome=Attempt.Outcome.FINISHED):
+        key = reward_key(attempt.submission_id, attempt.participant.worker)
+        facts[attempt.submission_id] = key in accounted, attempt.is_asked_to_return
+    found = Unearned()
+    for submission, (is_lost, is_asked) in facts.items():
+        if is_lost:
+            found.lost.append(submission)
+        else:
+            (found.asked if is_asked else found.to_ask).append(submission)
+    return found
 
 
 def paid_before_review() -> list[str]:
-    """Submissions that were paid as a bonus once timed out or returned, and then handed in."""
+    """List the submissions that were paid as a bonus, and have since come up for review."""
     paid = Attempt.objects.filter(
         platform_status=Status.SUBMITTED, payments__kind=Payment.Kind.BONUS
     )
@@ -39,10 +57,14 @@ def paid_before_review() -> list[str]:
 def returns_to_request(
     study: Published, submissions: Sequence[Submission], *, without_work: bool
 ) -> dict[str, str]:
-    """Of those who stopped but used no stop code, and optionally of those who did no work."""
+    """Map each submission whose return we should ask for to the reason that we send.
+
+    Those are of people who stopped but used no stop code and, with `without_work`, of people who
+    handed in no finished work.
+    """
     if not study.platform.pays_part:
         return {}
-    reasons = dict.fromkeys(submitted_unfinished()[0] if without_work else [], NO_WORK)
+    reasons = dict.fromkeys(unearned_submissions().to_ask if without_work else [], NO_WORK)
     left_early = Attempt.objects.filter(platform_status=Status.SUBMITTED, items_done__gt=0)
     for attempt in left_early.exclude(outcome=Attempt.Outcome.FINISHED):
         is_whole = earned(attempt, study.terms) >= study.terms.reward
@@ -67,6 +89,8 @@ def request_returns(study: Published, reasons: dict[str, str]) -> tuple[list[str
         try:
             study.platform.request_return(submission, study.rules.say(reason))
             asked.append(submission)
+            for table in (Attempt, Stray):
+                table.objects.filter(submission_id=submission).update(is_asked_to_return=True)
         except PlatformError as error:
             problems.append(f"Submission {submission}: {error}")
             if not isinstance(error, Refused):

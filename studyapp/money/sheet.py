@@ -48,7 +48,7 @@ def record_batch(study: Published, dues: list[Due]) -> int:
 
 
 def as_resaved(worker: str) -> str:
-    """What is left of an id once a spreadsheet has read it as a number."""
+    """Return what is left of an id once a spreadsheet has read it as a number."""
     return label_key(worker).lstrip("0") if label_key(worker).isdecimal() else worker
 
 

@@ -2,14 +2,13 @@
 
 from collections import Counter
 
-from django.utils import timezone
-
 from studyapp.design.published import Published
 from studyapp.models import FrozenDesign, Posting
+from studyapp.money.forecast import Forecast
+from studyapp.money.places import Opening
 from studyapp.recruiting.invitations import invitations_advice
-from studyapp.recruiting.places import Opening, cost_with, needed_openings
-from studyapp.sittings import leases
-from studyapp.words import count, duration
+from studyapp.recruiting.postings import time_since
+from studyapp.words import count
 
 State = FrozenDesign.State
 NOT_RECRUITING: dict[str, str] = {
@@ -19,10 +18,10 @@ NOT_RECRUITING: dict[str, str] = {
 }
 
 
-def recruiting_advice(study: Published) -> list[str]:
+def recruiting_advice(study: Published, figures: Forecast) -> list[str]:
     platform, design, notes = study.platform, study.design, []
     if design.arrival_fault_at:
-        age = duration(max((timezone.now() - design.arrival_fault_at).total_seconds(), 0))
+        age = time_since(design.arrival_fault_at)
         notes.append(
             f"The server could not check an arrival {age} ago, and has let nobody in since: "
             f"{design.arrival_fault} If this lasts, check the server's own credentials."
@@ -33,8 +32,8 @@ def recruiting_advice(study: Published) -> list[str]:
             f"The study is {design.state} here, but {platform.title} was still sending people, "
             "who are turned away. Run `secondguess sync`."
         )
-    if leases.unfilled().exists():
-        return notes + how_to_fill(study, is_offered) + invitations_advice(study)
+    if figures.unfilled:
+        return notes + how_to_fill(study, figures, is_offered) + invitations_advice(study)
     if study.is_recruiting and platform.pays:
         notes.append(
             "Every sitting is filled. `secondguess close` stops the platform sending more."
@@ -42,9 +41,8 @@ def recruiting_advice(study: Published) -> list[str]:
     return notes
 
 
-def how_to_fill(study: Published, is_offered: bool) -> list[str]:
-    openings = needed_openings(study)
-    cost, budget = cost_with(study, openings), study.rules.pay.budget
+def how_to_fill(study: Published, figures: Forecast, is_offered: bool) -> list[str]:
+    openings, cost, budget = figures.openings, figures.if_filled, figures.budget
     state = study.design.state
     causes = [NOT_RECRUITING[state]] if state in NOT_RECRUITING else idle_postings(study, openings)
     if (added := sum(opening.added for opening in openings)) and state != State.PUBLISHING:
@@ -52,7 +50,8 @@ def how_to_fill(study: Published, is_offered: bool) -> list[str]:
         causes.append(
             f"Filling every sitting needs {count(added, 'more place')}, for {price} with fees."
         )
-    command = f"`secondguess publish {'--reopen ' * (state == State.CLOSED)}--yes`"
+    flags = "--reopen --yes" if state == State.CLOSED else "--yes"
+    command = f"`secondguess publish {flags}`"
     if cost <= budget:
         return [" ".join([*causes, f"To go on, run {command}."])] if causes else []
     causes.append(

@@ -25,7 +25,7 @@ def invite(study: Published, total: int | None) -> int:
 
 
 def write_invitations(study: Published, folder: Path) -> Path:
-    """Add the new ones. The researcher's own columns may be the only record of who got which."""
+    """Add the new invitations to the sheet, keeping the researcher's notes of who got which."""
     sheet, url = open_sheet(folder / INVITATIONS, COLUMNS, 1), study.offer.entry_url
     if (text := LINK.sub(lambda _: url, sheet.text)) != sheet.text:
         (sheet := replace(sheet, text=text)).write(text)
@@ -37,7 +37,7 @@ def write_invitations(study: Published, folder: Path) -> Path:
 
 
 def withdraw_invitation(folder: Path, code: str) -> None:
-    """With its whole row, which may name the person."""
+    """Delete an invitation and its whole row of the sheet, which may name the person."""
     if Invitation.objects.filter(code=code).exists():
         sheet = open_sheet(folder / INVITATIONS, COLUMNS, 1)
         sheet.write("", (cells for cells in sheet.rows() if code not in map(str.strip, cells)))

@@ -15,7 +15,9 @@ from studyapp.folder.study import Study
 from studyapp.models import Attempt, FrozenDesign
 from studyapp.money import ledger
 from studyapp.money.adjustment import Adjustment
-from studyapp.recruiting.places import Opening, cost_with, first_openings, needed_openings
+from studyapp.money.owed import debts
+from studyapp.money.places import Opening, first_openings
+from studyapp.recruiting.postings import find_postings
 from studyapp.recruiting.reach import is_local, reach_fault
 from studyapp.recruiting.sync import fetch
 from studyapp.storage.ownership import refuse_a_copy
@@ -50,14 +52,14 @@ class Launch:
 
     @property
     def cost(self) -> int:
-        return cost_with(self.published, self.openings) if self.published else self.terms.cost.total
+        return self.adjustment.cost() if self.adjustment else self.terms.cost.total
 
 
 def prepare(study: Study, *, reopen: bool = False) -> Launch:
     published = find_published()
     if published:
         refuse_a_copy(published.design)
-    # Before asking for anything else to be put right.
+    # A closed platform is named first, since no other fix would then help.
     if closure := platform_for(study.file.recruit).closure:
         raise StudyError(closure)
     if published:
@@ -76,8 +78,10 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
     postings = fetch(published).postings
     if published.design.state == State.CLOSED and not reopen:
         raise StudyError("This study is closed. To recruit again, add --reopen.")
-    adjustment = Adjustment.of(published, study.file)
-    return Launch(draft, consent, adjustment, postings, needed_openings(published), balance, fault)
+    adjustment = replace(Adjustment.of(published, study.file), reopens=True)
+    if adjustment.changes():
+        ledger.quote_bonuses(adjustment.after, debts(adjustment.after))
+    return Launch(draft, consent, adjustment, postings, adjustment.figures.openings, balance, fault)
 
 
 def refuse_once_open(published: Published, changed: list[str]) -> None:
@@ -95,8 +99,7 @@ def check_offer(terms: Terms) -> None:
 def has_opened(published: Published) -> bool:
     if published.design.state != State.PUBLISHING or Attempt.objects.exists():
         return True
-    postings = published.platform.postings(published.offer)
-    return any(posting.state != hits.PostingState.DRAFT for posting in postings)
+    return any(posting.state != hits.PostingState.DRAFT for posting in find_postings(published))
 
 
 def describe(launch: Launch) -> str:
@@ -106,7 +109,7 @@ def describe(launch: Launch) -> str:
     rows += money_rows(terms)
     if (cost := launch.cost) != terms.cost.total:
         shown = hits.money(cost, terms.rules.pay.currency)
-        rows.append(("At most", f"{shown}, with work and places that fill no sitting"))
+        rows.append(("At most", f"{shown}, with costs beyond the plan, such as spare places"))
     if terms.platform.pays:
         balance = launch.balance
         shown = hits.money(balance.amount, balance.currency) if balance else "not known"

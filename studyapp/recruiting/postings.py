@@ -1,22 +1,44 @@
 """What the platform last said of each posting."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
 
 import hits
-from hits import PostingState, Status, Submission
+from hits import PostingState, Refused, Status, Submission
 from studyapp.design.published import Published
 from studyapp.models import Attempt, Posting
-from studyapp.words import count, duration
+from studyapp.money.places import FURTHER, WHOLE_STUDY
+from studyapp.words import count, duration, some
 
 State = Posting.State
-WHOLE_STUDY = "all"
-#: Between a list's number and the count of its earlier postings, where one could grow no more.
-FURTHER = "+"
+OUR_KEY = re.compile(rf"({WHOLE_STUDY}|\d+)({re.escape(FURTHER)}\d+)?")
 UNAMBIGUOUS = {PostingState.DRAFT: State.DRAFT, PostingState.OPEN: State.OPEN}
+
+
+def find_postings(study: Published) -> list[hits.Posting]:
+    """Read the study's postings from the platform. One that it no longer shows is an error."""
+    platform, known = study.platform, dict(Posting.objects.values_list("key", "platform_id"))
+    # A killed `publish` may have made one that we never heard of. A copy made on the site has
+    # our name with more after it.
+    found = [p for p in platform.postings(study.offer, known) if OUR_KEY.fullmatch(p.key)]
+    missing = set(known.values()) - {posting.id for posting in found}
+    if missing and not Attempt.objects.exists():
+        # A draft can be deleted on the site, and has cost nothing.
+        drafts = Posting.objects.filter(platform_id__in=missing, state=State.DRAFT)
+        if drafts.delete()[0]:
+            return find_postings(study)
+    if missing:
+        raise Refused(
+            f"{platform.title} cannot find {count(len(missing), *platform.posting_names)} "
+            f"published from here ({some(sorted(missing))}). Check that your credentials are "
+            "those of the account that published it."
+        )
+    return found
 
 
 def store(posting: hits.Posting, **facts: object) -> None:
@@ -59,20 +81,36 @@ def state_of(study: Published, posting: hits.Posting, handed_in: int, before: st
     if not study.platform.stop_is_final:
         return State.EXPIRED
     # A return between reading the study and its submissions would pass for a stop.
-    now = next(p for p in study.platform.postings(study.offer) if p.id == posting.id)
-    return State.STOPPED if now.state == PostingState.ENDED else State.FULL
+    again = study.platform.postings(study.offer, {posting.key: posting.id})
+    return State.STOPPED if any(p.state == PostingState.ENDED for p in again) else State.FULL
 
 
 def last_seen(study: Published) -> str:
-    """Such as "2 HITs open, 1 full, as of 5 minutes ago"."""
+    """Describe the postings, such as "2 HITs open, 1 HIT full, as of 5 minutes ago"."""
     postings = list(Posting.objects.all())
-    times = [posting.seen_at for posting in postings if posting.seen_at]
-    if not postings or len(times) < len(postings):
+    if not (age := age_of_news()):
         return "not read yet; `secondguess sync` reads it"
     states = Counter(posting.state for posting in postings)
     shown = postings[0].state
     if study.platform.posts_each_list:
         names = study.platform.posting_names
         shown = ", ".join(f"{count(number, *names)} {state}" for state, number in states.items())
-    age = duration(max((timezone.now() - min(times)).total_seconds(), 0))
     return f"{shown}, as of {age} ago; `secondguess sync` reads it again"
+
+
+def dated(study: Published, notes: list[str]) -> list[str]:
+    """Say how old these notes on the platform's record are, for a command that does not read it."""
+    if not (age := age_of_news()):
+        return notes
+    return [f"By {study.platform.title}'s record of {age} ago: {note}" for note in notes]
+
+
+def age_of_news() -> str:
+    """Return how long ago the postings were read, or "" if one never was."""
+    seen = list(Posting.objects.values_list("seen_at", flat=True))
+    times = [time for time in seen if time]
+    return time_since(min(times)) if times and len(times) == len(seen) else ""
+
+
+def time_since(moment: datetime) -> str:
+    return duration(max((timezone.now() - moment).total_seconds(), 0))

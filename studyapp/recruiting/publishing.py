@@ -6,16 +6,18 @@ from contextlib import suppress
 from django.conf import settings
 from tqdm import tqdm
 
-from hits import PlatformError, PostingState
+from hits import PlatformError, PostingState, Refused
 from studyapp.design.analysis_plan import write_plan
 from studyapp.design.freeze import freeze, stored_consent
 from studyapp.design.published import Published, require_published
 from studyapp.errors import StudyError
-from studyapp.models import FrozenDesign, Posting
+from studyapp.models import Failure, FrozenDesign, Posting
 from studyapp.money.budget import affords_another
+from studyapp.money.forecast import forecast
+from studyapp.money.places import Opening, unfilled_by_list
 from studyapp.recruiting import postings
+from studyapp.recruiting.failures import remembering_failure
 from studyapp.recruiting.launch import Launch
-from studyapp.recruiting.places import Opening, cost_with, unfilled_by_list
 from studyapp.recruiting.sync import PlatformRecord, StaleCopy, fetch
 from studyapp.sittings import leases
 from studyapp.words import count
@@ -28,17 +30,22 @@ def publish(launch: Launch, *, simulated: bool = False) -> Published:
         freeze(launch.draft, launch.consent, simulated=simulated)
     published = launch.published or require_published()
     write_plan(published, settings.STUDY_FOLDER)
+    if launch.adjustment:
+        launch.adjustment.store_all_but_a_higher_bonus()
     state_before = State(published.design.state)
     if state_before != State.PUBLISHING:
         # First, so that nobody whom the platform sends is told that the study is closed.
         published.set_state(State.OPEN)
     try:
-        for opening in tqdm(
-            launch.openings, desc="Publishing", unit="posting", disable=None, leave=False
-        ):
-            carry_out(published, launch, opening)
-    except PlatformError:
+        with remembering_failure(Failure.Work.CHANGING):
+            for opening in tqdm(
+                launch.openings, desc="Publishing", unit="posting", disable=None, leave=False
+            ):
+                carry_out(published, launch, opening)
+    except PlatformError as error:
         published.set_state(state_before)
+        if isinstance(error, Refused):
+            read_again(published)
         raise
     if launch.adjustment:
         launch.adjustment.store()
@@ -54,28 +61,32 @@ def carry_out(study: Published, launch: Launch, opening: Opening) -> None:
     posting = launch.postings.get(opening.key)
     if posting is None:
         posting = study.platform.create(study.offer, opening.key, opening.places)
-        # At once, since its first arrival may come before the last posting is made.
+        # Stored at once, since its first arrival may come before the last posting is made.
         postings.store(posting)
     if opening.places > posting.places:
         study.platform.add_places(posting, opening.places)
     if not posting.is_open:
+        # From here on it may be live, so it must never be taken for a draft that was deleted.
+        drafts = Posting.objects.filter(key=posting.key, state=Posting.State.DRAFT)
+        drafts.update(state=Posting.State.OPEN)
         study.platform.open(posting)
 
 
 def read_again(study: Published) -> None:
-    """For `status`, which otherwise goes on giving the older news with its age."""
+    """Refresh what `status` shows. If that fails, it gives the older news with its age."""
     with suppress(PlatformError, StaleCopy):
         fetch(study)
 
 
 def close(study: Published, *, pause: bool) -> None:
-    """Our own door shuts first, so that it holds even if the platform does not answer."""
+    """Stop recruiting: here first, so that it holds even if the platform does not answer."""
     pause = pause and study.design.state != State.CLOSED
     study.set_state(State.PAUSED if pause else State.CLOSED)
     try:
-        found = study.platform.postings(study.offer)
-        for posting in tqdm(found, desc="Closing", unit="posting", disable=None, leave=False):
-            (study.platform.pause if pause else study.platform.close)(posting)
+        with remembering_failure(Failure.Work.CHANGING):
+            found = postings.find_postings(study)
+            for posting in tqdm(found, desc="Closing", unit="posting", disable=None, leave=False):
+                (study.platform.pause if pause else study.platform.close)(posting)
     except PlatformError as error:
         raise StudyError(
             f"The study is {study.design.state} here, but {study.platform.title} may still be "
@@ -84,6 +95,7 @@ def close(study: Published, *, pause: bool) -> None:
     read_again(study)
 
 
+@remembering_failure(Failure.Work.CHANGING)
 def repair(study: Published, record: PlatformRecord) -> list[str]:
     """Make the platform recruit only while we do. Return what was done, in words."""
     platform, free, unfilled = study.platform, leases.free(), unfilled_by_list()
@@ -100,7 +112,7 @@ def repair(study: Published, record: PlatformRecord) -> list[str]:
             done["Paused {}, since whoever came would be turned away."] += 1
         elif stored.state == Posting.State.PAUSED_BY_RETURN and is_wanted:
             resumed = Opening(stored.key, stored.places, stored)
-            if cost_with(study, [resumed]) <= study.rules.pay.budget:
+            if forecast(study, [resumed]).if_filled <= study.rules.pay.budget:
                 platform.refill(posting)
                 done["Resumed {}, to refill a place that was given back."] += 1
     if done:

@@ -10,16 +10,19 @@ import hits
 from hits import Refused, Status, Submission
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
-from studyapp.models import AccountedWork, Attempt, FrozenDesign, Payment, Posting, Stray
+from studyapp.models import AccountedWork, Attempt, Failure, FrozenDesign, Payment, Posting, Stray
 from studyapp.money import ledger
+from studyapp.money.owed import debts
 from studyapp.money.returns import has_completion_code
 from studyapp.recruiting import postings
+from studyapp.recruiting.failures import remembering_failure
 from studyapp.sittings.leases import note_status
+from studyapp.sittings.withdrawals import note_submission
 from studyapp.words import count, some
 
 
 class StaleCopy(StudyError):
-    pass
+    """The platform shows finished work that this database lacks."""
 
 
 @dataclass(frozen=True)
@@ -29,16 +32,16 @@ class PlatformRecord:
     submissions: list[Submission]
 
 
+@remembering_failure(Failure.Work.READING)
 def fetch(study: Published, *, accept_unknown_work: bool = False) -> PlatformRecord:
     """Read the platform's whole record, and reconcile with it."""
-    # Asked of the platform, since a killed `publish` may have made one that we never heard of.
-    found = study.platform.postings(study.offer)
+    found = postings.find_postings(study)
     reading = tqdm(found, desc="Reading", unit="posting", disable=None, leave=False)
     submissions = [s for posting in reading for s in study.platform.submissions(posting.id)]
     check_work_is_known(study, submissions, accept=accept_unknown_work)
     if found and not study.design.quote:
         ledger.store_quote(study, study.terms.with_quote().quote)
-    reconcile(study, submissions)
+    reconcile(study, submissions, is_live=True)
     postings.note_states(study, found, submissions)
     if Posting.objects.filter(state=Posting.State.STOPPED).exists():
         study.set_state(FrozenDesign.State.CLOSED)
@@ -47,13 +50,18 @@ def fetch(study: Published, *, accept_unknown_work: bool = False) -> PlatformRec
             # One that cannot be looked up stays in doubt, and is listed as such.
             with suppress(Refused):
                 ledger.reconcile_bonuses(study, bonus.attempt)
+    if found:
+        ledger.quote_bonuses(study, debts(study))
     return PlatformRecord({posting.key: posting for posting in found}, submissions)
 
 
 def check_work_is_known(
     study: Published, submissions: Sequence[Submission], *, accept: bool
 ) -> None:
-    """Only a finisher is shown the completion code, so another database must have seen them."""
+    """Raise `StaleCopy` if someone who has no finished attempt here has the completion code.
+
+    Only a finisher is shown that code, so another database must have seen them.
+    """
     finished = Attempt.objects.filter(outcome=Attempt.Outcome.FINISHED)
     known = {
         ledger.reward_key(*ids)
@@ -78,8 +86,12 @@ def check_work_is_known(
     AccountedWork.objects.bulk_create([AccountedWork(key=key) for key in unknown], batch_size=500)
 
 
-def reconcile(study: Published, submissions: Sequence[Submission]) -> int:
-    """Return how many of these submissions have an attempt here."""
+def reconcile(study: Published, submissions: Sequence[Submission], *, is_live: bool = False) -> int:
+    """Store the statuses and approvals of these submissions, and count those with an attempt here.
+
+    Returns are explained only if the record `is_live`: a results file may be old, and does not say
+    who was asked to return.
+    """
     attempts = {
         (attempt.submission_id, attempt.participant.worker): attempt
         for attempt in Attempt.objects.exclude(submission_id="").select_related("participant")
@@ -100,12 +112,17 @@ def reconcile(study: Published, submissions: Sequence[Submission]) -> int:
         if attempt:
             if key in unclaimed:
                 Payment.objects.filter(key=key).update(attempt=attempt)
-            note_status(attempt, submission.status)
+            if is_live:
+                note_submission(study, attempt, submission)
+            else:
+                note_status(attempt, submission.status)
         is_unmatched = not attempt and key not in rewards
         if is_unmatched and submission.status in (Status.SUBMITTED, Status.PENDING):
             facts = {"is_handed_in": True}
             if has_completion_code(study, submission):
                 facts["has_completion_code"] = True
+            if submission.return_requested:
+                facts["is_asked_to_return"] = True
             Stray.objects.update_or_create(submission_id=submission.id, defaults=facts)
         elif submission.id in strays and not (is_unmatched and submission.status == Status.ACTIVE):
             Stray.objects.filter(submission_id=submission.id).delete()

@@ -1,11 +1,11 @@
-"""Why a sitting's answers stay out of the analysis. No rule looks at an outcome, or touches pay."""
+"""Why a sitting's answers stay out of the analysis. No rule looks at an outcome."""
 
 from studyapp.design.rules import Rules
 from studyapp.models import Attempt
 from studyapp.words import count
 
-#: The two reasons of an attempt that filled no sitting.
-UNFINISHED, PLACE_FILLED = "unfinished sitting", "place already filled"
+#: The reasons of an attempt that fills no sitting.
+UNFINISHED, PLACE_FILLED, WITHDRAWN = "unfinished sitting", "place already filled", "withdrawn"
 
 
 def reasons(attempt: Attempt, rules: Rules) -> list[str]:
@@ -19,6 +19,7 @@ def reasons(attempt: Attempt, rules: Rules) -> list[str]:
         "left the tab": reaches(attempt.tab_leaves, limits.tab_leaves),
         UNFINISHED: not attempt.finished,
         PLACE_FILLED: attempt.finished and attempt.unplanned_pay > 0,
+        WITHDRAWN: attempt.withdrew,
     }
     return [reason for reason in applies if applies[reason]]
 
@@ -30,6 +31,10 @@ def reaches(number: int | None, limit: int | None) -> bool:
 def rule_sentences(rules: Rules) -> list[str]:
     limits, checks = rules.exclusions, rules.design.attention_checks
     sentences = ["A sitting was left out if unfinished, or finished after its place was filled."]
+    if rules.recruit.platform == "prolific":
+        sentences.append(
+            "A sitting was left out if the person withdrew, by returning it on Prolific unasked."
+        )
     if any(question.correct for question in rules.protocol().questions.values()):
         sentences.append(
             f"A sitting was left out if it failed {limits.failed_checks} or more checks of "

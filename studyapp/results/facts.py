@@ -77,7 +77,7 @@ def translation(terms: Terms) -> Translation | None:
     for name, wording in wordings.items():
         first, *options = read = [rules.say(text) for text in wording]
         if read != wording:
-            texts[name] = first + f" ({' / '.join(options)})" * bool(options)
+            texts[name] = f"{first} ({' / '.join(options)})" if options else first
     instructions = rules.say(protocol.instructions)
     return Translation(
         language=rules.study.language,
@@ -135,7 +135,7 @@ def preregistration(
     changes = departures(plan.design, design)
     remarks = [
         f"Version {other.version} was written {other.when}."
-        + " The study is not held to it." * (other.version > plan.version)
+        + (" The study is not held to it." if other.version > plan.version else "")
         for other in registrations
         if other is not plan
     ]
@@ -152,7 +152,7 @@ def preregistration(
 
 
 def shortfall(filled: int, planned: int) -> list[str]:
-    return [f"Only {filled:,} of the {planned:,} sittings were filled."] * (filled < planned)
+    return [f"Only {filled:,} of the {planned:,} sittings were filled."] if filled < planned else []
 
 
 def by_condition() -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What the researcher should know of one attempt. No flag withholds pay."""
+"""What the researcher should know of one attempt."""
 
 from typing import NamedTuple
 

@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from studyapp.design.published import Published
 from studyapp.models import Attempt, FrozenDesign
-from studyapp.money import budget
-from studyapp.money.owed import debts
-from studyapp.money.statement import loose_ends
+from studyapp.money.forecast import forecast
+from studyapp.money.statement import loose_ends, over_budget, withdrawals
 from studyapp.recruiting.advice import recruiting_advice
-from studyapp.recruiting.postings import last_seen
+from studyapp.recruiting.failures import failure_notes
+from studyapp.recruiting.postings import dated, last_seen
 from studyapp.results.usable import Tally, in_all, tallies
 from studyapp.sittings import leases
 from studyapp.words import count, duration
@@ -54,9 +54,13 @@ def progress(study: Published) -> Progress:
         ),
     )
     filled = terms.sittings - leases.unfilled().count()
-    owed = debts(study)
+    figures = forecast(study)
+    owed = figures.debts
     unpaid = {due.attempt.participant_id for due in owed.due}
     unpaid |= {attempt.participant_id for attempt, *_ in owed.waiting}
+    spent = f"{study.money(figures.spent)} of {study.money(study.rules.pay.budget)}"
+    if figures.unconfirmed:
+        spent += f", with {study.money(figures.unconfirmed)} sent but not confirmed"
     by_condition, unit = tallies(study), "annotations" if terms.has_annotations else "trials"
     total = in_all(by_condition)
     rows = [
@@ -72,12 +76,14 @@ def progress(study: Published) -> Progress:
             "Attempts",
             "{finished:,} finished, {stopped:,} stopped, {lapsed:,} expired".format(**attempts),
         ),
-        ("Spent", f"{study.money(budget.spent())} of {study.money(study.rules.pay.budget)}"),
+        ("Spent", spent),
         ("Unpaid", f"{study.money(owed.total)}, to {count(len(unpaid), 'person', 'people')}"),
+        ("At most", f"{study.money(figures.at_most)} in the end, with fees"),
     ]
     if study.platform.pays:
         rows.insert(1, (study.platform.title, last_seen(study)))
-    notes = recruiting_advice(study) + loose_ends(study, owed)
+    notes = failure_notes() + recruiting_advice(study, figures) + over_budget(study, figures)
+    notes += withdrawals(study) + dated(study, loose_ends(study, owed))
     timed = Attempt.objects.filter(FINISHED).exclude(seconds_per_item=None)
     if seconds := list(timed.values_list("seconds_per_item", flat=True)):
         rows.append(("Time per item", f"{duration(median(s or 0 for s in seconds))} at the median"))

@@ -26,6 +26,7 @@ from studyapp.sittings import leases, refusals
 from studyapp.sittings.platform_gate import asking_the_platform
 from studyapp.sittings.refusals import Refusal, TurnedAway
 from studyapp.sittings.steps import intro_pages
+from studyapp.sittings.withdrawals import note_submission
 
 
 def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt:
@@ -67,10 +68,10 @@ def learn_of_returns(study: Published, posting: Posting) -> None:
     """The platform sent someone, so it may know of a free place, and free money, that we do not."""
     with asking_the_platform(study):
         submissions = study.platform.submissions(posting.platform_id)
-    gone = {s.id: s.status for s in submissions if s.status in GAVE_UP}
+    gone = {s.id: s for s in submissions if s.status in GAVE_UP}
     Stray.objects.filter(submission_id__in=gone).delete()
     for attempt in Attempt.objects.filter(submission_id__in=gone):
-        leases.note_status(attempt, gone[attempt.submission_id])
+        note_submission(study, attempt, gone[attempt.submission_id])
 
 
 def earlier_attempt(arrival: Arrival, again: bool) -> Attempt | None:

@@ -52,6 +52,11 @@ def release(attempts: QuerySet[Attempt]) -> None:
     unfilled().filter(holder__in=attempts).update(holder=None, held_until=NEVER)
 
 
+def reopen(attempt: Attempt) -> None:
+    """Free the sitting that this attempt filled."""
+    Sitting.objects.filter(holder=attempt).update(is_filled=False, holder=None, held_until=NEVER)
+
+
 def note_status(attempt: Attempt, status: Status) -> None:
     """Store the platform's word. Whoever it no longer shows at work holds no place."""
     # An approval is final, so an older results file cannot undo it.

@@ -157,6 +157,20 @@ class Lab:
             self.run(*arguments)
         return str(raised.value)
 
+    def says(self, *arguments):
+        """All that a command prints, with its error if it fails."""
+        out = StringIO()
+        try:
+            with patch(REACH_FAULT, return_value=None):
+                call_command(*map(str, arguments), stdout=out, stderr=out)
+        except CommandError as error:
+            out.write(str(error))
+        return out.getvalue()
+
+    def rename_on_prolifics_site(self, name="Pilot, second try"):
+        path = f"studies/{self.prolific_study['id']}/"
+        plain_http(self.sandbox, "PATCH", path, {"internal_name": name}).raise_for_status()
+
     def on_prolifics_site(self, action):
         """Act as the researcher would there, with a transition such as STOP."""
         path = f"studies/{self.prolific_study['id']}/transition/"

@@ -2,14 +2,17 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from studyapp.design.published import Published, changing_published
+from studyapp.design.published import Published, changing_published, require_published
 from studyapp.errors import StudyError
 from studyapp.folder.own_sheets import PAYMENTS
 from studyapp.management.base import StudyCommand
+from studyapp.models import Failure
 from studyapp.money import paying, returns, statement
-from studyapp.money.adjustment import Adjustment
-from studyapp.money.ledger import last_batch
+from studyapp.money.adjustment import Adjustment, store_a_lower_bonus
+from studyapp.money.forecast import forecast
+from studyapp.money.ledger import last_batch, quote_bonuses
 from studyapp.money.owed import Due, debts
+from studyapp.recruiting.failures import note_failure, remembering_failure
 from studyapp.recruiting.sync import fetch
 from studyapp.words import count, some
 
@@ -29,50 +32,80 @@ class Command(StudyCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        yes = options["yes"]
         with changing_published() as stored:
             self.warn_of_unused_keys(stored)
+            if yes:
+                stored, lines = store_a_lower_bonus(stored, self.study.file)
+                self.write(lines)
             submissions = fetch(stored).submissions
             if not stored.platform.pays:
                 self.read_sheet(stored)
-            adjustment, yes = Adjustment.of(stored, self.study.file), options["yes"]
-            for line in adjustment.describe():
-                self.stdout.write(line)
-            adjustment.check()
+            adjustment = self.checked_adjustment(stored)
             study = adjustment.after
-
-            owed = paying.checked_debts(study, resend_unknown=yes and options["resend_unknown"])
-            dues = paying.within_budget(study, owed.due)
-            problems = owed.unchecked + statement.over_budget(study, owed.due[len(dues) :])
             asks = returns.returns_to_request(
                 study, submissions, without_work=options["request_returns"]
             )
-            if not owed.due and not owed.unchecked:
-                self.stdout.write("Nothing is due.")
             if options["request_returns"] and not asks:
                 self.stdout.write("There is no submission whose return is still to be asked for.")
-            if not yes:
+            if yes:
+                problems = self.carry_out(adjustment, asks, options["resend_unknown"])
+            else:
+                dues, problems = self.dues_to_pay(study, resend_unknown=False)
                 self.print_plan(study, dues, list(asks), bool(adjustment.changes()))
-            elif study.platform.pays:
+
+            figures = forecast(study)
+            problems += statement.over_budget(study, figures)
+            if yes and not problems:
+                adjustment.store()
+            elif yes and study.rules.pay.bonus > stored.rules.pay.bonus:
+                problems.append("The server keeps the earlier bonus until a `pay --yes` succeeds.")
+                study = require_published()
+                figures = forecast(study)
+            self.write(statement.withdrawals(study) + statement.loose_ends(study, figures.debts))
+            self.stdout.write(statement.outlook(study, figures))
+        if problems:
+            raise StudyError("\n".join(problems))
+
+    def write(self, lines: list[str]) -> None:
+        for line in lines:
+            self.stdout.write(line)
+
+    def checked_adjustment(self, stored: Published) -> Adjustment:
+        adjustment = Adjustment.of(stored, self.study.file)
+        if adjustment.changes():
+            quote_bonuses(adjustment.after, debts(adjustment.after))
+        self.write(adjustment.describe())
+        adjustment.check()
+        return adjustment
+
+    def dues_to_pay(self, study: Published, *, resend_unknown: bool) -> tuple[list[Due], list[str]]:
+        """Return what can be paid now, and why the platform would not vouch for other bonuses."""
+        unchecked = paying.check_bonuses(study, resend_unknown=resend_unknown)
+        figures = forecast(study)
+        if not figures.debts.due:
+            self.stdout.write("Nothing is due.")
+        dues = [due for due in figures.payable if due.attempt.pk not in unchecked]
+        return dues, list(unchecked.values())
+
+    def carry_out(self, adjustment: Adjustment, asks: dict[str, str], resend: bool) -> list[str]:
+        """Pay what is due and ask for the returns. Return the problems, which `status` repeats."""
+        study = adjustment.after
+        adjustment.store_all_but_a_higher_bonus()
+        with remembering_failure(Failure.Work.PAYING):
+            dues, problems = self.dues_to_pay(study, resend_unknown=resend)
+            if study.platform.pays:
                 problems += self.pay(study, dues, asks)
             else:
                 self.hand_over(study, dues)
-
-            if yes and not problems:
-                adjustment.store()
-            elif yes and adjustment.changes():
-                problems.append(
-                    "The server keeps the earlier settings until a `pay --yes` succeeds."
-                )
-            for note in statement.loose_ends(study, debts(study)):
-                self.stdout.write(note)
         if problems:
-            raise StudyError("\n".join(problems))
+            note_failure(Failure.Work.PAYING, problems[0])
+        return problems
 
     def read_sheet(self, study: Published) -> None:
         from studyapp.money.sheet import learn_lost_batches
 
-        for note in learn_lost_batches(study, self.study.folder):
-            self.stdout.write(note)
+        self.write(learn_lost_batches(study, self.study.folder))
 
     def print_plan(self, study: Published, dues: list[Due], asks: list[str], adjusts: bool) -> None:
         if dues:

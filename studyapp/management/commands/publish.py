@@ -4,14 +4,17 @@ from django.core.management.base import CommandParser
 
 from studyapp.design.own_texts import translation_warnings
 from studyapp.design.platforms import platform_for
+from studyapp.design.published import find_published
 from studyapp.design.registration import changes_since_preregistration
 from studyapp.errors import StudyError
 from studyapp.folder.own_sheets import set_aside
 from studyapp.management.base import StudyCommand
+from studyapp.money.adjustment import store_a_lower_bonus
 from studyapp.recruiting.invitations import MOST_INVITATIONS, invite, write_invitations
 from studyapp.recruiting.launch import check_money, describe, prepare, still_to_do
 from studyapp.recruiting.publishing import publish
 from studyapp.storage.database import alone
+from studyapp.storage.ownership import refuse_a_copy
 from studyapp.words import count
 
 
@@ -33,6 +36,10 @@ class Command(StudyCommand):
             )
         self.warn_of_unused_keys()
         with alone():
+            if options["yes"] and (stored := find_published()):
+                refuse_a_copy(stored.design)
+                for line in store_a_lower_bonus(stored, self.study.file)[1]:
+                    self.stdout.write(line)
             launch = prepare(self.study, reopen=options["reopen"])
             self.stdout.write(describe(launch) + "\n\n")
             for change in changes_since_preregistration(self.study.folder, launch.draft):

@@ -5,9 +5,11 @@ from django.core.management.base import CommandParser
 
 from studyapp.design.published import changing_published
 from studyapp.management.base import StudyCommand
-from studyapp.money.owed import debts
-from studyapp.money.statement import loose_ends
+from studyapp.models import Failure
+from studyapp.money.forecast import forecast
+from studyapp.money.statement import loose_ends, over_budget, withdrawals
 from studyapp.recruiting.advice import recruiting_advice
+from studyapp.recruiting.failures import clear_failure, failure_notes
 from studyapp.recruiting.publishing import repair
 from studyapp.recruiting.sync import fetch
 
@@ -33,5 +35,10 @@ class Command(StudyCommand):
             if study.design.state != state_before:
                 self.stdout.write("The study was stopped on the platform, and is now closed here.")
             done = repair(study, record)
-            for note in [*done, *recruiting_advice(study), *loose_ends(study, debts(study))]:
+            figures = forecast(study)
+            if not figures.debts.due:
+                clear_failure(Failure.Work.PAYING)
+            notes = done + failure_notes() + recruiting_advice(study, figures)
+            notes += over_budget(study, figures) + withdrawals(study)
+            for note in notes + loose_ends(study, figures.debts):
                 self.stdout.write(note)

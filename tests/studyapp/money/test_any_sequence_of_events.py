@@ -31,6 +31,11 @@ COMMANDS = [
 ]
 
 
+def figure(pattern, printed):
+    """The sum of the amounts that stand where the pattern has `$`."""
+    return sum(map(cents, re.findall(pattern.replace("$", r"(\$[\d,]+\.\d\d)"), printed)))
+
+
 class Run:
     def __init__(self, new_lab, seed):
         self.rng = rng = random.Random(seed)
@@ -43,6 +48,7 @@ class Run:
         self.lab.edit(pay={"budget": amount(self.cap)})
         self.lab.publish()
         self.opening_balance, self.highest_bonus = self.sandbox.balance, 0
+        self.withdrawn = set()
 
     def step(self):
         weights = {
@@ -52,6 +58,8 @@ class Run:
             self.command: 7,
             self.edit: 2,
             self.researcher_uses_the_site: 1,
+            self.researcher_renames_the_study: 1,
+            self.a_finisher_withdraws: 1,
         }
         self.rng.choices(list(weights), list(weights.values()))[0]()
 
@@ -82,6 +90,18 @@ class Run:
             if ending == "return":
                 tab.worker.give_back(tab.posting)
 
+    def a_finisher_withdraws(self):
+        name = f"p{next(self.names)}"
+        if self.lab.worker(name).available() and "step" in (tab := self.lab.arrive(name)).hidden:
+            tab.finish().hand_in()
+            if self.rng.random() < 0.5:
+                self.command("sync")
+            tab.worker.give_back(tab.posting)
+            self.withdrawn.add(tab.submission)
+
+    def researcher_renames_the_study(self):
+        self.lab.rename_on_prolifics_site(f"Name {next(self.names)}")
+
     def time_passes(self, minutes=None):
         minutes = minutes or self.rng.choice([3, 20, 45, 45, 2 * 1440, 22 * 1440])
         self.lab.wait(minutes=minutes)
@@ -96,13 +116,15 @@ class Run:
         is_unlucky = not words and self.rng.random() < 0.3
         words = words or self.rng.choice(COMMANDS)
         self.sandbox.on_request = self.some_faults() if is_unlucky else None
-        rules_before, charged_before = load_published().rules, self.lab.charged
+        bonus_before, charged_before = load_published().rules.pay.bonus, self.lab.charged
         self.cap = max(self.cap, budget := cents(self.lab.tables["pay"]["budget"]))
         try:
             with patch(REACH_FAULT, return_value=None):
                 self.lab.run(*words.split())
         except CommandError:
-            assert load_published().rules == rules_before
+            wanted = cents(self.lab.tables["pay"].get("bonus", "0"))
+            expected = min(bonus_before, wanted) if "--yes" in words else bonus_before
+            assert load_published().rules.pay.bonus == expected
             return False
         finally:
             self.sandbox.on_request = None
@@ -131,6 +153,8 @@ class Run:
 
     def check_money(self):
         assert self.opening_balance - self.sandbox.balance <= self.cap
+        assert self.lab.prolific_study, "There must be exactly one."
+        assert not self.withdrawn & {payment.submission_id for payment in self.sandbox.payments}
         received = Counter()
         for payment in self.sandbox.payments:
             received[payment.submission_id] += payment.amount
@@ -161,10 +185,37 @@ class Run:
         if not is_full and study["status"] != "ACTIVE":
             assert re.search(r"To go on, .*`secondguess publish", self.lab.run("status"))
 
+    def undo_waiting_edits(self):
+        pay = load_published().rules.pay
+        self.lab.edit(pay={"bonus": amount(pay.bonus), "budget": amount(pay.budget)})
+
+    def check_that_the_figures_agree(self):
+        """Return the most that the study is said to cost."""
+        edits = self.lab.tables["pay"]
+        self.undo_waiting_edits()
+        pay, status = self.lab.says("pay"), self.lab.says("status")
+        publish = self.lab.says("publish", "--reopen")
+        self.lab.tables["pay"] = edits
+        self.lab.edit()
+        assert figure("Spent +$", status) == figure("has spent $", pay)
+        parts = ("Due for [^:]*: $", "leaves unpaid [^:]*: $", "owed $")
+        assert figure("Unpaid +$", status) == sum(figure(part, pay) for part in parts)
+        for advice in ("$ is kept", "To pay them.*budget to $"):
+            assert figure(advice, status) == figure(advice, pay)
+        at_most = figure("At most +$", status)
+        assert at_most == figure("costs up to $", pay) > 0
+        if_filled = figure("At most +$", publish) or figure("Cost .* in fees: $", publish)
+        assert at_most <= if_filled if "closed" in status.splitlines()[0] else at_most == if_filled
+        assert figure("To go on, raise .pay. budget to $", status) in (0, if_filled)
+        assert figure("The study costs $", publish) in (0, if_filled)
+        withdrawn = Attempt.objects.filter(returned=Attempt.Return.WITHDRAWAL)
+        assert self.withdrawn <= {attempt.submission_id for attempt in withdrawn}
+        assert not Sitting.objects.filter(holder__in=withdrawn).exists()
+        return at_most
+
     def follow_the_advice(self):
         """Do only what `status` says, while willing people come."""
-        self.lab.edit(pay={"bonus": amount(load_published().rules.pay.bonus)})
-        self.lab.edit(pay={"budget": amount(load_published().rules.pay.budget)})
+        self.undo_waiting_edits()
         self.time_passes(45)
         for _ in range(4):
             assert self.command("sync")
@@ -189,15 +240,21 @@ class Run:
 )
 def test_the_cap_the_ledger_and_the_advice_hold(new_lab, seed):
     run = Run(new_lab, seed)
-    for _ in range(run.rng.randint(10, 40)):
+    run.rng.choice([run.researcher_renames_the_study, run.a_finisher_withdraws])()
+    for step in range(run.rng.randint(10, 40)):
         run.step()
         run.check_money()
         # Reading the platform after each event would hide the faults of a stale record.
         if seed % 2:
             run.check_ledger()
             run.check_that_a_stall_is_explained()
+            if step % 4 == 0:
+                run.check_that_the_figures_agree()
+    run.check_that_the_figures_agree()
     run.follow_the_advice()
+    at_most = run.check_that_the_figures_agree()
     run.command("pay --yes")
     run.time_passes(22 * 1440)
     run.check_money()
     run.check_ledger()
+    assert run.lab.charged <= at_most

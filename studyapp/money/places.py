@@ -1,7 +1,6 @@
-"""What has to be opened on the platform for every sitting to be filled, and what that costs."""
+"""What has to be opened on the platform for every sitting to be filled."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -10,13 +9,14 @@ from django.utils import timezone
 
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
-from studyapp.models import Attempt, Posting
-from studyapp.money import budget
+from studyapp.models import Attempt, Posting, Sitting
 from studyapp.money.owed import UNDECIDED
-from studyapp.recruiting.postings import FURTHER, WHOLE_STUDY
-from studyapp.sittings import leases
 
 State = Posting.State
+#: The key of a posting that offers every list.
+WHOLE_STUDY = "all"
+#: Between a list's number and the count of its earlier postings, where one could grow no more.
+FURTHER = "+"
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Opening:
     """One posting to be created, given more places or resumed."""
 
     key: str
-    #: In all, afterwards.
+    #: How many places it has in all once this is done.
     places: int
     posting: Posting | None = None
 
@@ -40,7 +40,7 @@ class Opening:
 
     @property
     def unfunded(self) -> int:
-        """A platform sets money aside for the free places of an open or paused posting only."""
+        """The places that need new funds: a platform has funded an open or paused posting's."""
         is_paused = self.posting and self.posting.state in (State.PAUSED, State.PAUSED_BY_RETURN)
         return self.added if is_paused else self.offered
 
@@ -53,13 +53,14 @@ def first_openings(terms: Terms) -> list[Opening]:
 
 
 def unfilled_by_list() -> Counter[int | None]:
-    """Under None, those of all lists together."""
-    counts = dict(leases.unfilled().order_by().values_list("list_number").annotate(Count("pk")))
+    """Count the unfilled sittings of each list and, under None, of all lists together."""
+    unfilled = Sitting.objects.filter(is_filled=False)
+    counts = dict(unfilled.values_list("list_number").annotate(Count("pk")))
     return Counter(counts | {None: sum(counts.values())})
 
 
 def used_places(study: Published) -> Counter[str]:
-    """By posting, the places that can bring no further finisher.
+    """Count, for each posting, the places that can bring no further finisher.
 
     Asking someone to return a submission frees nothing until they do.
     """
@@ -72,7 +73,7 @@ def used_places(study: Published) -> Counter[str]:
 
 
 def needed_openings(study: Published) -> list[Opening]:
-    """By the postings as they were last read."""
+    """List the openings that would fill every sitting, by the postings as last read."""
     unfilled, used, openings = unfilled_by_list(), used_places(study), []
     by_list = defaultdict(list)
     for posting in Posting.objects.order_by("pk"):
@@ -103,14 +104,3 @@ def openings_for_list(
     if not can_grow:
         openings.append(Opening(f"{postings[0].key}{FURTHER}{len(postings)}", short))
     return openings
-
-
-def cost_with(study: Published, openings: Sequence[Opening]) -> int:
-    """The most that the study costs after these. A place to spare can come to be paid too."""
-    terms, offered = study.terms, sum(opening.offered for opening in openings)
-    places = sum(posting.most_rewards for posting in Posting.objects.all()) + offered
-    spare = max(places - used_places(study).total() - leases.unfilled().count(), 0)
-    return max(
-        budget.projected_cost(terms) + spare * terms.reward_cost,
-        budget.spent() + budget.reserved(terms, offered),
-    )

@@ -1,0 +1,100 @@
+"""The one calculation behind the money figures and advice of `status`, `sync`, `pay`, `publish`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from studyapp.design.published import Published
+from studyapp.models import FrozenDesign, Payment, Posting, Sitting
+from studyapp.money import budget
+from studyapp.money.owed import Debts, Due, debts
+from studyapp.money.places import Opening, needed_openings, used_places
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A study's money, by the platform's last news. Amounts are in cents, with fees."""
+
+    budget: int
+    spent: int
+    #: The part of `spent` that the platform has not confirmed.
+    unconfirmed: int
+    debts: Debts
+    #: The first of `debts.due`, as many as the budget allows.
+    payable: list[Due]
+    #: What the platform can still approve by itself once the rewards that are due are paid.
+    kept_for_approvals: int
+    #: The part of that which closing or pausing would free.
+    kept_for_unused_places: int
+    #: The least budget at which everything due is payable.
+    to_pay_debts: int
+    #: The most that the study costs if nobody else is given a place.
+    promised: int
+    #: The most that it costs if `openings` are made and the `unfilled` sittings are filled.
+    if_filled: int
+    openings: list[Opening]
+    unfilled: int
+    is_closed: bool
+
+    @property
+    def at_most(self) -> int:
+        return self.promised if self.is_closed else self.if_filled
+
+
+def forecast(study: Published, openings: Sequence[Opening] | None = None) -> Forecast:
+    """Work out every figure, for these openings or else for all that would fill the study."""
+    terms, owed, spent = study.terms, debts(study), budget.spent()
+    openings = needed_openings(study) if openings is None else list(openings)
+    postings, reserved = list(Posting.objects.all()), budget.reserved(terms)
+    sittings = Sitting.objects.filter(is_filled=False)
+    unfilled, free = sittings.count(), sittings.filter(held_until__lte=timezone.now()).count()
+    offered = sum(opening.offered for opening in openings)
+
+    rewards_due = cost_of([due for due in owed.due if due.kind == Payment.Kind.REWARD])
+    kept = max(reserved - rewards_due, 0)
+    to_pay_debts = spent + cost_of(owed.due) + kept
+    unused = sum(max(posting.most_rewards - posting.taken, 0) for posting in postings)
+
+    # The server admits people by the plan, and `pay` goes by the ledger, where each top-up has a
+    # fee of its own. A budget has to satisfy both.
+    by_plan = budget.projected_cost(terms)
+    by_ledger = to_pay_debts + sum(map(terms.bonus_cost, owed.later_bonuses))
+    each_bonus = terms.bonus_cost(terms.largest_bonus)
+    # Unused places count against the budget, since the platform can still fill and approve them.
+    places = sum(posting.most_rewards for posting in postings) + offered
+    spare = max(places - used_places(study).total() - unfilled, 0)
+    return Forecast(
+        budget=study.rules.pay.budget,
+        spent=spent,
+        unconfirmed=budget.total(Payment.objects.filter(state=Payment.State.UNKNOWN)),
+        debts=owed,
+        payable=affordable(owed.due, study.rules.pay.budget - spent, kept),
+        kept_for_approvals=kept,
+        kept_for_unused_places=min(unused * terms.reward_cost, kept),
+        to_pay_debts=to_pay_debts,
+        promised=max(
+            by_plan - free * terms.sitting_cost.total,
+            by_ledger + (unfilled - free) * each_bonus,
+        ),
+        if_filled=max(
+            by_plan + spare * terms.reward_cost,
+            by_ledger + offered * terms.reward_cost + unfilled * each_bonus,
+        ),
+        openings=openings,
+        unfilled=unfilled,
+        is_closed=study.design.state == FrozenDesign.State.CLOSED,
+    )
+
+
+def cost_of(dues: Sequence[Due]) -> int:
+    return sum(due.amount + due.fee for due in dues)
+
+
+def affordable(dues: list[Due], left: int, kept: int) -> list[Due]:
+    """Return the first dues that `left` covers. Rewards come first, and a bonus leaves `kept`."""
+    for place, due in enumerate(dues):
+        left -= due.amount + due.fee
+        if left < (kept if due.kind == Payment.Kind.BONUS else 0):
+            return dues[:place]
+    return dues
