@@ -92,6 +92,13 @@ def cost_of_higher_bonuses(terms: Terms, attempts: QuerySet[Attempt]) -> int:
     return sum(people * (terms.bonus_cost(bonus + largest) - planned) for bonus, people in bonuses)
 
 
+def promised_cost(terms: Terms) -> int:
+    """Return the most that the study costs by the plan if nobody else is given a place."""
+    free = Sitting.objects.filter(is_filled=False, held_until__lte=timezone.now())
+    projected = projected_cost(terms) - free.count() * terms.sitting_cost.total
+    return max(projected, spent() + reserved(terms))
+
+
 def affords_another(
     terms: Terms, free: QuerySet[Sitting], besides: Attempt | None = None, *, extra: bool = False
 ) -> bool:

@@ -73,10 +73,7 @@ def forecast(study: Published, openings: Sequence[Opening] | None = None) -> For
         kept_for_approvals=kept,
         kept_for_unused_places=min(unused * terms.reward_cost, kept),
         to_pay_debts=to_pay_debts,
-        promised=max(
-            by_plan - free * terms.sitting_cost.total,
-            by_ledger + (unfilled - free) * each_bonus,
-        ),
+        promised=max(budget.promised_cost(terms), by_ledger + (unfilled - free) * each_bonus),
         if_filled=max(
             by_plan + spare * terms.reward_cost,
             by_ledger + offered * terms.reward_cost + unfilled * each_bonus,

@@ -17,6 +17,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.study import Study, load_study
 from studyapp.models import Participant, Posting
 from studyapp.money import paying, statement
+from studyapp.money.forecast import forecast
 from studyapp.money.sheet import record_batch
 from studyapp.recruiting.invitations import invite
 from studyapp.recruiting.launch import check_money, prepare
@@ -45,7 +46,7 @@ def play(source: str, platform: str, effects: Mapping[str, float], seed: int) ->
         published = publish(launch, simulated=True)
         recruit(published, sandbox, effects, seed)
         close(published, pause=False)
-        dues = paying.within_budget(published, paying.checked_debts(published).due)
+        dues = forecast(published).payable
         if not published.platform.pays:
             record_batch(published, dues)
         elif problems := paying.pay_on_platform(published, dues).problems:

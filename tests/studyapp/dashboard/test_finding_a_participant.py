@@ -35,6 +35,8 @@ def test_a_persons_page_follows_what_they_are_owed_and_were_paid(new_lab, dashbo
         pages.open("participants/", q=tab.worker.id)
         return pages.words(".figures dd"), pages.words(".warning")
 
+    assert account()[1][0].startswith("$0.85: not looked up on the platform since")
+    lab.run("sync")
     assert account() == (["$0.85", "$0.00", "$0.85"], ["$0.85: not yet handed in on the platform."])
     tab.hand_in()
     lab.run("sync")
@@ -46,7 +48,7 @@ def test_a_persons_page_follows_what_they_are_owed_and_were_paid(new_lab, dashbo
     assert pages.words("tbody td + td") == ["$0.60", "reward", "$0.25", "bonus"]
 
     Payment.objects.filter(kind="bonus").update(state="unknown")
-    assert account()[0] == ["$0.85", "$0.60", "$0.25"]
+    assert account()[0] == ["$0.85", "$0.60", "$0.00", "$0.25"]
     assert "bonus, sent but not confirmed" in pages.words("tbody td")
 
 

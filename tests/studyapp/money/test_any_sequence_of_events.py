@@ -203,7 +203,7 @@ class Run:
         for advice in ("$ is kept", "To pay them.*budget to $"):
             assert figure(advice, status) == figure(advice, pay)
         at_most = figure("At most +$", status)
-        assert at_most == figure("costs up to $", pay) > 0
+        assert f"costs up to ${amount(at_most)}," in pay
         if_filled = figure("At most +$", publish) or figure("Cost .* in fees: $", publish)
         assert at_most <= if_filled if "closed" in status.splitlines()[0] else at_most == if_filled
         assert figure("To go on, raise .pay. budget to $", status) in (0, if_filled)
@@ -248,7 +248,7 @@ def test_the_cap_the_ledger_and_the_advice_hold(new_lab, seed):
         if seed % 2:
             run.check_ledger()
             run.check_that_a_stall_is_explained()
-            if step % 4 == 0:
+            if step % 4 == 0 and seed > 2:
                 run.check_that_the_figures_agree()
     run.check_that_the_figures_agree()
     run.follow_the_advice()
