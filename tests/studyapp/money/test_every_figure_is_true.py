@@ -62,7 +62,7 @@ def test_reopening_gives_the_cost_of_the_reopened_study(new_lab):
     assert row("At most", lab.run("status")).startswith("$4.00")
 
 
-@pytest.mark.parametrize("remedy", ["close", "raise"])
+@pytest.mark.parametrize("remedy", ["close", pytest.param("raise", marks=pytest.mark.full)])
 def test_at_the_budget_the_reserve_is_true_and_each_remedy_works(new_lab, remedy):
     lab = four_sittings(new_lab, budget="3.20").publish()
     late = lab.arrive("late").finish()
@@ -111,7 +111,9 @@ def test_a_refused_payment_shows_in_status_until_it_is_made(new_lab):
     assert "failed" not in lab.run("status")
 
 
-@pytest.mark.parametrize("call", ["submissions", "transition"])
+@pytest.mark.parametrize(
+    "call", ["submissions", pytest.param("transition", marks=pytest.mark.full)]
+)
 def test_a_refused_sync_shows_in_status_until_one_succeeds(new_lab, call):
     lab = new_lab("prolific", texts=1).publish()
     lab.arrive("p1").finish()
@@ -124,7 +126,11 @@ def test_a_refused_sync_shows_in_status_until_one_succeeds(new_lab, call):
 
 
 @pytest.mark.parametrize(
-    ("command", "call"), [("pay", "transition"), ("pay", "studies"), ("publish", "studies")]
+    ("command", "call"),
+    [
+        ("pay", "transition"),
+        *(pytest.param(name, "studies", marks=pytest.mark.full) for name in ("pay", "publish")),
+    ],
 )
 def test_a_lowered_bonus_is_stored_whatever_fails(new_lab, command, call):
     lab = four_sittings(new_lab, bonus="5").publish()

@@ -43,6 +43,7 @@ def test_they_are_excluded_unpaid_named_and_replaced(database, lab):
     assert "withdrew" not in status
 
 
+@pytest.mark.full
 def test_the_next_arrival_gets_the_place_before_any_sync(lab):
     (tab,) = lab.complete("p1")
     tab.worker.give_back(tab.posting)
@@ -52,6 +53,7 @@ def test_the_next_arrival_gets_the_place_before_any_sync(lab):
 
 
 @pytest.mark.parametrize("code", ["NOCODE", None])
+@pytest.mark.full
 def test_without_the_code_it_takes_a_submission_seen_open_after_finishing(lab, code):
     tab = lab.arrive("p1").finish()
     if code:
@@ -62,7 +64,7 @@ def test_without_the_code_it_takes_a_submission_seen_open_after_finishing(lab, c
     assert (lab.payments(), reasons(lab)) == ([], ["withdrawn"])
 
 
-@pytest.mark.parametrize("is_seen", [True, False])
+@pytest.mark.parametrize("is_seen", [pytest.param(True, marks=pytest.mark.full), False])
 @pytest.mark.parametrize("story", ["asked", "timed out", "returned first"])
 def test_no_other_finisher_who_returns_loses_their_pay_or_their_answers(lab, story, is_seen):
     tab = lab.arrive("p1").until("q5")
@@ -88,6 +90,7 @@ def test_no_other_finisher_who_returns_loses_their_pay_or_their_answers(lab, sto
     assert ("secondguess forget" in printed) == is_unclear
 
 
+@pytest.mark.full
 def test_restoring_an_older_backup_does_not_undo_a_withdrawal(lab, tmp_path):
     (tab,) = lab.complete("p1")
     lab.run("backup", tmp_path / "before.zip")
@@ -98,6 +101,7 @@ def test_restoring_an_older_backup_does_not_undo_a_withdrawal(lab, tmp_path):
     assert "0 of 1 filled" in lab.run("status")
 
 
+@pytest.mark.full
 def test_a_return_that_prolific_undoes_is_paid_and_analysed(lab):
     (tab,) = lab.complete("p1")
     tab.worker.give_back(tab.posting)

@@ -23,6 +23,7 @@ def test_a_renamed_study_is_paused_resumed_paid_and_closed(lab):
 
 
 @pytest.mark.parametrize("command", ["close", "sync", "pay --yes", "publish --yes"])
+@pytest.mark.full
 def test_a_study_that_cannot_be_found_is_an_error(lab, command):
     id_ = lab.publish().prolific_study["id"]
     lab.sandbox.requests.clear()
@@ -32,6 +33,7 @@ def test_a_study_that_cannot_be_found_is_an_error(lab, command):
     assert "cannot find 1 study" in lab.run("status")
 
 
+@pytest.mark.full
 def test_a_draft_deleted_on_the_site_is_made_again_and_its_copy_is_left_alone(lab):
     lab.sandbox.on_request = lambda request: "transition" in request.path and Fault(status=400)
     lab.fails("publish", "--yes")
