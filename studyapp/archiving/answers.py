@@ -19,7 +19,7 @@ from studyapp.archiving.write_ins import refuse_write_ins
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
-from studyapp.models import Answer
+from studyapp.models import Answer, Attempt
 from studyapp.results.answer_files import AnswerFile
 from studyapp.results.export import export, files_for
 from studyapp.results.report import study_answers
@@ -42,6 +42,11 @@ def answer_files(study: Study, published: Published | None) -> list[AnswerFile]:
     if published:
         if not Answer.objects.exists():
             raise StudyError("Nobody has answered this study yet, so there is nothing to archive.")
+        if withdrawn := Attempt.objects.filter(returned=Attempt.Return.WITHDRAWAL).first():
+            raise StudyError(
+                "Someone withdrew, so their answers must not be published. Erase them first: "
+                f"`secondguess forget {withdrawn.participant.pseudonym}`."
+            )
         with TemporaryDirectory() as scratch:
             files = files_for(published.terms, Path(scratch))
             export(published, files)

@@ -12,7 +12,7 @@ from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.tables import read_table
 from studyapp.models import Answer, Attempt, Participant, Trial
-from studyapp.results.exclusions import PLACE_FILLED, UNFINISHED, reasons
+from studyapp.results.exclusions import PLACE_FILLED, UNFINISHED, WITHDRAWN, reasons
 from studyapp.results.export import KNOWN_COLUMNS, stored_count
 from studyapp.results.rows import FIVE
 
@@ -40,7 +40,7 @@ class AnswerFile:
     @property
     def filled_sittings(self) -> int:
         reasons_given = self.table.get("exclusion_reason", pd.Series("", index=self.table.index))
-        left_open = reasons_given.str.contains(f"{UNFINISHED}|{PLACE_FILLED}")
+        left_open = reasons_given.str.contains(f"{UNFINISHED}|{PLACE_FILLED}|{WITHDRAWN}")
         return self.table.loc[~left_open].get("sitting", pd.Series()).nunique()
 
     @property

@@ -35,7 +35,7 @@ def test_a_sync_does_not_bring_a_forgotten_person_back_or_pay_them_again(new_lab
     (tab,) = lab.complete("p1")
     lab.run("pay", "--yes")
     lab.run("forget", tab.worker.id, "--yes")
-    assert lab.run("pay", "--yes") == "Nothing is due.\n"
+    assert lab.run("pay", "--yes").splitlines()[:-1] == ["Nothing is due."]
     assert (Participant.objects.count(), len(lab.payments())) == (0, 1)
     assert "$0.40 of" in lab.run("status")
 
