@@ -1,5 +1,6 @@
 """Begin a run, or take one up where it stopped."""
 
+import hashlib
 import os
 from collections import Counter
 from itertools import count
@@ -61,7 +62,7 @@ def _describe(study: Study, sources: list[Source]) -> Run:
                 f"{source.test_origin}: has {found} different texts, fewer than [explain] "
                 f"examples = {wanted}. Add texts, or lower `examples`."
             )
-    contents, hardware = {}, {SAMPLING_KEY: SAMPLING_VERSION}
+    contents, prompts, hardware = {}, {}, {SAMPLING_KEY: SAMPLING_VERSION}
     has_gradients = any(REGISTRY[each].needs == "gradients" for each in study.file.explain.methods)
     for source in sources:
         contents[texts_key(source.name)] = source.digest
@@ -72,6 +73,9 @@ def _describe(study: Study, sources: list[Source]) -> Run:
         for model in source.checkpoints:
             explainer = checked_explainer(study, source, model)
             contents[revision_key(model, source.name)] = classifiers.revision(explainer)
+            if prompt := explainer.provenance["model"].get("prompt"):
+                digest = hashlib.sha256(prompt.encode()).hexdigest()
+                prompts[f"the hash of the chat template of {model} for {source.name}"] = digest
             # Earlier releases left these out, so their scores must not be added to.
             if has_gradients and explainer.provenance["model"].get("per_layer_embeddings"):
                 contents[f"what the gradients of {model} cover"] = "per-layer embeddings too"
@@ -82,6 +86,7 @@ def _describe(study: Study, sources: list[Source]) -> Run:
         settings=deciding_settings(study),
         locations=locations(study),
         contents=contents,
+        prompts=prompts,
         hardware=hardware,
         words_needed={
             f"the words that the protocol shows of {method}": kinds
@@ -135,6 +140,7 @@ def _change(earlier: Run, now: Run) -> str | None:
     return (
         first_change(earlier.settings, now.settings)
         or first_change(earlier.contents, now.contents)
+        or (first_change(earlier.prompts, now.prompts) if earlier.prompts else None)
         # A finished study may move to any machine, and to any protocol whose words its texts have.
         or (None if earlier.examples else first_change(_midway(earlier), _midway(now)))
     )

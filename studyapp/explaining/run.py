@@ -30,6 +30,9 @@ class Run(BaseModel):
     settings: dict[str, Any]
     locations: dict[str, Any]
     contents: dict[str, str]
+    #: A hash of each prompt as its model reads it, since a folder's revision leaves out
+    #: chat_template.jinja. Earlier releases stored none.
+    prompts: dict[str, str] = {}
     hardware: dict[str, str]
     #: The kinds of word that a text must have, for each method that does not need both.
     words_needed: dict[str, list[str]] = {}

@@ -3,7 +3,7 @@ import pytest
 from explain import Explainer
 from studyapp.errors import StudyError
 from studyapp.explaining import explain_study, load_explanations
-from studyapp.explaining.classifiers import Checkpoint
+from studyapp.explaining.classifiers import Checkpoint, unload
 from studyapp.explaining.one_label import one_label_warnings
 from studyapp.explaining.run import read_run, settings
 from tests.explain.networks import CHAT, PROMPT, build
@@ -77,6 +77,7 @@ def test_a_released_run_goes_on_unless_its_scores_were_wrong(
         "the hash of the texts of d": run.contents["the hash of the texts of d"],
         "the revision of m for d": record.provenance["model"]["revision"],
     }
+    run.prompts = {}
     run.save(study)
     if change:
         with pytest.raises(StudyError, match=f"{change}.*--restart"):
@@ -84,6 +85,16 @@ def test_a_released_run_goes_on_unless_its_scores_were_wrong(
     else:
         explain_study(study)
     assert load_explanations(study) == [record]
+
+
+def test_an_edited_chat_template_stops_the_run(tmp_path):
+    save(tmp_path, *build("gpt2", "CausalLM"), template())
+    study = study_of(tmp_path, PROMPTED, examples=1)
+    explained(study)
+    (tmp_path / "lm" / "chat_template.jinja").write_text(template(first="be kind "))
+    unload()
+    with pytest.raises(StudyError, match=r"chat template of m for d was.*--restart"):
+        explain_study(study)
 
 
 def with_one_label(records):
