@@ -28,10 +28,11 @@ def first_tries(protocol: Protocol, attempt: Attempt) -> dict[str, str]:
 
 
 def repeats_first_try(protocol: Protocol, attempt: Attempt, wrong: Mapping[str, str]) -> bool:
-    """Return whether these wrong answers are the first try's again, and so use no try.
+    """Return whether each of these wrong answers is the first try's again, and so uses no try.
 
     A check with two options is the exception: it has no other way to be failed. Its first answer
     comes back unticked, so the person has chosen it anew.
     """
     has_other_options = all(len(protocol.questions[name].options) > 2 for name in wrong)
-    return bool(wrong) and has_other_options and wrong == first_tries(protocol, attempt)
+    are_repeats = wrong.items() <= first_tries(protocol, attempt).items()
+    return bool(wrong) and has_other_options and are_repeats

@@ -70,6 +70,17 @@ def test_the_same_wrong_answer_again_uses_no_try_but_another_does(new_lab):
     assert Attempt.objects.get().comprehension_failed == 1
 
 
+def test_mending_one_check_and_repeating_another_uses_no_try(new_lab):
+    quiz = QUIZ | {"options": ["sing", "dance", "label"]}
+    phase = {"name": "quiz", "screens": [{"ask": ["task", "job"]}]}
+    lab = new_lab(protocol=advice(before=[phase], task=quiz, job=quiz)).publish()
+    tab = lab.arrive("p1").until("task")
+    for task in ("sing", "label"):
+        assert "try once more" in tab.open(tab.url, tab.form(task) | {"job": "sing"}).text
+    assert tab.open(tab.url, tab.form("label") | {"job": "label"}).field == "first"
+    assert Attempt.objects.get().comprehension_failed == 0
+
+
 def test_a_slip_in_one_field_saves_nothing_and_loses_nothing(new_lab):
     _, tab = with_quiz(new_lab)
     tab.open(tab.url, tab.form("label") | {"age": "ten"})
