@@ -1,9 +1,9 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from studyapp.participant_pages import errors
+from studyapp.participant_pages import views as worker
 from studyapp.serving import views as serving
-from studyapp.worker import errors
-from studyapp.worker import views as worker
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="start", query_string=True)),

@@ -12,11 +12,11 @@ from torch import Tensor
 from explain.classifiers.base import Aim, Classifier, Internals, Need
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.devices import move
+from explain.classifiers.fast.precision import Checked, Pass, checked_exact, checked_rough
+from explain.classifiers.fast.products import Products
+from explain.classifiers.fast.swapping import swapped
 from explain.classifiers.internals import NetworkInternals, per_layer_tables
-from explain.classifiers.precision import Checked, Pass, checked_exact, checked_rough
 from explain.classifiers.probes import Kinds
-from explain.classifiers.products import Products
-from explain.classifiers.swapping import swapped
 from explain.classifiers.tokens import Tokens, in_batches, literal_copy, token_limit
 from explain.text import Span, Text
 

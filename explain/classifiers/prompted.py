@@ -15,11 +15,11 @@ from explain import arguments, prompts
 from explain.classifiers import probes
 from explain.classifiers.chat import in_chat_template
 from explain.classifiers.checkpoint import Checkpoint
+from explain.classifiers.fast.precision import Pass
+from explain.classifiers.fast.prefix_tree import PrefixTree, can_run_trees, window
+from explain.classifiers.fast.products import ROW_STEP, Product, Products, weights_of
+from explain.classifiers.fast.swapping import with_product
 from explain.classifiers.network import Network
-from explain.classifiers.precision import Pass
-from explain.classifiers.prefix_tree import PrefixTree, can_run_trees, window
-from explain.classifiers.products import ROW_STEP, Product, Products, weights_of
-from explain.classifiers.swapping import with_product
 from explain.classifiers.tokens import Forward, Tokens, special_tokens, word_shares
 from explain.text import Span, Text, parts_of
 

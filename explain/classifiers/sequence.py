@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from explain.classifiers.checkpoint import Checkpoint
-from explain.classifiers.encoder import ARCHITECTURES, Encoder
-from explain.classifiers.int8 import FusedInt8Products
+from explain.classifiers.fast.encoder import ARCHITECTURES, Encoder
+from explain.classifiers.fast.int8 import FusedInt8Products
+from explain.classifiers.fast.precision import Pass
+from explain.classifiers.fast.products import FloatProducts, Products
 from explain.classifiers.network import Network
-from explain.classifiers.precision import Pass
-from explain.classifiers.products import FloatProducts, Products
 from explain.classifiers.tokens import Forward, Tokens, in_batches, word_shares
 from explain.text import Span, Text, joined, parts_of
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from explain import read_records
 from studyapp.archiving.withholding import Withholder, without_folders
-from studyapp.explaining import replacements
 from studyapp.folder.study import Study
+from studyapp.jobs.explaining import replacements
 
 Line = dict[str, Any]
 NAMES = ("dataset", "model", "method")

@@ -21,8 +21,8 @@ from studyapp.design import analysis_plan, registration
 from studyapp.design.consent import consent_text
 from studyapp.design.published import Published
 from studyapp.design.rules import Rules
-from studyapp.explaining.replacements import skipped_texts
 from studyapp.folder.study import Study
+from studyapp.jobs.explaining.replacements import skipped_texts
 from studyapp.results import archived
 from studyapp.results.answer_files import AnswerFile
 from studyapp.results.archived import Archived

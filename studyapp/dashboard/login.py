@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 
 from studyapp.errors import StudyError
-from studyapp.worker.errors import bad_request
+from studyapp.participant_pages.errors import bad_request
 
 USERNAME = "researcher"
 SHORTEST_PASSWORD = 12

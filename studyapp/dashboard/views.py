@@ -19,13 +19,13 @@ from studyapp.design.published import Published, load_published
 from studyapp.languages import ENGLISH, speaking
 from studyapp.models import Attempt, Item, Participant, Payment, Sitting
 from studyapp.money.owed import earned
+from studyapp.participant_pages.trial_previews import distinct_trials, previews
 from studyapp.results.blinding import blinded
 from studyapp.results.export import csv_pieces
 from studyapp.results.flags import Flag, flags, state
 from studyapp.results.progress import is_over, progress
 from studyapp.results.rows import tables_for
 from studyapp.words import duration
-from studyapp.worker.trial_previews import distinct_trials, previews
 
 View = Callable[..., HttpResponseBase]
 

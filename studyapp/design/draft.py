@@ -9,12 +9,12 @@ from typing import Any
 
 from explain import Record
 from protocols import Protocol, ProtocolError, check_records
-from studyapp.design.dealing import PlannedSitting, count_with_a_text, lay_out
+from studyapp.design.assignment.dealing import PlannedSitting, count_with_a_text, lay_out
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
-from studyapp.explaining import check_protocol, load_explanations
 from studyapp.folder.study import Study
+from studyapp.jobs.explaining import check_protocol, load_explanations
 
 #: What people see of an item, and its answer key. Provenance changes neither.
 ITEM_FIELDS = (

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db import transaction
 
+from studyapp.design.assignment.dealing import PlannedTrial
 from studyapp.design.consent import consent_version
-from studyapp.design.dealing import PlannedTrial
 from studyapp.design.draft import Draft, items_hash
 from studyapp.design.rules import Rules
-from studyapp.explaining.replacements import NOTE, skipped_texts
+from studyapp.jobs.explaining.replacements import NOTE, skipped_texts
 from studyapp.models import Consent, FrozenDesign, Invitation, Item, Posting, Sitting
 
 #: Without the letters and digits that people mistake for each other when typing a code.

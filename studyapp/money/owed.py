@@ -7,7 +7,7 @@ from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from hits import Status
-from studyapp.design.dealing import count_with_a_text
+from studyapp.design.assignment.dealing import count_with_a_text
 from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms

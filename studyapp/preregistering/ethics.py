@@ -8,9 +8,9 @@ from hits import money
 from studyapp.design.consent import consent_text
 from studyapp.design.draft import Draft
 from studyapp.folder.study import Study
+from studyapp.participant_pages.landing import REMEMBER_SECONDS
+from studyapp.participant_pages.preview import preview_page
 from studyapp.results.facts import planned_facts
-from studyapp.worker.landing import REMEMBER_SECONDS
-from studyapp.worker.preview import preview_page
 
 NAME = "ethics.html"
 

@@ -7,11 +7,11 @@ from importlib.metadata import version
 from django.template.loader import render_to_string
 
 from studyapp.design.consent import consent_text
-from studyapp.design.detection import detection_lines
 from studyapp.design.draft import Draft
+from studyapp.design.planning.detection import detection_lines
+from studyapp.design.planning.sizing import size_from_records
+from studyapp.design.planning.summary import design_rows
 from studyapp.design.registration import Registration, departures
-from studyapp.design.sizing import size_from_records
-from studyapp.design.summary import design_rows
 from studyapp.folder.study import Study
 from studyapp.preregistering.measures import measure_rows, primary_sentence
 from studyapp.results.facts import planned_facts

@@ -6,9 +6,9 @@ import hits
 from studyapp.design.consent import consent_fault, consent_text, consent_version, written_consent
 from studyapp.design.draft import Draft, draft_design
 from studyapp.design.freeze import changed_skips, changes
+from studyapp.design.planning.summary import design_rows, money_rows
 from studyapp.design.platforms import platform_for
 from studyapp.design.published import Published, find_published
-from studyapp.design.summary import design_rows, money_rows
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study

@@ -16,8 +16,8 @@ from studyapp.design.published import Published, find_published
 from studyapp.design.registration import Design
 from studyapp.design.rules import Rules
 from studyapp.errors import StudyError
-from studyapp.explaining import replaced_texts
 from studyapp.folder.study import load_study
+from studyapp.jobs.explaining import replaced_texts
 from studyapp.models import Item
 from studyapp.results.answer_files import AnswerFile
 from studyapp.results.archived import archived_records, read_archived

@@ -20,9 +20,9 @@ from studyapp.design.registration import (
     read_registrations,
 )
 from studyapp.design.terms import Terms
-from studyapp.explaining.replacements import skipped_texts
 from studyapp.folder.people_keys import Ethics
 from studyapp.folder.study import Study
+from studyapp.jobs.explaining.replacements import skipped_texts
 from studyapp.models import Attempt, Consent
 from studyapp.results.exclusions import rule_sentences
 from studyapp.results.progress import measured_hourly_pay

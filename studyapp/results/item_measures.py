@@ -9,9 +9,9 @@ from analysis.diagnostics.faithfulness import ITEMS_TABLE, MEASURES
 from analysis.spreadsheet import restore_text
 from analysis.vocabulary import ITEM
 from explain import read_records
-from studyapp.diagnosing.measuring import scores_id
 from studyapp.errors import StudyError
 from studyapp.folder.tables import read_table
+from studyapp.jobs.diagnosing.measuring import scores_id
 
 
 def item_measures(folder: Path) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from protocols import Phase, Protocol, Screen
 from protocols.phrases import Phrase
-from studyapp.design.dealing import PlannedTrial
+from studyapp.design.assignment.dealing import PlannedTrial
 from studyapp.design.freeze import trials_in
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt, Item, Sitting

@@ -198,7 +198,7 @@ def test_on_mps_attention_gets_contiguous_inputs(tiny_folder, monkeypatch):
         seen.extend(each.is_contiguous() for each in inputs)
         return torch.nn.functional.scaled_dot_product_attention(*inputs)
 
-    monkeypatch.setattr("explain.classifiers.encoder.scaled_dot_product_attention", attend)
+    monkeypatch.setattr("explain.classifiers.fast.encoder.scaled_dot_product_attention", attend)
     monkeypatch.setattr(torch.Tensor, "is_mps", True, raising=False)
     explainer.logits([TEXT, TEXT])
     assert seen and all(seen)

@@ -111,10 +111,10 @@ def test_the_prompt_and_the_words_before_a_deletion_run_once_for_all_labels(monk
 
 @pytest.mark.parametrize("labels", [["a", "i", "o"], ["ga", "gi"], ["good", "bad"]])
 def test_rough_arithmetic_keeps_a_prompted_models_probabilities(monkeypatch, labels):
-    monkeypatch.setattr("explain.classifiers.precision.precisions_to_try", lambda *_: ["bf16"])
+    monkeypatch.setattr("explain.classifiers.fast.precision.precisions_to_try", lambda *_: ["bf16"])
     if not has_bf16(torch.device("cpu")):
         # oneDNN refuses bf16 on a CPU with only AVX2, where torch's own products emulate it.
-        monkeypatch.setattr("explain.classifiers.products.has_onednn", lambda _: False)
+        monkeypatch.setattr("explain.classifiers.fast.products.has_onednn", lambda _: False)
     model, tokenizer = tiny("llama", "CausalLM")
     explainer = Explainer(model, tokenizer=tokenizer, prompt=PROMPT, labels=labels)
     assert explainer.provenance["model"]["precision"] == "bf16"

@@ -9,9 +9,9 @@ import torch
 import transformers
 
 from explain import Explainer
-from explain.classifiers import int8, int8_weights
-from explain.classifiers.precision import precisions_to_try
-from explain.classifiers.products import RecordedProducts, has_onednn
+from explain.classifiers.fast import int8, int8_weights
+from explain.classifiers.fast.precision import precisions_to_try
+from explain.classifiers.fast.products import RecordedProducts, has_onednn
 from tests.explain.games import REVIEW
 from tests.explain.networks import build, plain_logits
 from tests.explain.test_hugging_face import DISTILBERT

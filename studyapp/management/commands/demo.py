@@ -17,7 +17,7 @@ class Command(StudyCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from studyapp.explaining import explain_study
+        from studyapp.jobs.explaining import explain_study
         from studyapp.rehearsal.throwaway import refuse_to_overwrite, rehearse
         from studyapp.results.report import analyze
 

@@ -11,7 +11,7 @@ class Command(StudyCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from analysis import write_diagnosis
-        from studyapp.diagnosing.job import diagnose_study
+        from studyapp.jobs.diagnosing.job import diagnose_study
 
         out = self.study.report
         summary = write_diagnosis(diagnose_study(self.study, cluster=options["cluster"]), out)

@@ -20,9 +20,9 @@ class Command(StudyCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from studyapp.explaining import explain_study, load_explanations
-        from studyapp.explaining.one_label import one_label_warnings
-        from studyapp.explaining.replacements import skipped_for
+        from studyapp.jobs.explaining import explain_study, load_explanations
+        from studyapp.jobs.explaining.one_label import one_label_warnings
+        from studyapp.jobs.explaining.replacements import skipped_for
 
         if self.study.file.explain.skip or self.study.explanations_unused.exists():
             self.refuse_skips_once_open()

@@ -18,8 +18,8 @@ class Command(StudyCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from studyapp.design.detection import advice
-        from studyapp.design.plan import make_plan, overview, warnings
+        from studyapp.design.planning.detection import advice
+        from studyapp.design.planning.plan import make_plan, overview, warnings
 
         plan, wanted = make_plan(self.study), options["detect"]
         if wanted is not None:

@@ -8,8 +8,8 @@ from studyapp.design.draft import draft_design
 from studyapp.design.own_texts import translation_warnings
 from studyapp.design.text_warnings import text_warnings
 from studyapp.management.base import StudyCommand
+from studyapp.participant_pages.preview import preview_page
 from studyapp.words import count
-from studyapp.worker.preview import preview_page
 
 
 class Command(StudyCommand):

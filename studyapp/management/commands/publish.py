@@ -8,8 +8,8 @@ from studyapp.design.published import find_published
 from studyapp.design.registration import changes_since_preregistration
 from studyapp.design.text_warnings import text_warnings
 from studyapp.errors import StudyError
-from studyapp.explaining.one_label import one_label_warnings
 from studyapp.folder.own_sheets import set_aside
+from studyapp.jobs.explaining.one_label import one_label_warnings
 from studyapp.management.base import StudyCommand
 from studyapp.money.adjustment import store_a_lower_bonus
 from studyapp.recruiting.invitations import MOST_INVITATIONS, invite, write_invitations

@@ -15,7 +15,7 @@ class Command(StudyCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from studyapp.training.job import train_study
+        from studyapp.jobs.training.job import train_study
 
         for fitting, training in train_study(self.study, self.warn, restart=options["restart"]):
             accuracies = training.dev_accuracies

@@ -3,7 +3,7 @@ from typing import Any
 from studyapp.design.own_texts import own_texts
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
-from studyapp.explaining import load_explanations
+from studyapp.jobs.explaining import load_explanations
 from studyapp.languages.worksheet import write_worksheet
 from studyapp.management.base import StudyCommand
 from studyapp.words import count

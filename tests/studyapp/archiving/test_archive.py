@@ -20,8 +20,8 @@ from analysis.vocabulary import ITEM
 from explain import read_records, write_records
 from protocols import BUILTIN, builtin, load_protocol
 from studyapp.archiving.codebook import COLUMNS, codebook
-from studyapp.diagnosing.measuring import scores_id
 from studyapp.folder.study import load_study
+from studyapp.jobs.diagnosing.measuring import scores_id
 from studyapp.models import Attempt, FrozenDesign, Invitation, Participant, Posting
 from studyapp.results.export import KNOWN_COLUMNS
 from studyapp.results.rows import COUNT_COLUMNS

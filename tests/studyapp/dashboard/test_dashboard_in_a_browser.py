@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from studyapp.models import Participant
 from tests.studyapp import made_up
-from tests.studyapp.worker.test_in_a_browser import PHONE, faults
+from tests.studyapp.participant_pages.test_in_a_browser import PHONE, faults
 
 #: The words of a table that lie on two lines. A hyphen is a fair place to break.
 BROKEN_WORDS = """() => [...document.querySelectorAll("table, table *")]

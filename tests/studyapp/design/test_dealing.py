@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from protocols import builtin, five_questions, protocol_from
-from studyapp.design.dealing import lay_out
-from studyapp.design.layout import item_lists, sitting_order
+from studyapp.design.assignment.dealing import lay_out
+from studyapp.design.assignment.layout import item_lists, sitting_order
 from studyapp.errors import StudyError
 from studyapp.folder.people_keys import Design
 from tests.studyapp.made_up import METHODS, records

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studyapp.design.layout import item_lists, sitting_order
-from studyapp.design.sizing import size_from_records
+from studyapp.design.assignment.layout import item_lists, sitting_order
+from studyapp.design.planning.sizing import size_from_records
 from studyapp.errors import StudyError
 from studyapp.folder.people_keys import Design
 from studyapp.folder.study import Study, StudyFile

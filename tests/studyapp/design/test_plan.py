@@ -9,7 +9,7 @@ from analysis import Forecast, power
 from analysis.planning import laid_out
 from explain import write_records
 from protocols import builtin
-from studyapp.design.layout import item_lists
+from studyapp.design.assignment.layout import item_lists
 from studyapp.folder.people_keys import Design
 from tests.studyapp.made_up import METHODS, records
 

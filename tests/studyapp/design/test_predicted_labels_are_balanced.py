@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protocols import builtin, builtin_text, protocol_from
-from studyapp.design.dealing import lay_out
+from studyapp.design.assignment.dealing import lay_out
 from studyapp.design.draft import digest, draft_design
 from studyapp.folder.people_keys import Design
 from studyapp.folder.study import load_study

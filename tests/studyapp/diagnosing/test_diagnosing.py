@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from explain import Explainer, read_records
-from studyapp.diagnosing.job import diagnose_study
 from studyapp.errors import StudyError
-from studyapp.explaining import explain_study
+from studyapp.jobs.diagnosing.job import diagnose_study
+from studyapp.jobs.explaining import explain_study
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import (
     edited,
@@ -131,6 +131,6 @@ def test_the_datasets_are_counted_and_a_small_one_is_noted(new_study):
 def test_a_dataset_is_hashed_once_however_much_is_reused(new_study):
     study = new_study(methods=["loo"])
     explain_study(study)
-    with patch("studyapp.explaining.sources.hashlib", wraps=hashlib) as spy:
+    with patch("studyapp.jobs.explaining.sources.hashlib", wraps=hashlib) as spy:
         diagnose_study(study)
     assert spy.sha256.call_count == 1

@@ -2,10 +2,10 @@ import pytest
 
 from explain import Explainer
 from studyapp.errors import StudyError
-from studyapp.explaining import explain_study, load_explanations
-from studyapp.explaining.classifiers import Checkpoint, unload
-from studyapp.explaining.one_label import one_label_warnings
-from studyapp.explaining.run import read_run, settings
+from studyapp.jobs.explaining import explain_study, load_explanations
+from studyapp.jobs.explaining.classifiers import Checkpoint, unload
+from studyapp.jobs.explaining.one_label import one_label_warnings
+from studyapp.jobs.explaining.run import read_run, settings
 from tests.explain.networks import CHAT, PROMPT, build
 from tests.explain.test_gradients_cover_per_layer_embeddings import tiny_gemma4
 from tests.explain.test_labels_are_scored_where_the_reply_goes import template

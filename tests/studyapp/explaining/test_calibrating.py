@@ -6,9 +6,9 @@ from scipy.special import log_softmax
 
 from explain import Explainer
 from studyapp.errors import StudyError
-from studyapp.explaining import explain_study, load_explanations
-from studyapp.explaining.calibration import Calibration, write_calibration
 from studyapp.folder.study import load_study
+from studyapp.jobs.explaining import explain_study, load_explanations
+from studyapp.jobs.explaining.calibration import Calibration, write_calibration
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import edited
 

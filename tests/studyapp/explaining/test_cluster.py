@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from studyapp.errors import StudyError
-from studyapp.explaining import cluster, explain_study
+from studyapp.jobs.explaining import cluster, explain_study
 from tests.studyapp.explaining.studies import local_cluster
 
 

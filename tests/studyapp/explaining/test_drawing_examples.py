@@ -4,7 +4,12 @@ import pytest
 
 from explain import Explainer, text_id
 from studyapp.errors import StudyError
-from studyapp.explaining import estimate_seconds, explain_study, load_explanations, replaced_texts
+from studyapp.jobs.explaining import (
+    estimate_seconds,
+    explain_study,
+    load_explanations,
+    replaced_texts,
+)
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import sentences
 

@@ -4,7 +4,8 @@ import pytest
 
 from explain import write_records
 from studyapp.errors import StudyError
-from studyapp.explaining import (
+from studyapp.folder.study import load_study
+from studyapp.jobs.explaining import (
     check_protocol,
     classifiers,
     estimate_seconds,
@@ -12,7 +13,6 @@ from studyapp.explaining import (
     job,
     load_explanations,
 )
-from studyapp.folder.study import load_study
 from tests.studyapp.explaining.studies import edited, write_protocol
 from tests.studyapp.explaining.test_loading_explanations import record, supplied
 from tests.studyapp.explaining.test_resuming import interrupt

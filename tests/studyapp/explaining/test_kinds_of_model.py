@@ -6,13 +6,13 @@ import tomli_w
 
 from analysis import write_diagnosis
 from explain import Explainer, plausibility
-from studyapp.diagnosing.job import diagnose_study
 from studyapp.errors import StudyError
-from studyapp.explaining import explain_study, load_explanations
-from studyapp.explaining.estimate import estimate_seconds
 from studyapp.folder.study import load_study
+from studyapp.jobs.diagnosing.job import diagnose_study
+from studyapp.jobs.explaining import explain_study, load_explanations
+from studyapp.jobs.explaining.estimate import estimate_seconds
+from studyapp.jobs.training.job import train_study
 from studyapp.results.item_measures import item_measures
-from studyapp.training.job import train_study
 from tests.explain.networks import PROMPT, build
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import edited, sentences, write_protocol

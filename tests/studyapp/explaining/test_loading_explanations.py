@@ -5,8 +5,8 @@ import pytest
 
 from explain import Record, write_records
 from studyapp.errors import StudyError
-from studyapp.explaining import explain_study, load_explanations, replaced_texts
 from studyapp.folder.study import load_study
+from studyapp.jobs.explaining import explain_study, load_explanations, replaced_texts
 from tests.studyapp.explaining.studies import edited
 
 

@@ -6,11 +6,11 @@ import pytest
 import tomli_w
 
 from explain import text_id
-from studyapp.diagnosing.job import diagnose_study
 from studyapp.errors import StudyError
-from studyapp.explaining import estimate_seconds, explain_study, job, load_explanations
 from studyapp.folder.study import load_study
-from studyapp.training.job import train_study
+from studyapp.jobs.diagnosing.job import diagnose_study
+from studyapp.jobs.explaining import estimate_seconds, explain_study, job, load_explanations
+from studyapp.jobs.training.job import train_study
 from tests.studyapp.explaining.studies import write_protocol
 from tests.studyapp.explaining.test_resuming import interrupt
 from tests.studyapp.folder.test_presets import MANAGE

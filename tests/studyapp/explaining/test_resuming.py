@@ -8,8 +8,8 @@ import pytest
 from filelock import FileLock
 
 from studyapp.errors import StudyError
-from studyapp.explaining import explain_study, job, load_explanations
-from studyapp.explaining.run import Run, read_run
+from studyapp.jobs.explaining import explain_study, job, load_explanations
+from studyapp.jobs.explaining.run import Run, read_run
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import edited, write_table
 from tests.studyapp.folder.test_presets import MANAGE

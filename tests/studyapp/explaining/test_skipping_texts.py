@@ -7,9 +7,9 @@ from bs4 import BeautifulSoup
 from explain import read_records, write_records
 from studyapp.design.draft import draft_design
 from studyapp.errors import StudyError
-from studyapp.explaining import load_explanations, skipping
-from studyapp.explaining.run import read_run
 from studyapp.folder.study import load_study
+from studyapp.jobs.explaining import load_explanations, skipping
+from studyapp.jobs.explaining.run import read_run
 from tests.studyapp.explaining.studies import write_table
 
 MODEL = """
@@ -129,7 +129,7 @@ def test_only_the_replacement_is_explained(explained_lab, monkeypatch):
     lab, tasks, explain_text = explained_lab(), [], skipping.explain_text
     for module in ("skipping", "job"):
         monkeypatch.setattr(
-            f"studyapp.explaining.{module}.explain_text",
+            f"studyapp.jobs.explaining.{module}.explain_text",
             lambda task: tasks.append(task.example.id) or explain_text(task),
         )
     assert skip(lab, ids(lab)[0]) == tasks

@@ -9,9 +9,15 @@ from explain import write_records
 from protocols import protocol_from
 from protocols.pointless_trials import compares_identical_sides
 from studyapp.errors import StudyError
-from studyapp.explaining import explain_study, job, load_explanations, replaced_texts, screening
 from studyapp.folder.study import load_study
-from studyapp.worker.screens import screen_view
+from studyapp.jobs.explaining import (
+    explain_study,
+    job,
+    load_explanations,
+    replaced_texts,
+    screening,
+)
+from studyapp.participant_pages.screens import screen_view
 from tests.studyapp import made_up
 from tests.studyapp.explaining.studies import edited, write_protocol
 from tests.studyapp.explaining.test_predictions_from_a_table import ROWS, table_study  # noqa: F401

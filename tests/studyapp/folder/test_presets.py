@@ -10,10 +10,10 @@ import tomli_w
 from hits.prolific.draft import HOURLY_FLOORS
 from protocols import BUILTIN, builtin
 from studyapp.errors import StudyError
-from studyapp.explaining import check_protocol
 from studyapp.folder.presets import PRESETS, write_preset
 from studyapp.folder.study import StudyFile, load_study
 from studyapp.folder.texts import read_texts
+from studyapp.jobs.explaining import check_protocol
 
 MANAGE = Path(__file__).parents[3] / "manage.py"
 

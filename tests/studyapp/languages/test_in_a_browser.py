@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from studyapp.models import Answer
 from tests.studyapp.languages.studies import english_in, lab_in, what_is_read
 from tests.studyapp.made_up import record
-from tests.studyapp.worker.test_in_a_browser import PHONE, by_mouse, each_page, faults
+from tests.studyapp.participant_pages.test_in_a_browser import PHONE, by_mouse, each_page, faults
 
 
 @pytest.mark.parametrize("code", ["ar", pytest.param("zh", marks=pytest.mark.full)])

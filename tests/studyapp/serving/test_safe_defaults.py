@@ -95,7 +95,7 @@ def test_large_requests_strange_hosts_and_unknown_pages_are_refused_plainly(new_
 
 def test_arrivals_are_limited_but_answers_are_not(new_lab):
     lab = new_lab(texts=5, recruit={"arrivals_per_minute": 3}).publish()
-    with patch("studyapp.worker.throttle.time") as clock:
+    with patch("studyapp.participant_pages.throttle.time") as clock:
         clock.time.return_value = 0
         tabs = [lab.arrive(f"p{number}") for number in range(4)]
         assert [tab.status for tab in tabs] == [200, 200, 200, 429]

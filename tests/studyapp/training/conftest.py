@@ -4,7 +4,7 @@ import pytest
 import tomli_w
 
 from studyapp.folder.study import load_study
-from studyapp.training.job import train_study
+from studyapp.jobs.training.job import train_study
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import write_table
 

@@ -7,8 +7,8 @@ import transformers
 from explain import Explainer
 from explain.classifiers.finetuning import FineTuning
 from studyapp.errors import StudyError
-from studyapp.explaining import explain_study
-from studyapp.training import fitting
+from studyapp.jobs.explaining import explain_study
+from studyapp.jobs.training import fitting
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp.explaining.studies import edited
 from tests.studyapp.training.conftest import reviews, train

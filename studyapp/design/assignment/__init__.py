@@ -1,0 +1,1 @@
+"""Who sees what: explanations are dealt into lists, and lists into sittings."""

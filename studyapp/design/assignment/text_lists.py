@@ -1,0 +1,141 @@
+"""A protocol's lists: which texts one sitting takes, and under which model."""
+
+import random
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, zip_longest
+
+from explain import Record
+from protocols import Protocol, is_five_questions
+from studyapp.design.assignment.layout import item_lists
+from studyapp.design.assignment.spreading import spread_evenly, spread_with_labels
+from studyapp.errors import StudyError
+from studyapp.folder.people_keys import Design
+
+
+@dataclass(frozen=True)
+class Text:
+    dataset: str
+    text_id: str
+    #: Whose prediction is shown, unless a condition fixes another.
+    model: str
+
+
+class Catalogue:
+    """Finds explanations by what they explain."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.records = records
+        self.places: dict[Text, dict[str | None, int]] = defaultdict(dict)
+        texts, models = defaultdict(set), defaultdict(set)
+        for place, record in enumerate(records):
+            self.places[Text(record.dataset, record.text_id, record.model)][record.method] = place
+            texts[record.dataset].add(record.text_id)
+            models[record.dataset].add(record.model)
+        self.texts = {dataset: sorted(texts[dataset]) for dataset in sorted(texts)}
+        self.models = {dataset: sorted(names) for dataset, names in models.items()}
+
+    def find(self, text: Text, method: str | None = None) -> int:
+        """Return the index of a text's record. Without a method, any serves for its prediction."""
+        by_method = self.places.get(text, {})
+        if not by_method or (method and method not in by_method):
+            raise StudyError(
+                f"explanations.jsonl: text {text.text_id} of {text.dataset} has no "
+                f"{f'{method} explanation' if method else 'prediction'} for {text.model}. "
+                "Every text needs one for each model and method."
+            )
+        return by_method[method or min(by_method, key=str)]
+
+    def right_under(self, dataset: str, text_id: str, models: Sequence[str]) -> list[bool]:
+        """Say for each model whether it gets the text right."""
+        records = (self.records[self.find(Text(dataset, text_id, model))] for model in models)
+        return [record.predicted_label == record.gold_label for record in records]
+
+    def predicted_by(self, dataset: str, text_id: str, models: Sequence[str]) -> tuple[str, ...]:
+        """Return the label that each model gives the text."""
+        places = (self.find(Text(dataset, text_id, model)) for model in models)
+        return tuple(self.records[place].predicted_label for place in places)
+
+
+def text_lists(protocol: Protocol, catalogue: Catalogue, rng: random.Random) -> list[list[Text]]:
+    """Deal texts into lists of one size, for a protocol with [conditions]."""
+    size, by_dataset = protocol.texts_per_sitting, []
+    for dataset in catalogue.texts:
+        texts = _with_models(protocol, catalogue, dataset, rng)
+        by_dataset.append([texts[start : start + size] for start in range(0, len(texts), size)])
+    return [texts for turn in zip_longest(*by_dataset) for texts in turn if texts]
+
+
+def _with_models(
+    protocol: Protocol, catalogue: Catalogue, dataset: str, rng: random.Random
+) -> list[Text]:
+    """Give each of a dataset's texts a model, and put them in the order that lists are cut from."""
+    ids, models = catalogue.texts[dataset], catalogue.models[dataset]
+    # Sorted before the models take turns, so that each gets its own share of mistakes and labels.
+    ids = rng.sample(ids, len(ids))
+    if protocol.balance_predictions:
+        ids.sort(key=lambda i: catalogue.predicted_by(dataset, i, models))
+    ids.sort(key=lambda i: catalogue.right_under(dataset, i, models))
+    model_of = {text_id: models[place % len(models)] for place, text_id in enumerate(ids)}
+    fixed = dict.fromkeys(condition.model for condition in protocol.conditions.values())
+    shown = {i: [model or model_of[i] for model in fixed] for i in rng.sample(ids, len(ids))}
+    traits = {i: [*catalogue.right_under(dataset, i, shown[i]), model_of[i]] for i in shown}
+    labels = {i: catalogue.predicted_by(dataset, i, shown[i]) for i in shown}
+    sizes = [protocol.texts_per_sitting] * (len(ids) // protocol.texts_per_sitting)
+    return [Text(dataset, i, model_of[i]) for i in _spread(protocol, traits, labels, sizes)]
+
+
+def method_lists(
+    protocol: Protocol, catalogue: Catalogue, design: Design, seed: int
+) -> list[list[int]]:
+    """Deal records' indices into lists by [design] methods, where there are no [conditions]."""
+    sized = design.model_copy(update={"items_per_sitting": protocol.texts_per_sitting})
+    lists = item_lists(catalogue.records, sized, seed)
+    # A released study's seed must go on giving the lists that it gave.
+    stays_as_dealt = is_five_questions(protocol) and not protocol.balance_predictions
+    swaps = {} if stays_as_dealt else _evening_swaps(protocol, lists, catalogue)
+
+    def place(item: Record) -> int:
+        text_id = swaps.get((item.dataset, item.text_id), item.text_id)
+        return catalogue.find(Text(item.dataset, text_id, item.model), item.method)
+
+    return [[place(item) for item in items] for items in lists]
+
+
+def _evening_swaps(
+    protocol: Protocol, lists: list[list[Record]], catalogue: Catalogue
+) -> dict[tuple[str, str], str]:
+    """Map each dataset and text id to the text that takes its place, so that lists are balanced."""
+    swaps: dict[tuple[str, str], str] = {}
+    for dataset, models in catalogue.models.items():
+        # Lists that differ only in their methods and models hold the same texts.
+        distinct_lists = dict.fromkeys(
+            tuple(item.text_id for item in items) for items in lists if items[0].dataset == dataset
+        )
+        ids = [text_id for texts in distinct_lists for text_id in texts]
+        traits = {i: catalogue.right_under(dataset, i, models) for i in ids}
+        labels = {i: catalogue.predicted_by(dataset, i, models) for i in ids}
+        order = _spread(protocol, traits, labels, map(len, distinct_lists))
+        swaps |= {(dataset, old): new for old, new in zip(ids, order, strict=True)}
+    return swaps
+
+
+def _spread(
+    protocol: Protocol,
+    traits: Mapping[str, Sequence[Hashable]],
+    labels: Mapping[str, Hashable],
+    list_sizes: Iterable[int],
+) -> list[str]:
+    """Order texts so that lists of these sizes, and their phases and blocks, are balanced."""
+    if not protocol.balance_predictions:
+        return spread_evenly(traits)
+    block_sizes: list[int] = []
+    for phase in protocol.phases:
+        blocks = len(protocol.conditions_of(phase)) if protocol.in_blocks else 1
+        block_sizes += [(phase.items or 0) // blocks] * blocks
+    cuts = [0]
+    for size in list_sizes:
+        start = cuts[-1]
+        cuts += [start + size * n // protocol.texts_per_sitting for n in accumulate(block_sizes)]
+    return spread_with_labels(traits, labels, cuts)

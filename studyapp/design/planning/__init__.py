@@ -1,0 +1,1 @@
+"""The size, cost and power of a design, as `plan` prints them."""

@@ -1,0 +1,135 @@
+"""What `plan` says that a design can detect, and how to detect less."""
+
+from collections.abc import Iterator
+
+from hits import money
+from studyapp.design.planning import sizing
+from studyapp.design.planning.sizing import ALPHA, FEWEST_CLUSTERS, Size
+from studyapp.words import count
+
+#: Closer than this, two ways to spend the same money count as equal.
+SAME = 0.03
+LARGE_POINTS, LARGE_DEVIATIONS = 0.15, 0.8
+
+
+def amount(size: Size, effect: float) -> str:
+    if effect == float("inf"):
+        return "not even the largest possible gain"
+    if size.forecast.is_standardised:
+        return f"{effect:.2f} standard deviations"
+    return f"{effect * 100:.1f} points"
+
+
+def subject(size: Size) -> str:
+    c = size.forecast.comparison
+    if c is None or (size.is_five_questions and c.question is None):
+        return "between Q3 and Q1"
+    if size.is_five_questions:
+        return f"between two methods, {c.first} and {c.second}, on {str(c.question).upper()}"
+    sides = f"between {c.first} and {c.second}" if c.first else "between the two methods"
+    return f"{sides} in {c.measure}" + (f" on `{c.question}`" if c.question else "")
+
+
+def power_rows(size: Size) -> list[tuple[str, str]]:
+    if not (lines := detection_lines(size)):
+        return [("Detects", "nothing is compared, so there is no power to plan")]
+    return [("Detects", lines[0]), *(("", line) for line in lines[1:]), *texts_or_people(size)]
+
+
+def detection_lines(size: Size) -> list[str]:
+    """List each difference that the design detects, then its power, if it compares any."""
+    if size.forecast.comparison is None:
+        return []
+    lines = list(five_questions_lines(size) if size.is_five_questions else protocol_lines(size))
+    power = "with 80% power at the 5% level"
+    if not size.forecast.is_standardised and size.forecast.comparison.measure != "preference":
+        power += f", from {size.forecast.baseline:.0%}"
+    return [*lines, f"{power} accuracy" if size.is_five_questions else power]
+
+
+def correction(size: Size) -> str:
+    return f"after Holm's correction for {count(size.family, 'test')}"
+
+
+def five_questions_lines(size: Size) -> Iterator[str]:
+    yield f"{amount(size, size.detectable())} {subject(size)}, the primary comparison"
+    if len(size.methods) > 1:
+        others = amount(size, size.between_methods(ALPHA / size.family))
+        yield f"{others} between two methods as a secondary one, {correction(size)}"
+        if len(size.grids) > 1 or size.grids[0].models > 1:
+            cell = amount(size, size.between_methods(ALPHA, in_one_cell=True))
+            yield f"{cell} within one model and dataset, with no correction"
+
+
+def protocol_lines(size: Size) -> Iterator[str]:
+    role = "the primary comparison" if size.has_primary else f"{correction(size)}; none is primary"
+    yield f"{amount(size, size.detectable())} {subject(size)}, {role}"
+    if size.has_primary and size.family:
+        others = amount(size, size.forecast.detectable(alpha=ALPHA / size.family))
+        yield f"{others} in another comparison like it, {correction(size)}"
+
+
+def texts_or_people(size: Size) -> list[tuple[str, str]]:
+    """Compare what twice the texts and twice the people would detect. Either doubles the cost."""
+    texts, people = (
+        size.with_twice_the_texts().detectable(),
+        size.with_twice_the_raters().detectable(),
+    )
+    verdict = "more texts" if texts < people else "more people"
+    verdict += " buy more power"
+    if min(texts, people) == float("inf"):
+        verdict = "neither is enough"
+    elif abs(texts - people) < SAME * min(texts, people):
+        verdict = "more texts and more people buy about the same"
+    return [
+        ("At twice the cost", f"{amount(size, texts)} with twice the texts"),
+        ("", f"{amount(size, people)} with twice the people on each text"),
+        ("", f"so {verdict}"),
+    ]
+
+
+def power_warnings(size: Size) -> Iterator[str]:
+    forecast = size.forecast
+    if forecast.comparison is None:
+        return
+    is_standardised = forecast.is_standardised
+    if size.detectable() > (LARGE_DEVIATIONS if is_standardised else LARGE_POINTS):
+        command = f"secondguess plan --detect {50 if is_standardised else 10}"
+        yield f"this design finds only very large differences. Try `{command}`."
+    if reliance := forecast.protocol.analysis.reliance:
+        phase = forecast.protocol.phase(reliance.phase)
+        texts = forecast.lists * (forecast.protocol.phase(phase.repeat or phase.name).items or 0)
+        if (wrong := texts * (1 - forecast.model_accuracy)) < FEWEST_CLUSTERS:
+            yield (
+                f"the model is wrong on about {wrong:.0f} of the measured texts, so over-reliance "
+                "will have wide intervals, however many people take part. Add examples, or lower "
+                "[explain] right_share."
+            )
+
+
+def advice(size: Size, effect: float) -> str:
+    if size.forecast.comparison is None:
+        return "This protocol compares nothing, so there is no difference to detect."
+    own, wanted = size.rules.design.raters, f"{amount(size, effect)} {subject(size)}"
+    best = sizing.cheapest(size, effect, sorted({*range(1, 11), own}))
+    if best is None:
+        return f"No design of up to {sizing.MOST_EXAMPLES:,} examples detects {wanted}."
+    choices = [(f"The cheapest design that detects {wanted}", best)]
+    if best.rules.design.raters != own and (same_raters := sizing.cheapest(size, effect, [own])):
+        alone = best.rules.design.raters == 1 and size.measures_agreement
+        why = ", so that agreement can be measured" if alone else ""
+        choices.append((f"The cheapest with your {count(own, 'rater')}{why}", same_raters))
+    return "\n\n".join(f"{heading}:\n{settings(choice)}" for heading, choice in choices)
+
+
+def settings(size: Size) -> str:
+    design, terms = size.rules.design, size.terms
+    layout = "" if terms.protocol.conditions else f', methods = "{design.methods}"'
+    work = f"{size.items * design.raters:,} annotations in " if terms.has_annotations else ""
+    return (
+        f"  [explain] examples = {size.grids[0].texts}\n"
+        f"  [design] raters = {design.raters}{layout}\n"
+        f"  {work}{count(terms.sittings, 'sitting')}, "
+        f"{money(terms.cost.total, size.rules.pay.currency)} with fees; "
+        f"detects {amount(size, size.detectable())}"
+    )

@@ -1,0 +1,122 @@
+"""What `plan` prints: the size of a study, and whether it can answer its own question."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from explain import Record
+from hits import money
+from protocols import confidence_rises
+from studyapp.design.draft import draft_design
+from studyapp.design.planning import sizing
+from studyapp.design.planning.detection import power_rows, power_warnings
+from studyapp.design.planning.sizing import FEWEST_CLUSTERS, Size
+from studyapp.design.planning.summary import design_rows, money_rows
+from studyapp.design.text_warnings import text_warnings
+from studyapp.folder.study import Study
+from studyapp.jobs.explaining import check_protocol, estimate_seconds, load_explanations
+from studyapp.words import aligned, count, duration
+
+#: When one constant answer is right this often, accuracy has no room to show anything.
+LOPSIDED = 0.85
+#: Prolific's floor, in cents, as a yardstick where a platform has none.
+LOW_HOURLY_PAY = {"USD": 800, "GBP": 600}
+
+
+@dataclass(frozen=True)
+class Plan:
+    size: Size
+    #: Empty until `explain` has finished.
+    records: Sequence[Record]
+    text_warnings: Sequence[str] = ()
+
+
+def make_plan(study: Study) -> Plan:
+    check_protocol(study)
+    try:
+        records = load_explanations(study)
+    except ValueError:
+        # Planning comes before explaining, and again after each change to the study file.
+        if study.explanations.exists() and not study.file.models:
+            raise
+        return Plan(sizing.size_from_file(study), [])
+    # Drafting gives the same refusals and warnings here as at `preview` and `publish`.
+    of_texts = text_warnings(study, draft_design(study)) if study.protocol else []
+    return Plan(sizing.size_from_records(study, records), records, of_texts)
+
+
+def time_to_explain(study: Study) -> str:
+    with suppress(ValueError):
+        if (seconds := estimate_seconds(study)) is not None:
+            return f"about {duration(seconds)} on this machine"
+    return "not known until the texts and models can be loaded"
+
+
+def overview(study: Study, plan: Plan) -> str:
+    size = plan.size
+    people = f"at least {size.fewest_people:,}"
+    if size.likely_people > size.fewest_people:
+        people += f"; {size.likely_people:,} are assumed below"
+    return aligned(
+        [
+            ("Texts", f"{size.texts:,}, in {count(len(size.grids), 'dataset')}"),
+            *design_rows(size.terms, size.items),
+            ("People", people),
+            *money_rows(size.terms),
+            ("Explaining", "done" if plan.records else time_to_explain(study)),
+            *power_rows(size),
+        ]
+    )
+
+
+def five_questions_warnings(study: Study, plan: Plan) -> Iterator[str]:
+    methods = {record.method for record in plan.records} or set(study.file.explain.methods)
+    yield from lopsided_keys(plan.records)
+    if "random" not in methods:
+        yield (
+            "there is no control. Deleting uncertain words nearly always raises confidence, so "
+            'always answering yes wins Q3. Add "random" to [explain] methods.'
+        )
+    if len(methods) == 1:
+        yield "with one method, nothing says whether it helps more than another."
+
+
+def warnings(study: Study, plan: Plan) -> Iterator[str]:
+    size, rules = plan.size, plan.size.rules
+    if size.terms.has_annotations:
+        yield from five_questions_warnings(study, plan)
+    yield from plan.text_warnings
+    yield from power_warnings(size)
+    if size.fewest_clusters < FEWEST_CLUSTERS:
+        yield f"intervals are unreliable with under {FEWEST_CLUSTERS} texts or people."
+    if rules.design.raters == 1 and size.measures_agreement:
+        yield "with one rater, agreement cannot be measured."
+    if 0 < rules.design.attention_checks < rules.exclusions.failed_checks:
+        yield "[exclusions] failed_checks is above [design] attention_checks, so it never applies."
+    if size.terms.cost.total > rules.pay.budget:
+        yield "the cost is over [pay] budget, so `publish` will refuse."
+    if size.terms.hourly_pay < (floor := LOW_HOURLY_PAY.get(rules.pay.currency, 0)):
+        yield f"the pay is under Prolific's floor of {money(floor, rules.pay.currency)} an hour."
+
+
+def lopsided_keys(records: Sequence[Record]) -> Iterator[str]:
+    for method in sorted({r.method for r in records if r.method} - {"random"}):
+        rises = [
+            confidence_rises(r.confidence, r.confidence_after)
+            for r in records
+            if r.method == method
+        ]
+        if (share := sum(rises) / len(rises)) >= LOPSIDED:
+            yield (
+                f"Q3's key is yes for {share:.0%} of {method}'s items, so its accuracy measures "
+                "only how readily people say yes. Read it against a `random` arm's yes-rate."
+            )
+    for dataset in sorted({record.dataset for record in records}):
+        labels = Counter(r.predicted_label for r in records if r.dataset == dataset)
+        label, number = labels.most_common(1)[0]
+        if (share := number / labels.total()) >= LOPSIDED:
+            yield (
+                f"Q1's key is {label!r} for {share:.0%} of {dataset}'s items, so a constant answer "
+                "wins it. Set [explain] stratify = true."
+            )

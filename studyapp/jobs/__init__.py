@@ -1,0 +1,1 @@
+"""The long, resumable jobs: training a model, explaining its predictions, and diagnosing it."""

@@ -1,0 +1,14 @@
+"""From a study's texts and models to its explanations.jsonl, and back."""
+
+from studyapp.jobs.explaining.estimate import estimate_seconds
+from studyapp.jobs.explaining.job import explain_study
+from studyapp.jobs.explaining.loading import load_explanations, replaced_texts
+from studyapp.jobs.explaining.needs import check_protocol
+
+__all__ = [
+    "check_protocol",
+    "estimate_seconds",
+    "explain_study",
+    "load_explanations",
+    "replaced_texts",
+]

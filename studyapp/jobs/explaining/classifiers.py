@@ -1,0 +1,111 @@
+"""The models in memory: only those of the dataset at hand."""
+
+import copy
+import threading
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from explain import Explainer
+from explain.classifiers.base import DoubtfulModelWarning
+from studyapp.errors import StudyError
+from studyapp.folder.model_keys import Explain
+from studyapp.jobs.explaining.functions import FunctionExplainer
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """All that it takes to load one model for one dataset."""
+
+    location: str  # a Hub name, a folder, or a function's file
+    function: str | None = None
+    prompt: str | None = None
+    target: str | None = None
+    labels: tuple[str, ...] | None = None  # for a function or a prompt, which have none
+    chat: bool = True
+    reply: str | None = None
+
+    @property
+    def choices(self) -> list[str | bool | None]:
+        """What decides its results besides its revision; empty for a plain classifier."""
+        chosen: list[str | bool | None] = [self.function, self.prompt, self.target]
+        if self.reply or not self.chat:
+            chosen += [self.chat, self.reply]
+        return chosen if any(chosen) else []
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """One model on one dataset, calibrated. Small enough to send to a cluster's worker."""
+
+    model: str
+    checkpoint: Checkpoint
+    revision: str
+    labels: list[str]  # the dataset's names, in the order of the model's outputs
+    temperature: float
+
+    def name_of(self, label: str, own_labels: list[str]) -> str:
+        """The dataset's name for one of the model's labels."""
+        return self.labels[own_labels.index(label)]
+
+
+# A tokenizer cannot serve two of a worker's threads at once.
+one_at_a_time = threading.Lock()
+_loaded: dict[Checkpoint, tuple[tuple[object, ...], Explainer]] = {}
+
+
+def load(checkpoint: Checkpoint, settings: Explain) -> Explainer:
+    options = settings.model_dump(
+        include={"max_tokens", "unit", "word_pattern", "device", "precision"}
+    )
+    key = tuple(options.values())
+    if checkpoint not in _loaded or _loaded[checkpoint][0] != key:
+        _loaded[checkpoint] = key, _explainer(checkpoint, options)
+    return _loaded[checkpoint][1]
+
+
+def _explainer(checkpoint: Checkpoint, options: dict[str, Any]) -> Explainer:
+    # scikit-learn would slow every command that only loads explanations.
+    from explain.forest import TREES, ForestExplainer
+
+    path, options = Path(checkpoint.location), options | {"target": checkpoint.target}
+    if checkpoint.function:
+        return FunctionExplainer(path, checkpoint.function, labels=checkpoint.labels, **options)
+    if (path / TREES).is_file():
+        return ForestExplainer(path, **options)
+    options |= {"prompt": checkpoint.prompt, "chat": checkpoint.chat, "reply": checkpoint.reply}
+    # Calibration reports the warning, with the names of the model and the dataset.
+    with warnings.catch_warnings(action="ignore", category=DoubtfulModelWarning):
+        return Explainer(checkpoint.location, labels=checkpoint.labels, **options)
+
+
+def unload(keep: Collection[Checkpoint] = ()) -> None:
+    for checkpoint in _loaded.keys() - keep:
+        del _loaded[checkpoint]
+
+
+def revision(explainer: Explainer) -> str:
+    """Name the weights, and any adjustment of the chat template: earlier releases made none."""
+    model = explainer.provenance["model"]
+    return ", with ".join([model["revision"], *model.get("template_adjustments", ())])
+
+
+def explainers(classifiers: list[Classifier], settings: Explain) -> list[Explainer]:
+    unload(keep=[each.checkpoint for each in classifiers])
+    return [_calibrated(each, settings) for each in classifiers]
+
+
+def _calibrated(classifier: Classifier, settings: Explain) -> Explainer:
+    # A cluster's worker may still hold an earlier run's weights under the same name.
+    if revision(load(classifier.checkpoint, settings)) != classifier.revision:
+        del _loaded[classifier.checkpoint]
+    explainer = copy.copy(load(classifier.checkpoint, settings))
+    if revision(explainer) != classifier.revision:
+        raise StudyError(
+            f"{classifier.checkpoint.location} is at revision {revision(explainer)}, but this run "
+            f"began with {classifier.revision}. Every machine needs the same copy of the model."
+        )
+    explainer.temperature = classifier.temperature
+    return explainer

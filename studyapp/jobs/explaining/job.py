@@ -1,0 +1,148 @@
+"""`secondguess explain`: calibrate, draw and explain, saving as it goes."""
+
+from collections.abc import Iterator
+from functools import partial
+from time import monotonic
+
+from explain import write_records
+from explain.text import clean_parts
+from studyapp.errors import StudyError
+from studyapp.folder.locks import only_one
+from studyapp.folder.model_keys import Explain
+from studyapp.folder.study import Study
+from studyapp.jobs.explaining import classifiers
+from studyapp.jobs.explaining.calibration import write_calibration
+from studyapp.jobs.explaining.cluster import Workers, workers
+from studyapp.jobs.explaining.copying import copy_columns
+from studyapp.jobs.explaining.drawing import Candidate, PlainDraw, RightShareDraw, StratifiedDraw
+from studyapp.jobs.explaining.loading import load_explanations
+from studyapp.jobs.explaining.needs import check_protocol, check_signs
+from studyapp.jobs.explaining.pool import Pool
+from studyapp.jobs.explaining.progress import progress_bar
+from studyapp.jobs.explaining.resuming import finished_texts, open_run
+from studyapp.jobs.explaining.run import Run, with_recorded_words
+from studyapp.jobs.explaining.screening import Screener
+from studyapp.jobs.explaining.skipping import apply_skips, check_skipped_ids
+from studyapp.jobs.explaining.sources import Source
+from studyapp.jobs.explaining.task import explain_text
+from studyapp.words import count
+
+# Each save writes every replaced id, so one for each text would take quadratic time.
+SECONDS_BETWEEN_SAVES = 2
+Draw = PlainDraw | StratifiedDraw | RightShareDraw
+
+
+def explain_study(study: Study, *, cluster: str | None = None, restart: bool = False) -> Run:
+    """Write explanations.jsonl and report/calibration.csv, or finish writing them."""
+    study = study if restart else with_recorded_words(study)
+    check_protocol(study, restart=restart)
+    check_signs(study)
+    try:
+        with only_one(study, "explain"), workers(cluster) as run_all:
+            check_skipped_ids(study, restart=restart)
+            run, sources = open_run(study, restart)
+            run.save(study)
+            write_calibration(study, run.calibrations)
+            if run.examples is None:
+                study.explanations_unused.unlink(missing_ok=True)
+                _finish(study, run, sources, run_all)
+            apply_skips(study, run, sources, run_all)
+            copy_columns(study, run, sources)
+    finally:
+        classifiers.unload()
+    load_explanations(study)
+    return run
+
+
+def _finish(study: Study, run: Run, sources: list[Source], run_all: Workers) -> None:
+    done = finished_texts(study, sources)
+    examples: dict[str, list[str]] = {source.name: [] for source in sources}
+    saved_at = monotonic()
+    with progress_bar("Explaining", len(sources) * study.file.explain.examples, len(done)) as bar:
+        try:
+            for source in sources:
+                for text_id in _fill_places(study, run, source, done, run_all):
+                    if text_id:
+                        examples[source.name].append(text_id)
+                    if monotonic() - saved_at >= SECONDS_BETWEEN_SAVES:
+                        run.save(study)
+                        saved_at = monotonic()
+                    bar.set_postfix_str(f"{run.replaced_count} replaced", refresh=False)
+                    bar.update(bool(text_id) and (source.name, text_id) not in done)
+            run.examples = examples
+        finally:
+            run.save(study)
+
+
+def _fill_places(
+    study: Study, run: Run, source: Source, done: set[tuple[str, str]], run_all: Workers
+) -> Iterator[str | None]:
+    """Yield each example's id once it is saved, and None for each text that is replaced.
+
+    Each round draws a text for every empty place before any is explained, so the draw depends
+    neither on the number of workers nor on where an earlier run stopped.
+    """
+    settings = study.file.explain
+    pool = Pool(run, source, settings)
+    draw = _draw(settings, source, pool)
+    examples = []
+    screener = Screener(study, run, source, pool, partial(run_all, explain_text))
+    replaced = run.replaced.setdefault(source.name, [])
+    known = {*replaced, *(text for dataset, text in done if dataset == source.name)}
+    empty = list(range(settings.examples))
+    while empty:
+        drawn = {place: example for place in empty if (example := draw.take(place))}
+        if len(drawn) < len(empty):
+            raise StudyError(
+                f"{source.test_origin}: has too few usable texts for [explain] examples = "
+                f"{settings.examples}: at most {settings.examples - len(empty) + len(drawn)}. "
+                f"Repeats count once. {run.describe_replaced(source.name)} "
+                "Add texts or lower `examples`, then run `secondguess explain --restart`."
+            )
+        results = screener.explain([each for each in drawn.values() if each.id not in known])
+        empty = []
+        for place, example in drawn.items():
+            if example.id in known:
+                is_usable = (source.name, example.id) in done
+            elif is_usable := bool(records := next(results)):
+                write_records(study.explanations, records, append=True)
+            if is_usable:
+                examples.append(example)
+            else:
+                empty.append(place)
+            yield example.id if is_usable else None
+    warnings = [*_strata_warnings(source, draw), *_prediction_warnings(source, examples)]
+    run.warnings += [warning for warning in warnings if warning not in run.warnings]
+
+
+def _draw(settings: Explain, source: Source, pool: Pool) -> Draw:
+    if settings.right_share is not None:
+        return RightShareDraw(pool.texts(), pool.predict, settings, source.test_origin)
+    if settings.stratify:
+        return StratifiedDraw(
+            pool.texts(), pool.predict, pool.models, source.names, settings.examples
+        )
+    return PlainDraw(pool.texts())
+
+
+def _strata_warnings(source: Source, draw: Draw) -> Iterator[str]:
+    for model, label, correct in draw.exhausted if isinstance(draw, StratifiedDraw) else []:
+        yield (
+            f"{source.name} has too few texts that {model} {'rightly' if correct else 'wrongly'} "
+            f"calls {label}; other strata made up the number"
+        )
+
+
+def _prediction_warnings(source: Source, examples: list[Candidate]) -> Iterator[str]:
+    if source.given and (cut := sum(each.text != clean_parts(each.raw) for each in examples)):
+        yield (
+            f"[explain] max_tokens cut {count(cut, 'text')} of {source.name}, though the table's "
+            "predictions are of whole texts; raise it to show people all that the model read"
+        )
+    for model, given in source.given.items():
+        if low := sum(given[each.raw].confidence < 1 / len(source.names) for each in examples):
+            yield (
+                f"the confidence of {model} is below chance on {count(low, 'text')} of "
+                f"{source.name}; its column must hold the probability of the predicted label, "
+                "not that of one fixed label"
+            )

@@ -1,0 +1,70 @@
+"""Which of a dataset's labels each output of a checkpoint stands for."""
+
+import json
+import re
+
+import numpy as np
+
+from studyapp.errors import StudyError
+from studyapp.folder.spelling import label_key
+from studyapp.folder.study import Study
+from studyapp.jobs.explaining.sources import Source
+
+SWAP_GAIN = 0.4
+SWAP_P = 1e-4
+
+
+def output_labels(study: Study, source: Source, model: str, outputs: list[str]) -> list[str]:
+    place = f"{study.toml}: [models.{model}]"
+    if len(outputs) != len(source.labels):
+        raise StudyError(
+            f"{place} the checkpoint has {len(outputs)} labels ({_listed(outputs)}), but "
+            f"[datasets.{source.name}] has {len(source.labels)} ({_listed(source.names)}). "
+            "Choose a checkpoint trained on this dataset, or correct the dataset's `labels`."
+        )
+    by_name = {label_key(name): name for name in source.names}
+    by_value = {label_key(value): name for value, name in source.labels.items()}
+    given = study.file.models[model].labels.get(source.name)
+    if given is not None:
+        if sorted(map(label_key, given)) != sorted(by_name):
+            raise StudyError(
+                f"{place} labels.{source.name}: list each of {_listed(source.names)} once."
+            )
+        return [by_name[label_key(name)] for name in given]
+    keys = [label_key(output) for output in outputs]
+    readings = [(keys, by_name), (keys, by_value)]
+    unnamed = all(re.fullmatch(r"(label_)?\d+", key) for key in keys)
+    if unnamed or all(name.isdigit() for name in by_name):
+        readings.append(([str(index) for index in range(len(keys))], by_value))
+    for order, names in readings:
+        if sorted(order) == sorted(names):
+            return [names[key] for key in order]
+    raise StudyError(
+        f"{place} the checkpoint's labels ({_listed(outputs)}) do not match those of "
+        f"[datasets.{source.name}] ({_listed(source.names)}). If it was trained for this task, "
+        f"name its outputs in their order, as in {setting(source, source.names)}."
+    )
+
+
+def likelier_order(labels: list[str], predicted: np.ndarray, gold: np.ndarray) -> list[str] | None:
+    """The order of labels under which the model would be far more accurate, if there is one."""
+    from scipy.optimize import linear_sum_assignment
+    from scipy.stats import binomtest
+
+    confusion = np.zeros((len(labels), len(labels)), dtype=int)
+    np.add.at(confusion, (predicted, gold), 1)
+    _, order = linear_sum_assignment(confusion, maximize=True)
+    won = int(((order[predicted] == gold) & (predicted != gold)).sum())
+    lost = int(((order[predicted] != gold) & (predicted == gold)).sum())
+    if won - lost < SWAP_GAIN * len(gold) or binomtest(won, won + lost).pvalue > SWAP_P:
+        return None
+    return [labels[index] for index in order]
+
+
+def setting(source: Source, labels: list[str]) -> str:
+    name, names = (json.dumps(each, ensure_ascii=False) for each in (source.name, labels))
+    return f"labels = {{ {name} = {names} }}"
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(name[:30] for name in names[:12]) + (", ..." if len(names) > 12 else "")

@@ -1,0 +1,83 @@
+"""Explain the texts that were drawn, and turn down those that the study cannot use."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from explain import Record
+from protocols import Phase
+from protocols.pointless_trials import compares_identical_sides, shows_empty_prose
+from studyapp.folder.columns import Table, read_test_table
+from studyapp.folder.study import Study
+from studyapp.jobs.explaining.drawing import Candidate
+from studyapp.jobs.explaining.pool import Pool
+from studyapp.jobs.explaining.run import Reason, Run
+from studyapp.jobs.explaining.sources import Source
+from studyapp.jobs.explaining.task import Task, task_for
+
+#: Takes tasks, and yields each one's records in the same order.
+ExplainAll = Callable[[list[Task]], Iterator[list[Record]]]
+
+
+class Screener:
+    """Explains one dataset's texts, and notes in the run each that must be replaced."""
+
+    def __init__(
+        self, study: Study, run: Run, source: Source, pool: Pool, explain_all: ExplainAll
+    ) -> None:
+        self._study, self._run, self._source = study, run, source
+        self._pool, self._explain_all = pool, explain_all
+
+    def explain(self, examples: Sequence[Candidate]) -> Iterator[list[Record]]:
+        """Yield each text's records in turn, or an empty list for one that must be replaced."""
+        # An empty cell is known at once, so no time goes into explaining its text.
+        without_prose = {example.id for example in examples if self._lacks_prose(example)}
+        tasks = [
+            task_for(self._study, self._source, self._pool.classifiers, example)
+            for example in examples
+            if example.id not in without_prose
+        ]
+        results = self._explain_all(tasks)
+        for example in examples:
+            reason: Reason
+            if example.id in without_prose:
+                reason = "empty prose"
+            elif not (records := next(results)):
+                reason = "lacking words"
+            elif self._has_identical_sides(records):
+                reason = "identical sides"
+            else:
+                yield records
+                continue
+            self._run.note_replaced(self._source.name, example.id, reason)
+            yield []
+
+    @cached_property
+    def _table(self) -> Table:
+        return read_test_table(self._study, self._source.name)
+
+    def _trials(self) -> Iterator[tuple[Phase, str]]:
+        """Yield each phase and condition under which a text may come to be shown."""
+        if protocol := self._study.protocol:
+            for phase in protocol.phases:
+                if phase.has_text and not phase.example:
+                    yield from ((phase, name) for name in protocol.conditions_of(phase))
+
+    def _lacks_prose(self, example: Candidate) -> bool:
+        protocol = self._study.protocol
+        if not (protocol and protocol.columns):
+            return False
+        cells = self._table.cells(example.raw, protocol.columns)
+        return any(shows_empty_prose(protocol, *trial, cells) for trial in self._trials())
+
+    def _has_identical_sides(self, records: list[Record]) -> bool:
+        if not (protocol := self._study.protocol):
+            return False
+        lines = {(r.model, r.method): r for r in records}
+        for phase, condition in self._trials():
+            rules = protocol.condition(condition)
+            for model in [rules.model] if rules.model else self._pool.models:
+                sides = [lines[model, m].model_dump() for m in rules.methods if (model, m) in lines]
+                # A side is missing where it is the researcher's own method, to be added later.
+                if len(sides) == 2 and compares_identical_sides(protocol, phase, condition, sides):
+                    return True
+        return False

@@ -1,0 +1,149 @@
+"""The texts and checkpoints that study.toml points at."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from explain.text import Text
+from studyapp.errors import StudyError
+from studyapp.folder.changes import first_change
+from studyapp.folder.columns import Prediction, read_test_table
+from studyapp.folder.model_keys import Model
+from studyapp.folder.splits import Example, Splits, read_splits
+from studyapp.folder.study import Study
+from studyapp.folder.trained import (
+    HELD_OUT_KEY,
+    RETRAIN,
+    model_folder,
+    read_training,
+    training_settings,
+)
+from studyapp.jobs.explaining.classifiers import Checkpoint
+
+
+@dataclass(frozen=True)
+class Source:
+    """One dataset, its texts in the order that the seed gives them."""
+
+    name: str
+    labels: dict[str, str]
+    dev: list[Example]
+    test: list[Example]
+    test_origin: str
+    checkpoints: dict[str, Checkpoint]
+    #: For each model that is only columns of the table, its prediction on each test text.
+    given: dict[str, dict[Text, Prediction]]
+    part_names: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.labels.values())
+
+    @cached_property
+    def digest(self) -> str:
+        return _digest([self.dev, self.test])
+
+    def digest_of_given(self, model: str) -> str:
+        return _digest(sorted(self.given[model].items()))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+
+
+def read_sources(study: Study) -> list[Source]:
+    datasets, models = study.file.datasets, study.file.models
+    if not datasets or not models:
+        raise StudyError(
+            f"{study.toml}: this command needs a [datasets.NAME] and a [models.NAME] table. "
+            "`secondguess init DIR` writes an example."
+        )
+    for name, model in models.items():
+        if not any(map(model.reads, datasets)):
+            raise StudyError(
+                f'{study.toml}: [models.{name}] needs checkpoints = {{ DATASET = "name" }}, or '
+                'base = "name" for `train` to fine-tune, or a `function`, or `columns` that hold '
+                "its predictions."
+            )
+    # Models first: reading a dataset can mean downloading it.
+    checkpoints = {name: _checkpoints(study, name) for name in datasets}
+    return [read_source(study, name, checkpoints[name]) for name in datasets]
+
+
+def _checkpoints(study: Study, dataset: str) -> dict[str, str]:
+    models = [name for name, model in study.file.models.items() if model.reads(dataset)]
+    if not models:
+        raise StudyError(
+            f"{study.toml}: [datasets.{dataset}] has no model. Add `{dataset}` to the "
+            "`checkpoints` of one."
+        )
+    to_run = [model for model in models if not study.file.models[model].columns]
+    return {model: checkpoint(study, model, dataset) for model in to_run}
+
+
+def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
+    place = f"{study.toml}: [datasets.{name}]"
+    splits = read_splits(study, name, ("dev", "test"))
+    if "test" not in splits.origins:
+        raise StudyError(f'{place} needs test = "FILE", the table to draw the examples from.')
+    for model in checkpoints:
+        keys, folder = study.file.models[model], model_folder(study, model, name)
+        if not splits.rows["dev"] and keys.temperature is None:
+            raise StudyError(
+                f'{place} needs dev = "FILE" to calibrate on, or a `temperature` for each model.'
+            )
+        training = read_training(folder) if keys.trains_on(name) else None
+        if training and (seen := set(splits.held_out) - set(training.inputs[HELD_OUT_KEY])):
+            raise StudyError(
+                f"{folder} has learnt from the texts that are now held out as {min(seen)}. Give "
+                f"[datasets.{name}] its `{min(seen)}` table back, or {RETRAIN}."
+            )
+    return Source(
+        name=name,
+        labels=splits.labels,
+        dev=splits.rows["dev"][: study.file.explain.calibration_rows],
+        test=splits.rows["test"],
+        test_origin=splits.origins["test"],
+        checkpoints={
+            model: _with_keys(location, study.file.models[model], splits, name)
+            for model, location in checkpoints.items()
+        },
+        part_names=study.file.datasets[name].part_names,
+        given=_given(study, name, splits),
+    )
+
+
+def _with_keys(location: str, keys: Model, splits: Splits, dataset: str) -> Checkpoint:
+    labels = None
+    if keys.function or keys.prompt:
+        labels = tuple(keys.labels.get(dataset) or splits.labels.values())
+    function = keys.function and keys.function.rpartition(":")[2]
+    return Checkpoint(location, function, keys.prompt, keys.target, labels, keys.chat, keys.reply)
+
+
+def _given(study: Study, dataset: str, splits: Splits) -> dict[str, dict[Text, Prediction]]:
+    models = {name: keys.columns for name, keys in study.file.models.items() if keys.columns}
+    if not models:
+        return {}
+    table, texts = read_test_table(study, dataset), {text for text, _ in splits.rows["test"]}
+    if len(splits.labels) < 2:
+        raise StudyError(
+            f"{table.path}: has one label only. List all of them as `labels` in "
+            f"[datasets.{dataset}]."
+        )
+    return {name: table.predictions(texts, keys, splits.labels) for name, keys in models.items()}
+
+
+def checkpoint(study: Study, model: str, dataset: str) -> str:
+    if function := study.file.models[model].function:
+        return str(study.path(function.rpartition(":")[0]).resolve())
+    if location := study.file.models[model].checkpoints.get(dataset):
+        return study.model_source(location, f"[models.{model}] checkpoints.{dataset}")
+    folder = model_folder(study, model, dataset)
+    training = read_training(folder)
+    if training is None:
+        raise StudyError(f"{folder} has not been trained yet. Run `secondguess train` first.")
+    if change := first_change(training.settings, training_settings(study, model)):
+        raise StudyError(f"{folder} is out of date: {change}. Put that back, or {RETRAIN}.")
+    return str(folder.resolve())

@@ -1,0 +1,147 @@
+"""The unit of work: one text, under every model and method."""
+
+from dataclasses import dataclass, replace
+
+from explain import Explanation, Record, text_id
+from explain.methods.registry import REGISTRY, working_order
+from explain.record import Part
+from explain.text import joined, parts_of
+from studyapp.folder.columns import Prediction
+from studyapp.folder.model_keys import Explain
+from studyapp.folder.study import Study
+from studyapp.jobs.explaining.classifiers import Classifier, explainers, one_at_a_time
+from studyapp.jobs.explaining.drawing import Candidate
+from studyapp.jobs.explaining.needs import words_needed
+from studyapp.jobs.explaining.sources import Source
+
+
+@dataclass(frozen=True)
+class Task:
+    dataset: str
+    labels: list[str]
+    classifiers: list[Classifier]
+    settings: Explain
+    seed: int
+    #: By method, the kinds of word that a text must have.
+    words_needed: dict[str, list[str]]
+    example: Candidate
+    #: By model, the predictions that come from the table.
+    given: dict[str, Prediction]
+    part_names: list[str]
+
+
+def task_for(
+    study: Study, source: Source, classifiers: list[Classifier], example: Candidate
+) -> Task:
+    settings = study.file.explain
+    return Task(
+        dataset=source.name,
+        labels=source.names,
+        classifiers=classifiers,
+        settings=settings,
+        seed=study.file.study.seed,
+        words_needed={method: words_needed(study, method) for method in settings.methods},
+        example=example,
+        given={model: each[example.raw] for model, each in source.given.items()},
+        part_names=source.part_names,
+    )
+
+
+def explain_text(task: Task) -> list[Record]:
+    """Give no records for a text that lacks a needed kind of word under any model and method."""
+    settings, text = task.settings, task.example.text
+    spans = settings.units.spans(text)
+    if len(spans) < max([1, *map(len, task.words_needed.values())]):
+        return []
+    if not settings.methods:
+        return _predictions_alone(task, spans)
+    done: list[dict[str, Explanation]] = [{} for _ in task.classifiers]
+    with one_at_a_time:
+        loaded = explainers(task.classifiers, settings)
+        for method in working_order(settings.methods):
+            for explainer, found in zip(loaded, done, strict=True):
+                options, needed = settings.options(method), task.words_needed[method]
+                if REGISTRY[method].control:
+                    options["counts"] = _counts([e for e in found.values() if _has(e, needed)])
+                found[method] = explanation = explainer.explain(
+                    text, method, seed=task.seed, shown=settings.shown, **options
+                )
+                if not _has(explanation, needed):
+                    return []
+    return [
+        _record(task, classifier, found[method])
+        for classifier, found in zip(task.classifiers, done, strict=True)
+        for method in settings.methods
+    ]
+
+
+def _predictions_alone(task: Task, spans: list[tuple[int, int]]) -> list[Record]:
+    text, made = task.example.text, {}
+    with one_at_a_time:
+        loaded = explainers(task.classifiers, task.settings)
+        for classifier, explainer in zip(task.classifiers, loaded, strict=True):
+            row = explainer.probabilities([text])[0]
+            prediction = Prediction(classifier.labels[row.argmax()], float(row.max()))
+            made[classifier.model] = prediction, explainer.provenance
+    made |= {model: (prediction, {}) for model, prediction in task.given.items()}
+    return [
+        Record(
+            dataset=task.dataset,
+            model=model,
+            method=None,
+            text_id=task.example.id,
+            text=joined(text),
+            parts=_parts(task),
+            spans=spans,
+            labels=task.labels,
+            gold_label=task.example.label,
+            predicted_label=prediction.label,
+            confidence=prediction.confidence,
+            scores=None,
+            important=[],
+            uncertain=[],
+            confidence_after=None,
+            provenance=provenance,
+        )
+        for model, (prediction, provenance) in made.items()
+    ]
+
+
+def _parts(task: Task) -> tuple[Part, Part] | None:
+    if not task.part_names:
+        return None
+    first, second = map(len, parts_of(task.example.text))
+    return (
+        Part(name=task.part_names[0], start=0, end=first),
+        Part(name=task.part_names[1], start=first + 1, end=first + 1 + second),
+    )
+
+
+def _has(explanation: Explanation, kinds: list[str]) -> bool:
+    return all(getattr(explanation, kind) for kind in kinds)
+
+
+def _counts(others: list[Explanation]) -> tuple[int, int] | None:
+    """Where the methods show different numbers of words, the control matches each as often."""
+    if not others:
+        return None
+    other = others[int(text_id(others[0].text), 16) % len(others)]
+    return len(other.important), len(other.uncertain)
+
+
+def _record(task: Task, classifier: Classifier, explanation: Explanation) -> Record:
+    # Every model lists the labels in the dataset's order: Q1's options must not tell them apart.
+    own = explanation.labels
+    renamed = replace(
+        explanation,
+        labels=task.labels,
+        predicted_label=classifier.name_of(explanation.predicted_label, own),
+        # It is kept even where it is the prediction, which its absence would give away.
+        target=explanation.target and classifier.name_of(explanation.target, own),
+    )
+    return renamed.record(
+        dataset=task.dataset,
+        model=classifier.model,
+        gold_label=task.example.label,
+        part_names=task.part_names,
+    )

@@ -1,0 +1,142 @@
+"""The page for the step that an attempt has reached."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from protocols import Phase
+from protocols.values import question_in
+from studyapp.design.assignment.dealing import count_with_a_text
+from studyapp.design.freeze import trials_in
+from studyapp.design.published import Published
+from studyapp.design.terms import Terms
+from studyapp.languages import say
+from studyapp.models import Answer, Attempt
+from studyapp.money.owed import is_too_late, pay_for_finishing
+from studyapp.participant_pages.instructions import instructions_for
+from studyapp.participant_pages.pages import page, say_money
+from studyapp.participant_pages.screens import (
+    ScreenView,
+    check_view,
+    screen_view,
+    with_focus_on_first_error,
+    with_second_tries,
+)
+from studyapp.sittings.answers import Errors
+from studyapp.sittings.assistance import counts_in
+from studyapp.sittings.attempts import promise_bonus
+from studyapp.sittings.steps import (
+    Step,
+    check_labels,
+    current_step,
+    field_at,
+    intros_before,
+    records_at,
+    sitting_steps,
+)
+from studyapp.sittings.tries import first_tries
+
+
+def step_page(
+    request: HttpRequest, study: Published, attempt: Attempt, errors: Errors
+) -> HttpResponse:
+    step, form = current_step(study.protocol, attempt), dict(request.POST.lists())
+    name, facts = step_facts(study.terms, attempt, step)
+    facts |= {
+        "error": errors.get(""),
+        "is_refused": bool(errors),
+        "too_late": is_too_late(study, attempt),
+    }
+    if name == "consent":
+        promise_bonus(study, attempt)
+        facts["pay"] = say_money(study.terms, pay_for_finishing(attempt, study.terms))
+        facts["consent"] = study.design.consent
+    elif name == "question":
+        facts["view"] = with_focus_on_first_error(view_at(study, attempt, step, form, errors))
+        facts["counts"] = counts_in(form)
+    return page(request, study, name, **facts)
+
+
+def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[str, Any]]:
+    """A step's template, and those of its facts that need no database."""
+    protocol, sitting = terms.protocol, attempt.sitting
+    size = count_with_a_text(trials_in(sitting.order))
+    condition = step.trial.condition or sitting.condition
+    facts: dict[str, Any] = {"step": step.key, "size": size}
+    if step.kind in ("consent", "pledge"):
+        return step.kind, facts
+    if step.kind == "warning":
+        return "warning", facts | {"warning": say(terms.rules.content_warnings[sitting.dataset])}
+    facts["instructions"] = instructions_for(terms, condition)
+    if step.kind == "instructions":
+        return "instructions", facts
+    if step.kind == "opening":
+        texts = [step.phase.intro] if step.phase and step.opens_phase else []
+        texts += [protocol.condition(condition).instructions] * step.opens_block
+        return "opening", facts | {
+            "text": "\n\n".join(map(say, texts)),
+            "opens_block": step.opens_block,
+            "is_first": not attempt.steps_done,
+        }
+    if any(protocol.questions[name].correct for name in step.screen.ask):
+        facts |= {
+            "checks_comprehension": True,
+            "intros": "\n\n".join(map(say, intros_before(protocol, attempt, step))),
+            "is_second_try": bool(attempt.retrying),
+        }
+    return "question", facts | {
+        "heading": heading(step, attempt.items_done + 1, size),
+        "is_example": step.is_example,
+        "done": attempt.steps_done,
+        "steps": len(sitting_steps(protocol, attempt)),
+    }
+
+
+def view_at(
+    study: Published, attempt: Attempt, step: Step, form: dict[str, list[str]], errors: Errors
+) -> ScreenView:
+    protocol = study.protocol
+    if step.kind == "check":
+        return check_view(step.trial.check, check_labels(protocol), errors.get("check", ""))
+    earlier = attempt.example_answers
+    if step.position is not None and any(map(question_in, step.screen.show)):
+        in_this_trial = Answer.objects.filter(trial__attempt=attempt, trial__position=step.position)
+        earlier = dict(in_this_trial.values_list("question", "value"))
+    wrong = first_tries(protocol, attempt)
+    if form.get("step") != [step.key]:
+        # The wrong choices are left unticked, so that the form as it stands cannot use a try.
+        form = {name: values for name, values in form.items() if name not in wrong}
+    view = screen_view(
+        protocol,
+        step.screen,
+        step.trial.condition,
+        records_at(protocol, step),
+        earlier,
+        field=field_at(study.terms, step),
+        typed=form,
+        errors=errors,
+    )
+    return with_second_tries(view, wrong)
+
+
+def heading(step: Step, text_number: int, texts: int) -> str:
+    if step.phase is None:
+        return say("A quick check")
+    trial = ""
+    if step.phase.example:
+        trial = say("Practice")
+    elif step.phase.has_text and texts > 1:
+        trial = say("Text {number} of {total}", number=text_number, total=texts)
+    elif step.phase.asked and not step.phase.has_text:
+        trial = say("Questionnaire")
+    parts = filter(None, [trial, screen_name(step.phase, step.number)])
+    return " · ".join(parts) or say("Please read")
+
+
+def screen_name(phase: Phase, number: int) -> str:
+    if len(phase.screens) == 1:
+        return ""
+    place = {"number": number + 1, "total": len(phase.screens)}
+    if all(len(screen.ask) == 1 for screen in phase.screens):
+        return say("Question {number} of {total}", **place)
+    return say("Page {number} of {total}", **place)
