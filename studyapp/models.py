@@ -109,7 +109,6 @@ class Attempt(models.Model):
         ON_REQUEST = "on request"
         BEFORE_FINISHING = "before finishing"
         AFTER_TIMING_OUT = "after timing out"
-        UNCLEAR = "before or after finishing"
 
     #: Random, since after a `restore` a row number could come to name someone else's attempt.
     key = models.CharField(max_length=24, unique=True, default=new_key)
@@ -121,8 +120,6 @@ class Attempt(models.Model):
     return_to = models.TextField(default="")
     #: What the platform last said, kept apart from what we saved.
     platform_status = models.CharField(max_length=16, default="")
-    #: The last status other than "returned" that the platform showed once the sitting was finished.
-    status_after_finishing = models.CharField(max_length=16, default="")
     is_asked_to_return = models.BooleanField(default=False)
     returned = models.CharField(max_length=32, choices=Return, default="", db_index=True)
 
@@ -155,7 +152,8 @@ class Attempt(models.Model):
     outcome = models.CharField(max_length=16, choices=Outcome, default="", db_index=True)
     #: The highest [pay] bonus that this person was shown or paid, in cents. It cannot fall.
     promised_bonus = models.PositiveIntegerField(default=0, db_index=True)
-    #: Cents earned without filling a place, by stopping or by finishing after someone else.
+    #: Cents earned without filling a place: by stopping, by finishing after someone else, or by
+    #: the researcher's choice after a withdrawal.
     unplanned_pay = models.PositiveIntegerField(default=0)
 
     class Meta:
@@ -181,6 +179,10 @@ class Attempt(models.Model):
     @property
     def withdrew(self) -> bool:
         return self.returned == self.Return.WITHDRAWAL
+
+    @property
+    def gave_up_pay(self) -> bool:
+        return self.withdrew and not (self.finished and self.unplanned_pay)
 
     @property
     def awaits_consent(self) -> bool:

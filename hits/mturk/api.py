@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from pydantic import ValidationError
+
 from hits import retry
 from hits.addresses import is_loopback
+from hits.mturk.replies import SHAPES
 from hits.platform import OutcomeUnknown, Refused, Unavailable
 
 CLOSED = (
@@ -38,7 +41,9 @@ class Api:
         from botocore import exceptions
 
         try:
-            return getattr(client, operation)(**parameters)
+            reply = getattr(client, operation)(**parameters)
+            if operation in SHAPES:
+                SHAPES[operation].model_validate(reply)
         except exceptions.ClientError as error:
             raise _sorted(operation, dict(error.response)) from error
         except exceptions.ParamValidationError as error:
@@ -47,6 +52,14 @@ class Api:
             raise Unavailable(f"Nothing answers at {self._endpoint_url}. Is it running?") from error
         except exceptions.BotoCoreError as error:
             raise OutcomeUnknown(f"MTurk's reply to {operation} was lost: {error}") from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+            raise _undocumented(operation, fault) from None
+        except (AttributeError, TypeError, ValueError, RecursionError) as error:
+            # botocore's parser trusts the reply, and fails so on JSON of another shape.
+            raise _undocumented(operation, str(error)) from error
+        return reply
 
     def read(self, operation: str, *, hurried: bool = False, **parameters: Any) -> dict[str, Any]:
         return retry.read(lambda: self.call(operation, **parameters), hurried=hurried)
@@ -54,7 +67,7 @@ class Api:
     def rows(self, operation: str, field: str, **parameters: Any) -> Iterator[dict[str, Any]]:
         while True:
             page = self.read(operation, MaxResults=100, **parameters)
-            yield from page.get(field, [])
+            yield from page[field]
             if not page.get("NextToken"):
                 return
             parameters["NextToken"] = page["NextToken"]
@@ -106,6 +119,10 @@ def _client(endpoint_url: str) -> Any:
         )
     except BotoCoreError as error:
         raise Refused(f"boto3 could not make an MTurk client: {error}") from error
+
+
+def _undocumented(operation: str, fault: str) -> OutcomeUnknown:
+    return OutcomeUnknown(f"MTurk's reply to {operation} is not as its API documents it ({fault}).")
 
 
 def _sorted(operation: str, response: dict[str, Any]) -> Exception:

@@ -19,8 +19,9 @@ from studyapp.archiving.write_ins import refuse_write_ins
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
-from studyapp.models import Answer, Attempt
+from studyapp.models import Answer
 from studyapp.results.answer_files import AnswerFile
+from studyapp.results.exclusions import WITHDRAWN
 from studyapp.results.export import export, files_for
 from studyapp.results.report import study_answers
 from studyapp.results.rows import FIVE
@@ -38,15 +39,25 @@ TEXT_ID = re.compile(r"|[0-9a-f]{16}|(?=.*\d)[\w./:-]{1,64}", re.ASCII)
 
 
 def answer_files(study: Study, published: Published | None) -> list[AnswerFile]:
-    """From any database, since an export may be stale. `analyze` reads the first."""
+    """Return the answers that may be published. `analyze` reads the first file."""
+    return [without_withdrawn(file) for file in stored_files(study, published)]
+
+
+def without_withdrawn(file: AnswerFile) -> AnswerFile:
+    """Drop the rows of the people who withdrew their consent."""
+    if (why := known_columns(file).get("exclusion_reason")) is None:
+        return file
+    kept = file.table[~why.str.contains(WITHDRAWN).to_numpy(dtype=bool)]
+    if kept.empty:
+        raise StudyError("Everyone who answered has withdrawn, so there is nothing to archive.")
+    return replace(file, table=kept)
+
+
+def stored_files(study: Study, published: Published | None) -> list[AnswerFile]:
+    """Read the answers from any database, since an export may be stale, or else from the folder."""
     if published:
         if not Answer.objects.exists():
             raise StudyError("Nobody has answered this study yet, so there is nothing to archive.")
-        if withdrawn := Attempt.objects.filter(returned=Attempt.Return.WITHDRAWAL).first():
-            raise StudyError(
-                "Someone withdrew, so their answers must not be published. Erase them first: "
-                f"`secondguess forget {withdrawn.participant.pseudonym}`."
-            )
         with TemporaryDirectory() as scratch:
             files = files_for(published.terms, Path(scratch))
             export(published, files)

@@ -16,7 +16,7 @@ from studyapp.models import (
     Sitting,
     Trial,
 )
-from studyapp.money.ledger import reward_key
+from studyapp.money.ledger import reward_key, unknown_bonuses
 from studyapp.money.owed import debts
 from studyapp.recruiting.invitations import withdraw_invitation
 from studyapp.results.export import KNOWN_COLUMNS, files_for
@@ -36,6 +36,11 @@ def still_owed(study: Published, participant: Participant) -> int:
     amounts = [(due.attempt, due.amount) for due in owed.due]
     amounts += [(attempt, cents) for attempt, _, cents in owed.waiting]
     return sum(cents for attempt, cents in amounts if attempt.participant_id == participant.pk)
+
+
+def unconfirmed_bonuses(participant: Participant) -> int:
+    """Return the cents that were sent to this person, and that the platform does not show yet."""
+    return sum(line.amount for line in unknown_bonuses().filter(attempt__participant=participant))
 
 
 def forget(study: Study, published: Published, participant: Participant) -> None:

@@ -48,9 +48,11 @@ def add_promises() -> None:
 
 def add_withdrawals() -> None:
     withdrawn = Attempt.objects.filter(returned=Attempt.Return.WITHDRAWAL)
-    for key, status in withdrawn.values_list("key", "platform_status"):
+    for key, status, pay in withdrawn.values_list("key", "platform_status", "unplanned_pay"):
         archived = Attempt.objects.using("archive").filter(key=key)
-        archived.update(returned=Attempt.Return.WITHDRAWAL, platform_status=status)
+        archived.update(
+            returned=Attempt.Return.WITHDRAWAL, platform_status=status, unplanned_pay=pay
+        )
         places = Sitting.objects.using("archive").filter(holder__in=archived)
         places.update(is_filled=False, holder=None, held_until=NEVER)
 

@@ -42,17 +42,11 @@ class Migration(migrations.Migration):
                     ("on request", "On Request"),
                     ("before finishing", "Before Finishing"),
                     ("after timing out", "After Timing Out"),
-                    ("before or after finishing", "Unclear"),
                 ],
                 db_index=True,
                 default="",
                 max_length=32,
             ),
-        ),
-        migrations.AddField(
-            model_name="attempt",
-            name="status_after_finishing",
-            field=models.CharField(default="", max_length=16),
         ),
         migrations.AddField(
             model_name="stray",

@@ -59,7 +59,7 @@ class Debts:
 
 def earned(attempt: Attempt, terms: Terms) -> int:
     """Return an attempt's pay: nothing while the person is at work, or once they withdraw."""
-    if not attempt.items_done or attempt.withdrew:
+    if not attempt.items_done or attempt.gave_up_pay:
         return 0
     if attempt.finished:
         return pay_for_finishing(attempt, terms) + attempt.answer_bonus

@@ -62,29 +62,17 @@ def by_person(study: Published, dues: list[Due]) -> str:
 
 
 def withdrawals(study: Published) -> list[str]:
-    """Name the finishers who withdrew, or may have, with the command that erases each."""
-
-    def named(returned: Attempt.Return) -> tuple[str, str]:
-        attempts = Attempt.objects.filter(returned=returned).order_by("pk")
-        names = list(attempts.values_list("participant__pseudonym", flat=True))
-        commands = some([f"`secondguess forget {name}`" for name in names])
-        return count(len(names), "finisher"), commands
-
-    notes, platform = [], study.platform.title
-    people, commands = named(Attempt.Return.WITHDRAWAL)
-    if commands:
-        notes.append(
-            f"{people} withdrew, by returning the submission on {platform} unasked. They are not "
-            f"analysed or paid, and hold no place. To erase their answers: {commands}."
-        )
-    people, commands = named(Attempt.Return.UNCLEAR)
-    if commands:
-        notes.append(
-            f"{people} returned the submission, and {platform} does not show whether before or "
-            "after finishing. They are analysed, and paid as a bonus. If they tell you that they "
-            f"meant to withdraw: {commands}."
-        )
-    return notes
+    """Name the finishers who withdrew, with the commands that erase and pay each."""
+    attempts = Attempt.objects.filter(returned=Attempt.Return.WITHDRAWAL).order_by("pk")
+    if not (names := list(attempts.values_list("participant__pseudonym", flat=True))):
+        return []
+    commands = some([f"`secondguess forget {name}`" for name in names])
+    return [
+        f"{count(len(names), 'finisher')} withdrew, by returning the submission on "
+        f"{study.platform.title} unasked. They are not analysed, and hold no place. If you choose "
+        "to pay one, run `secondguess pay --yes --withdrawn ID` before erasing them. To erase "
+        f"their answers: {commands}."
+    ]
 
 
 def unconfirmed_payments(study: Published) -> list[str]:

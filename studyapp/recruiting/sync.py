@@ -12,7 +12,7 @@ from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.models import AccountedWork, Attempt, Failure, FrozenDesign, Payment, Posting, Stray
 from studyapp.money import ledger
-from studyapp.money.owed import debts
+from studyapp.money.owed import GAVE_UP, debts
 from studyapp.money.returns import has_completion_code
 from studyapp.recruiting import postings
 from studyapp.recruiting.failures import remembering_failure
@@ -114,7 +114,8 @@ def reconcile(study: Published, submissions: Sequence[Submission], *, is_live: b
                 Payment.objects.filter(key=key).update(attempt=attempt)
             if is_live:
                 note_submission(study, attempt, submission)
-            else:
+            elif attempt.platform_status != Status.TIMED_OUT or submission.status not in GAVE_UP:
+                # A time-out is kept, since it shows that a later return was no withdrawal.
                 note_status(attempt, submission.status)
         is_unmatched = not attempt and key not in rewards
         if is_unmatched and submission.status in (Status.SUBMITTED, Status.PENDING):

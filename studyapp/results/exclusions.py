@@ -18,7 +18,7 @@ def reasons(attempt: Attempt, rules: Rules) -> list[str]:
         "copied text": reaches(attempt.copies, limits.copies),
         "left the tab": reaches(attempt.tab_leaves, limits.tab_leaves),
         UNFINISHED: not attempt.finished,
-        PLACE_FILLED: attempt.finished and attempt.unplanned_pay > 0,
+        PLACE_FILLED: attempt.finished and attempt.unplanned_pay > 0 and not attempt.withdrew,
         WITHDRAWN: attempt.withdrew,
     }
     return [reason for reason in applies if applies[reason]]

@@ -7,9 +7,11 @@ from django.utils import timezone
 from studyapp.design.rules import Rules
 from studyapp.models import Attempt
 from studyapp.results.exclusions import UNFINISHED, reasons
+from studyapp.sittings.attempts import has_unpaid_text
 from studyapp.words import count
 
 AT_WORK = "still at work"
+UNPAID_TEXT = "last text unpaid, for lack of budget"
 
 
 class Flag(NamedTuple):
@@ -19,7 +21,7 @@ class Flag(NamedTuple):
 
 
 def flags(attempt: Attempt, rules: Rules) -> list[Flag]:
-    """The exclusion rules that apply, then the counts that are above zero."""
+    """The exclusion rules that apply, then the counts that are above zero, then unpaid work."""
     counts = {
         ("failed attention check", ""): attempt.checks_failed,
         ("failed comprehension check", ""): attempt.comprehension_failed,
@@ -29,6 +31,7 @@ def flags(attempt: Attempt, rules: Rules) -> list[Flag]:
     return [
         *(Flag(reason, True) for reason in reasons(attempt, rules) if reason != UNFINISHED),
         *(Flag(count(number, *names), False) for names, number in counts.items() if number),
+        *([Flag(UNPAID_TEXT, False)] if has_unpaid_text(attempt) else []),
     ]
 
 

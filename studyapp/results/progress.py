@@ -15,7 +15,8 @@ from studyapp.recruiting.failures import failure_notes
 from studyapp.recruiting.postings import dated, last_seen
 from studyapp.results.usable import Tally, in_all, tallies
 from studyapp.sittings import leases
-from studyapp.words import count, duration
+from studyapp.sittings.attempts import has_unpaid_text
+from studyapp.words import count, duration, some
 
 FINISHED = Q(outcome=Attempt.Outcome.FINISHED)
 
@@ -83,7 +84,7 @@ def progress(study: Published) -> Progress:
     if study.platform.pays:
         rows.insert(1, (study.platform.title, last_seen(study)))
     notes = failure_notes() + recruiting_advice(study, figures) + over_budget(study, figures)
-    notes += withdrawals(study) + dated(study, loose_ends(study, owed))
+    notes += withdrawals(study) + unpaid_texts() + dated(study, loose_ends(study, owed))
     timed = Attempt.objects.filter(FINISHED).exclude(seconds_per_item=None)
     if seconds := list(timed.values_list("seconds_per_item", flat=True)):
         rows.append(("Time per item", f"{duration(median(s or 0 for s in seconds))} at the median"))
@@ -98,3 +99,16 @@ def progress(study: Published) -> Progress:
                 "and outside [pay] budget. A higher [pay] bonus reaches people, but may not count."
             )
     return Progress(rows, notes, by_condition, unit)
+
+
+def unpaid_texts() -> list[str]:
+    """Name the people whose last text came after their time, when the budget had no room for it."""
+    late = Attempt.objects.filter(outcome=Attempt.Outcome.OUT_OF_TIME).order_by("pk")
+    names = [attempt.participant.pseudonym for attempt in late if has_unpaid_text(attempt)]
+    if not names:
+        return []
+    return [
+        f"{count(len(names), 'person', 'people')} finished a last text after their time, which the "
+        f"budget had no room for ({some(names)}). It is exported, but `pay` does not pay for it. "
+        "They were told that they can write to you."
+    ]

@@ -1,17 +1,16 @@
 """Telling a finisher who withdraws from the other people who return a submission.
 
 On Prolific a participant withdraws by returning the submission, but the API does not say when or
-why one was returned. Someone counts as withdrawn only if we can tell that they finished first.
+why one was returned. Analysing someone who withdrew is the worse error, so a finisher's unasked
+return is a withdrawal unless our pages had reason to promise them a bonus in place of the reward.
 """
 
 from django.db import transaction
-from django.utils import timezone
 
 from hits import Status, Submission
 from studyapp.design.published import Published
 from studyapp.models import Attempt
 from studyapp.money.owed import platform_deadline
-from studyapp.money.returns import has_completion_code
 from studyapp.sittings import leases
 
 Return = Attempt.Return
@@ -19,22 +18,19 @@ Return = Attempt.Return
 
 def note_submission(study: Published, attempt: Attempt, submission: Submission) -> None:
     """Store what the platform shows now, and free the place of a finisher who has withdrawn."""
-    facts: dict[str, object] = {"is_asked_to_return": submission.return_requested}
+    returned = ""
     if submission.status == Status.RETURNED:
-        facts["returned"] = attempt.returned or how_returned(study, attempt, submission)
-    else:
-        facts["returned"] = ""
-        facts["status_after_finishing"] = submission.status if attempt.finished else ""
-    gave_up_a_place = attempt.withdrew and attempt.finished and not attempt.unplanned_pay
-    if any(getattr(attempt, name) != value for name, value in facts.items()):
+        returned = attempt.returned or how_returned(study, attempt, submission)
+    if (returned, submission.return_requested) != (attempt.returned, attempt.is_asked_to_return):
         with transaction.atomic():
             same = Attempt.objects.filter(pk=attempt.pk)
-            same.update(**facts)
-            if facts["returned"] == Return.WITHDRAWAL:
+            same.update(returned=returned, is_asked_to_return=submission.return_requested)
+            if returned == Return.WITHDRAWAL and not attempt.withdrew:
+                same.update(unplanned_pay=0)
                 leases.reopen(attempt)
-            elif gave_up_a_place and not leases.fill(attempt):
-                # The platform has undone the return, but someone else has the place by now.
-                same.update(unplanned_pay=study.terms.reward)
+            elif not returned and attempt.finished and attempt.gave_up_pay:
+                # The platform has undone the return, but someone else may have the place by now.
+                same.update(unplanned_pay=0 if leases.fill(attempt) else study.terms.reward)
     leases.note_status(attempt, submission.status)
 
 
@@ -43,15 +39,10 @@ def how_returned(study: Published, attempt: Attempt, submission: Submission) -> 
         return Return.ON_REQUEST
     if not (attempt.finished and attempt.ended_at):
         return Return.BEFORE_FINISHING
-    if Status.TIMED_OUT in (attempt.platform_status, attempt.status_after_finishing):
-        return Return.AFTER_TIMING_OUT
-    # Only a finisher is shown the completion code, and a returned submission cannot take it.
-    if has_completion_code(study, submission) or attempt.status_after_finishing == Status.SUBMITTED:
-        return Return.WITHDRAWAL
     deadline = platform_deadline(study, attempt)
-    if deadline and attempt.ended_at > deadline:
+    if attempt.platform_status == Status.TIMED_OUT or (deadline and attempt.ended_at > deadline):
         return Return.AFTER_TIMING_OUT
-    may_have_timed_out = deadline and timezone.now() > deadline
-    if attempt.status_after_finishing == Status.ACTIVE and not may_have_timed_out:
-        return Return.WITHDRAWAL
-    return Return.UNCLEAR
+    # An older version stored a return without its cause, and ended the lease on seeing it.
+    if attempt.platform_status == Status.RETURNED and attempt.expires_at <= attempt.ended_at:
+        return Return.BEFORE_FINISHING
+    return Return.WITHDRAWAL

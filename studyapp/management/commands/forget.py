@@ -7,7 +7,13 @@ from django.core.management.base import CommandParser
 from studyapp.design import analysis_plan
 from studyapp.design.published import Published, find_published, require_published
 from studyapp.errors import StudyError
-from studyapp.maintenance.forget import find_participant, finish_forgetting, forget, still_owed
+from studyapp.maintenance.forget import (
+    find_participant,
+    finish_forgetting,
+    forget,
+    still_owed,
+    unconfirmed_bonuses,
+)
 from studyapp.management.base import StudyCommand
 from studyapp.results.export import stored_count
 from studyapp.storage.database import alone
@@ -64,6 +70,11 @@ class Command(StudyCommand):
             self.stdout.write(f"{person.worker} ({person.pseudonym}) has {answers}.")
             if owed := still_owed(published, person):
                 self.warn(f"they are owed {published.money(owed)}, which `pay` cannot send after.")
+            if sent := unconfirmed_bonuses(person):
+                self.warn(
+                    f"a bonus of {published.money(sent)} to them is in doubt. If it never arrived "
+                    "they are owed it, and `pay` cannot send it after. Run `secondguess pay` first."
+                )
             if yes:
                 forget(self.study, published, person)
                 self.stdout.write("Erased, and their places are open again.")

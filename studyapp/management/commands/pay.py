@@ -12,6 +12,7 @@ from studyapp.money.adjustment import Adjustment, store_a_lower_bonus
 from studyapp.money.forecast import forecast
 from studyapp.money.ledger import last_batch, quote_bonuses
 from studyapp.money.owed import Due, debts
+from studyapp.money.paying_anyway import restore_pay
 from studyapp.recruiting.failures import note_failure, remembering_failure
 from studyapp.recruiting.sync import fetch
 from studyapp.words import count, some
@@ -30,6 +31,11 @@ class Command(StudyCommand):
             action="store_true",
             help="send again a bonus in doubt that the platform has not shown for an hour",
         )
+        parser.add_argument(
+            "--withdrawn",
+            metavar="ID",
+            help="Prolific: also pay this finisher who withdrew, who stays out of the analysis",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         yes = options["yes"]
@@ -43,6 +49,15 @@ class Command(StudyCommand):
                 self.read_sheet(stored)
             adjustment = self.checked_adjustment(stored)
             study = adjustment.after
+            if options["withdrawn"] is not None:
+                name = options["withdrawn"].strip()
+                pay = study.money(restore_pay(study, name, store=yes))
+                self.stdout.write(f"{name} withdrew, and their work comes to {pay}.")
+                if not yes:
+                    self.stdout.write(
+                        "Add --yes to pay what is left of it, and all else that is due."
+                    )
+                    return
             asks = returns.returns_to_request(
                 study, submissions, without_work=options["request_returns"]
             )

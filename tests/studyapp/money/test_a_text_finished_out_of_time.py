@@ -2,7 +2,9 @@ import pytest
 
 from hits import cents
 from studyapp.design.published import load_published
+from studyapp.models import Attempt
 from studyapp.money.budget import promised_cost
+from studyapp.results.flags import UNPAID_TEXT, Flag, flags
 from tests.studyapp.sittings.samples import LABEL
 
 THREE_TEXTS = {
@@ -29,6 +31,10 @@ def test_it_is_paid_where_the_budget_has_room(new_lab, database, budget, away, e
     assert late.send().heading == "Your time ran out"
     assert f"you have earned {earned}" in late.text
     assert ("too late to be paid" in late.text) == (earned == "$0.30")
+    attempt = Attempt.objects.get(participant__worker="late")
+    is_flagged = Flag(UNPAID_TEXT, False) in flags(attempt, load_published().rules)
+    is_named = f"no room for ({attempt.participant.pseudonym})" in lab.run("status")
+    assert is_flagged == is_named == (earned == "$0.30")
     assert "away" not in late.text
     assert [row["excluded"] for row in lab.answers()] == ["true"] * 2 + ["false"] * 3
     assert f"late {earned}" in " ".join(lab.run("pay").split())

@@ -1,8 +1,14 @@
 """On Prolific a finisher withdraws by returning the submission. Other returns are no withdrawal."""
 
+import re
+from zipfile import ZipFile
+
 import pytest
 
-from studyapp.models import Participant
+from hits import Status, Submission, cents
+from studyapp.design.published import load_published
+from studyapp.models import Attempt, Participant, Payment
+from studyapp.recruiting.sync import reconcile
 from tests.hits.stage import plain_http
 
 
@@ -52,42 +58,97 @@ def test_the_next_arrival_gets_the_place_before_any_sync(lab):
     assert reasons(lab) == ["withdrawn", ""]
 
 
-@pytest.mark.parametrize("code", ["NOCODE", None])
-@pytest.mark.full
-def test_without_the_code_it_takes_a_submission_seen_open_after_finishing(lab, code):
+@pytest.mark.parametrize("is_seen", [pytest.param(True, marks=pytest.mark.full), False])
+@pytest.mark.parametrize("code", [pytest.param("NOCODE", marks=pytest.mark.full), None])
+def test_they_need_not_have_entered_the_code(lab, code, is_seen):
     tab = lab.arrive("p1").finish()
     if code:
         tab.worker.submit(f"{lab.sandbox.url}/submissions/complete?cc={code}")
-    lab.run("sync")
+    if is_seen:
+        lab.run("sync")
     tab.worker.give_back(tab.posting)
+    lab.wait(minutes=60)
     lab.run("pay", "--yes")
     assert (lab.payments(), reasons(lab)) == ([], ["withdrawn"])
 
 
-@pytest.mark.parametrize("is_seen", [pytest.param(True, marks=pytest.mark.full), False])
-@pytest.mark.parametrize("story", ["asked", "timed out", "returned first"])
-def test_no_other_finisher_who_returns_loses_their_pay_or_their_answers(lab, story, is_seen):
+@pytest.mark.parametrize(
+    "story",
+    [
+        "asked",
+        "timed out",
+        "returned first",
+        pytest.param("timed out, and in a results file", marks=pytest.mark.full),
+        pytest.param("finished late", marks=pytest.mark.full),
+        pytest.param("finished late, under an older version", marks=pytest.mark.full),
+        pytest.param("returned first, under an older version", marks=pytest.mark.full),
+    ],
+)
+def test_no_other_finisher_who_returns_loses_their_pay_or_their_answers(lab, story):
     tab = lab.arrive("p1").until("q5")
     if story == "asked":
         tab.finish().hand_in()
         path = f"submissions/{tab.submission}/request-return/"
         plain_http(lab.sandbox, "POST", path, {"request_return_reasons": ["A fault of ours"]})
-    elif story == "timed out":
+    elif story.startswith("timed out"):
         tab.finish()
-        lab.run("sync")
         lab.wait(minutes=31)
-    else:
-        tab.worker.give_back(tab.posting)
-    if is_seen:
         lab.run("sync")
-    if story == "returned first":
-        tab.finish()
-    else:
-        tab.worker.give_back(tab.posting)
-    printed = lab.run("pay", "--yes")
+    elif story.startswith("finished late"):
+        lab.wait(minutes=31)
+        assert "as a bonus instead" in tab.finish().text
+    tab.worker.give_back(tab.posting)
+    if story.startswith("returned first"):
+        lab.run("sync")
+        assert "as a bonus instead" in tab.finish().text
+    if story.endswith("results file"):
+        row = Submission(tab.submission, "", tab.worker.id, Status.RETURNED)
+        reconcile(load_published(), [row])
+    if story.endswith("older version"):
+        Attempt.objects.update(returned="", platform_status="returned")
+    assert "secondguess forget" not in lab.run("pay", "--yes")
     assert (amounts(lab), reasons(lab)) == ([("bonus", 40)], [""])
-    is_unclear = story != "asked" and not is_seen
-    assert ("secondguess forget" in printed) == is_unclear
+
+
+def test_the_researcher_can_pay_them_once_within_the_budget(lab):
+    (tab,) = lab.complete("p1")
+    tab.worker.give_back(tab.posting)
+    lab.publish().complete("p2")
+    lab.edit(pay={"budget": "0.60"})
+    pay = ("pay", "--withdrawn", tab.worker.id)
+    assert "No finisher who withdrew" in lab.fails("pay", "--withdrawn", lab.worker("p2").id)
+    needed = re.search(r"Raise it to \$(\d+\.\d\d)", lab.fails(*pay, "--yes"))[1]
+    lab.edit(pay={"budget": needed})
+    assert "comes to $0.40" in lab.run(*pay)
+    lab.run("pay", "--yes")
+    assert tab.worker.id not in {worker for worker, *_ in lab.payments()}
+    for _ in range(2):
+        lab.run(*pay, "--yes")
+        assert amounts(lab) == [("bonus", 10), ("bonus", 40), ("reward", 30)]
+    assert reasons(lab) == ["withdrawn", ""]
+    assert lab.charged <= cents(needed)
+
+
+@pytest.mark.full
+def test_their_answers_stay_out_of_the_archive(lab, tmp_path):
+    (tab,) = lab.complete("p1")
+    tab.worker.give_back(tab.posting)
+    lab.run("sync")
+    assert "has withdrawn" in lab.fails("archive", tmp_path / "archive.zip")
+    lab.publish().complete("p2")
+    lab.run("archive", tmp_path / "archive.zip")
+    gone, stays = (row["participant"].encode() for row in lab.exported())
+    with ZipFile(tmp_path / "archive.zip") as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert (gone in content, stays in content) == (False, True)
+
+
+def test_forget_warns_of_a_bonus_in_doubt(lab):
+    (tab,) = lab.complete("p1")
+    lab.run("pay", "--yes")
+    assert "owed" not in lab.run("forget", tab.worker.id)
+    Payment.objects.filter(kind="bonus").update(state="unknown")
+    assert "a bonus of $0.10 to them is in doubt" in lab.run("forget", tab.worker.id)
 
 
 @pytest.mark.full
