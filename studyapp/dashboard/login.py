@@ -29,7 +29,7 @@ def set_password(password: str) -> None:
 
 
 def no_address(request: HttpRequest) -> None:
-    """Failures count against everyone together, so that no address need be stored."""
+    """Give django-axes no address, so that failed logins count together and none is stored."""
 
 
 def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
@@ -38,7 +38,7 @@ def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """Logging in changes the CSRF token, which outdates the forms of every other tab."""
+    """Answer a failed CSRF check. On the dashboard it means a tab from before the last login."""
     if not request.path.startswith(reverse("dashboard")):
         return bad_request(request, PermissionError(reason))
     facts = {"is_stale": True, "name": USERNAME, "next": request.POST.get("next", "")}

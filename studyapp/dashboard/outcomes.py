@@ -7,7 +7,7 @@ from studyapp.results.rows import answer_rows
 
 
 def accuracy_by_condition(study: Published) -> list[tuple[str, str, str, int, float]]:
-    """The condition, phase and question, with the number of answers and the share that is right."""
+    """List each condition, phase and question with its number of answers and share right."""
     analysed = {phase.name for phase in study.protocol.phases if phase.is_analysed}
     total: Counter[tuple[str, str, str]] = Counter()
     right: Counter[tuple[str, str, str]] = Counter()

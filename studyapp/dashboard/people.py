@@ -8,14 +8,14 @@ from studyapp.design.published import Published
 from studyapp.models import Attempt, Participant, Payment
 from studyapp.money.owed import debts, earned
 
-#: What a message has around an id that is copied out of it.
+#: The characters that may come along when an id is copied out of a message.
 AROUND_AN_ID = " \t\u00a0\u200b\"'“”‘’<>()[].,:;"
 NAMES = ("worker", "pseudonym", "attempts__submission_id")
 DUE = "due at the next `secondguess pay --yes`"
 
 
 def named(typed: str) -> QuerySet[Participant]:
-    """Those with this id, pseudonym or submission. Letter case decides only between several."""
+    """Find people by id, pseudonym or submission id, ignoring case if nothing matches exactly."""
     exactly = _matching("exact", typed)
     return exactly if exactly.exists() else _matching("iexact", _bare(typed))
 
@@ -36,7 +36,7 @@ def _matching(lookup: str, value: str) -> QuerySet[Participant]:
 
 @dataclass(frozen=True)
 class Account:
-    """In cents, without fees."""
+    """What one participant earned, was paid and is owed, in cents and without fees."""
 
     earned: int
     paid: int

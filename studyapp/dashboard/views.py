@@ -84,7 +84,7 @@ def participants(request: HttpRequest, study: Published) -> HttpResponse:
 
 @for_the_researcher
 def person(request: HttpRequest, study: Published, pseudonym: str) -> HttpResponse:
-    """It shows no answer and no item, which beside the Items page would give away outcomes."""
+    """Show one person's attempts and pay, but no answer or item, which would reveal outcomes."""
     found = Participant.objects.filter(pseudonym=pseudonym).first()
     if found is None:
         response = page(request, study, "participants", rows=[], typed=pseudonym)

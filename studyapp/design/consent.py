@@ -13,7 +13,7 @@ from studyapp.languages import language_of, say, speaking
 BLANK = "[FILL IN"
 #: The template's blank that an [ethics] table fills.
 ETHICS_BLANK = re.compile(r"\s*Ethical review: \[FILL IN[^\]]*\]\.?")
-#: Lets a study be tried on this machine before its consent.md is written.
+#: The consent text used while consent.md is missing or empty, so that a study can be tried locally.
 STOPGAP = Phrase(
     "# Taking part\n\n"
     "You will read short texts and answer questions about them. Your answers and the time that "
@@ -37,7 +37,7 @@ def written_consent(study: Study) -> str:
 
 
 def consent_text(study: Study) -> str:
-    """Return consent.md, followed by what study.toml obliges it to say."""
+    """Return the whole consent text: consent.md, then the paragraphs that study.toml adds."""
     with speaking(language_of(study)):
         added = [*about_assistance(study.file), about_ethics(study.file.ethics)]
         return "\n\n".join(filter(None, [say(written_consent(study)), *added]))
@@ -48,13 +48,13 @@ def about_assistance(file: StudyFile) -> list[str]:
         "**Working alone.** We ask you to promise to answer by yourself, without a chatbot or "
         "other help."
     )
-    count = say(
+    counting = say(
         "**What we count.** On each page of questions, we count how often you copy text, and how "
         "often you leave the tab or window. We never see or store what you copy, or where you go. "
         "The counts may keep your answers out of the analysis, but never change your pay."
     )
     paragraphs = [pledge] if file.design.asks_pledge else []
-    return [*paragraphs, count] if file.design.counts_assistance else paragraphs
+    return [*paragraphs, counting] if file.design.counts_assistance else paragraphs
 
 
 def about_ethics(ethics: Ethics) -> str:

@@ -27,7 +27,7 @@ def stored_consent(text: str) -> Consent:
 
 @transaction.atomic
 def freeze(draft: Draft, consent: str, *, simulated: bool = False) -> None:
-    """Lay out every sitting, in place of any design that never opened."""
+    """Store the design with all its items and sittings, replacing any that never opened."""
     earlier = FrozenDesign.objects.first() or FrozenDesign()
     for table in (FrozenDesign, Posting, Invitation, Sitting, Item):
         table.objects.all().delete()
@@ -84,11 +84,11 @@ def trials_in(order: list[list[Any]]) -> list[PlannedTrial]:
 def changed_rules(frozen: Rules, now: Rules) -> list[str]:
     before, after = frozen.frozen_values(), now.frozen_values()
     # A change of platform also changes which keys are frozen; naming the platform is enough.
-    either_way = {f"[{table}] {key}" for table, key in frozen.adjustable() | now.adjustable()}
+    adjustable = {f"[{table}] {key}" for table, key in frozen.adjustable() | now.adjustable()}
     return [
         f"{key} was {before.get(key)!r} and is now {after.get(key)!r}"
         for key in before | after
-        if before.get(key) != after.get(key) and key not in either_way
+        if before.get(key) != after.get(key) and key not in adjustable
     ]
 
 

@@ -1,4 +1,4 @@
-"""From a study's [recruit] table to its platform."""
+"""Building the client of the platform that a study's [recruit] table names."""
 
 from functools import lru_cache
 
@@ -18,7 +18,7 @@ def build(keys: str) -> Platform:
 
 
 def unused_keys(recruit: Recruit) -> list[str]:
-    """A warning for each key that is set, but that only another platform reads."""
+    """Return a warning for each key that is set, but that only another platform reads."""
     others = AllSettings.model_fields.keys() - SETTINGS[recruit.platform].model_fields.keys()
     return [
         f'[recruit] {key} has no effect with platform = "{recruit.platform}".'

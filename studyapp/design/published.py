@@ -66,7 +66,7 @@ def load_published() -> Published | None:
 
 
 def find_published() -> Published | None:
-    """As `load_published`, for a command: it migrates a database, but creates none."""
+    """Return the published study, or None. An old database is migrated, but none is created."""
     check_engine()
     if not database_exists():
         return None
@@ -77,7 +77,7 @@ def find_published() -> Published | None:
 def require_published() -> Published:
     if published := find_published():
         return published
-    # The wrong folder is the likelier mistake, and has a message of its own.
+    # Report a missing study.toml first: running in the wrong folder is the likelier mistake.
     load_study(settings.STUDY_FOLDER)
     raise StudyError(
         "This study has not been published. Start `secondguess serve`, then run "
@@ -87,7 +87,7 @@ def require_published() -> Published:
 
 @contextmanager
 def changing_published() -> Iterator[Published]:
-    """The study, for a command that may change its postings or its money."""
+    """Lock and yield the published study, for a command that may change postings or money."""
     refuse_a_copy(require_published().design)
     with alone():
         yield require_published()

@@ -12,7 +12,7 @@ from studyapp.folder.study import About, Study, StudyFile
 from studyapp.languages import Language, corrections, language_named, own_translations
 
 Key = tuple[str, str]
-#: Keys added since format 1. They enter the hash only when set, so that its hashes hold.
+#: Keys added after the first release. Each enters the hash only when set, so that old hashes hold.
 NEWER_KEYS = {
     ("pay", "per_sitting"),
     ("study", "language"),
@@ -20,7 +20,8 @@ NEWER_KEYS = {
     ("exclusions", "copies"),
     ("exclusions", "tab_leaves"),
 }
-#: The protocol is frozen, but not where its file lies. No participant sees the hypothesis.
+#: Keys left out of the hash: the protocol file's path, and the hypothesis, which no participant
+#: sees.
 NOT_FROZEN = {("study", "protocol"), ("study", "hypothesis")}
 
 

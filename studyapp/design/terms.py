@@ -23,12 +23,12 @@ ANY_STUDY = Phrase("Read short texts, and answer questions about them.")
 
 
 class Quote(NamedTuple):
-    """The platform's own word on this account's fees, tax included."""
+    """The fees, tax included, that the platform has quoted for this account, in cents."""
 
     reward_fee: int
-    #: From this we estimate the fee on a bonus whose amount has not been quoted.
+    #: The fee on 10,000 cents, from which we estimate that on a bonus that has not been quoted.
     fee_on_10_000: int
-    #: Amounts with their fees. A fee and its tax are rounded apart, so no one rate gives them.
+    #: Each quoted bonus with its fee. Fee and tax are rounded separately, so no single rate fits.
     bonus_fees: tuple[tuple[int, int], ...] = ()
 
     def with_bonus_fees(self, fees: Iterable[tuple[int, int]]) -> "Quote":
@@ -39,20 +39,21 @@ class Quote(NamedTuple):
 class Terms:
     rules: Rules
     lists: int
-    #: The longest sitting's trials with a text. A platform takes one reward, so all pay as much.
+    #: The trials with a text in the longest sitting. All sittings pay for this many, since a
+    #: platform takes only one reward.
     sitting_size: int
     #: None where the platform's fees are a fixed formula, or it has not been asked yet.
     quote: Quote | None = None
 
     def with_quote(self) -> "Terms":
-        """Ask the platform what it charges."""
+        """Ask the platform for its fees, and return these terms with its quote, if it gives one."""
         if (fee := self.platform.quoted_fee(self.reward)) is None:
             return self
         quote = Quote(fee, self.platform.quoted_fee(10_000) or 0)
         return replace(self, quote=quote).with_bonuses_quoted(())
 
     def with_bonuses_quoted(self, amounts: Iterable[int]) -> "Terms":
-        """Ask the platform its fee on each of these, and on a finisher's bonus, if not known."""
+        """Return these terms with a quoted fee for each of `amounts` and for the largest bonus."""
         if self.quote is None:
             return self
         new = sorted({*amounts, self.largest_bonus} - {0, *self.quoted_bonus_fees})
@@ -74,7 +75,7 @@ class Terms:
 
     @property
     def has_annotations(self) -> bool:
-        """Whether its answers also fit annotations.csv."""
+        """Whether the protocol asks the five questions, so that annotations.csv can be written."""
         return has_five_answers(self.protocol)
 
     @property
@@ -91,10 +92,11 @@ class Terms:
 
     @property
     def sittings_per_person(self) -> int | None:
+        """How many sittings one person may take, or None for no limit."""
         platform = self.platform
-        once = self.by_invitation or (platform.pays and not platform.posts_each_list)
+        only_once = self.by_invitation or (platform.pays and not platform.posts_each_list)
         return self.rules.design.sittings_per_person or (
-            1 if once or self.rules.protocol_file else None
+            1 if only_once or self.rules.protocol_file else None
         )
 
     @property
@@ -103,6 +105,7 @@ class Terms:
 
     @property
     def minutes(self) -> int:
+        """The advertised length of a sitting, in whole minutes."""
         design = self.rules.design
         seconds = self.sitting_size * design.seconds_per_item
         seconds += design.attention_checks * SECONDS_PER_CHECK
@@ -160,19 +163,19 @@ class Terms:
 
     @property
     def sitting_cost(self) -> Cost:
-        """With the largest bonus that can be earned."""
+        """The pay and fees of one finished sitting that earns the largest bonus."""
         bonus = self.largest_bonus
         return Cost(self.reward + bonus, self.reward_fee + self.bonus_fee(bonus))
 
     @property
     def cost(self) -> Cost:
-        each = self.sitting_cost
-        return Cost(each.pay * self.sittings, each.fees * self.sittings)
+        one_sitting = self.sitting_cost
+        return Cost(one_sitting.pay * self.sittings, one_sitting.fees * self.sittings)
 
     @property
     def description(self) -> str:
         chosen = self.rules.recruit.description
-        # The default speaks of highlights and five questions.
+        # The default description promises highlights and five questions, so others cannot use it.
         return chosen if self.has_annotations or chosen != Recruit().description else ANY_STUDY
 
     def offer(self, key: str, completion_code: str, stop_code: str) -> Offer:

@@ -48,7 +48,7 @@ def pointless_trials(study: Study, draft: Draft) -> Iterator[str]:
 
 
 def unbalanced_predictions(draft: Draft) -> Iterator[str]:
-    """Warn where people guess the prediction, and the deal has made one constant guess pay."""
+    """Warn if people guess the prediction, and always giving one label would score too well."""
     protocol = draft.terms.protocol
     if protocol.balance_predictions or sum(bool(phase.items) for phase in protocol.phases) < 2:
         return

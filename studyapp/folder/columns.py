@@ -22,7 +22,7 @@ class Prediction(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """Letter case and spacing do not matter in a column's name."""
+    """A test table's cells, by text. Columns are found whatever their letter case or spacing."""
 
     path: Path
     header: list[str]
@@ -89,7 +89,7 @@ def read_test_table(study: Study, dataset: str) -> Table:
 
 
 def dataset_columns(study: Study, spelled_as: Iterable[str] = ()) -> list[str]:
-    """The columns that every dataset's test table has. Needs no model."""
+    """List the columns that every dataset's test table has. This loads no model."""
     spelling = {column_key(name): name for name in spelled_as}
     headers = [
         {column_key(name): name for name in read_test_table(study, dataset).header}

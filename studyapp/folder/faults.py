@@ -23,7 +23,7 @@ def invalid(error: ValidationError, root: type[Section]) -> str:
 
 
 def tables(root: type[Section]) -> dict[str, type[Section]]:
-    """Each table's heading, with the class that holds its keys."""
+    """Map each table's heading in study.toml to the class that holds its keys."""
     found = {}
     for name, field in root.model_fields.items():
         named = get_args(field.annotation)

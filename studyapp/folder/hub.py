@@ -13,7 +13,7 @@ SPLIT_NAMES = {"train": ["train"], "dev": ["validation", "dev", "valid"], "test"
 
 
 def hub_splits(study: Study, name: str) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
-    """The splits that have labels, and the labels: the study's own, or else the dataset's."""
+    """Return the labelled splits, and the labels' names: the study's own, else the dataset's."""
     keys, place = study.file.datasets[name], f"{study.toml}: [datasets.{name}] hub"
     try:
         import datasets
@@ -36,8 +36,8 @@ def hub_splits(study: Study, name: str) -> tuple[dict[str, pd.DataFrame], dict[s
         ) from error
     splits = {}
     for split, spellings in SPLIT_NAMES.items():
-        if theirs := next((each for each in spellings if each in loaded), None):
-            rows, source = loaded[theirs], f"{keys.hub} ({theirs})"
+        if hub_name := next((spelling for spelling in spellings if spelling in loaded), None):
+            rows, source = loaded[hub_name], f"{keys.hub} ({hub_name})"
             texts, label = text_and_label(source, rows.column_names, keys)
             columns = rows.select_columns([*texts, label]).to_dict()
             # Benchmarks hide their test labels as -1.

@@ -1,4 +1,4 @@
-"""The tables of study.toml that lead to explanations."""
+"""The settings in study.toml for datasets, models, training, explaining and diagnosing."""
 
 import re
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -49,9 +49,9 @@ def distinct_methods(methods: list[Method]) -> list[Method]:
 
 def text_ids(typed: Any) -> Any:
     ids = [typed] if isinstance(typed, str) else typed
-    if not (isinstance(ids, list) and all(isinstance(each, str) for each in ids)):
+    if not (isinstance(ids, list) and all(isinstance(text, str) for text in ids)):
         raise ValueError('give ids in quotes, as in ["3f2a9c0d1e4b5a67"]')
-    return list(dict.fromkeys(each.strip().lower() for each in ids))
+    return list(dict.fromkeys(text.strip().lower() for text in ids))
 
 
 def finds_words(pattern: str) -> str:
@@ -229,7 +229,7 @@ class Model(Section):
 
     @property
     def reply_keys(self) -> dict[str, Any]:
-        """`chat` and `reply`, where they are not at their defaults."""
+        """The keys `chat` and `reply` with their values, if these are not the defaults."""
         return self.model_dump(include={"chat", "reply"}, exclude_defaults=True)
 
     def trains_on(self, dataset: str) -> bool:
@@ -319,7 +319,7 @@ class ExplainKeys(Section):
 
     @property
     def recorded_methods(self) -> list[str | None]:
-        """With no method, a prediction still takes a line, whose method is null."""
+        """The methods in explanations.jsonl: [None] if it holds only predictions."""
         return [*self.methods] or [None]
 
     @model_validator(mode="after")

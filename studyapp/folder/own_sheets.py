@@ -1,4 +1,4 @@
-"""CSV files that we begin and the researcher then keeps, in whatever columns they give them."""
+"""payments.csv and invitations.csv: sheets that we start, and that the researcher may then edit."""
 
 import csv
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,7 +22,7 @@ class OwnSheet:
     header: list[str]
 
     def rows(self) -> list[list[str]]:
-        """Every line, the header and any title included."""
+        """Return the cells of every line, the header and any title included."""
         return list(csv.reader(StringIO(self.text, newline=""), delimiter=self.separator))
 
     def add(self, rows: Sequence[Mapping[str, object]]) -> None:
@@ -37,7 +37,7 @@ class OwnSheet:
 
 
 def open_sheet(path: Path, columns: Sequence[str], needed: int) -> OwnSheet:
-    """A new one has all of `columns`. The researcher must keep the first `needed`."""
+    """Read a sheet, which must have the first `needed` of `columns`, or start one with them all."""
     try:
         text = path.read_bytes().decode("utf-8") if path.is_file() else ""
     except UnicodeDecodeError:
@@ -51,10 +51,10 @@ def open_sheet(path: Path, columns: Sequence[str], needed: int) -> OwnSheet:
 
 
 def set_aside(folder: Path) -> list[str]:
-    """Keep an earlier study's sheets from being taken for this one's, and say so."""
+    """Move an earlier study's sheets into backups/, and return a note for each."""
     notes = []
     for path in filter(Path.is_file, (folder / PAYMENTS, folder / INVITATIONS)):
-        kept = folder / "backups" / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}-{path.name}"
-        kept.parent.mkdir(exist_ok=True)
-        notes.append(f"{path.name} was an earlier study's, and is now {path.rename(kept)}.")
+        backup = folder / "backups" / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}-{path.name}"
+        backup.parent.mkdir(exist_ok=True)
+        notes.append(f"{path.name} was an earlier study's, and is now {path.rename(backup)}.")
     return notes

@@ -1,4 +1,4 @@
-"""The tables of study.toml that concern participants: what they see, and how they are paid."""
+"""The settings in study.toml that concern participants: design, pay, wording and analysis."""
 
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -33,7 +33,7 @@ LanguageCode = Annotated[Text, AfterValidator(language_code)]
 
 
 def assistance_measures(typed: object) -> tuple[str, ...] | None:
-    """In one order, and None for none, so that equal designs have equal hashes."""
+    """Read [design] assistance as a sorted tuple or None, so that equal designs hash alike."""
     names = typed if isinstance(typed, list | tuple) else [typed] if typed else []
     measures = {str(name).strip().lower() for name in names}
     if not measures <= {"pledge", "count"}:

@@ -1,4 +1,4 @@
-"""When two things that people typed are the same thing."""
+"""Comparing labels and column names, whatever their letter case or spacing."""
 
 import re
 import unicodedata

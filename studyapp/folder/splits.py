@@ -11,7 +11,8 @@ from studyapp.folder.study import Study
 from studyapp.words import count
 
 SPLITS = ("train", "dev", "test")
-# A text's own hash decides, without the seed: no later change can move it out of training.
+# The lots, of 100, held out of train for a split that has no table. A text's lot comes from its
+# hash alone, so a new seed cannot move a text that was trained on into a test.
 HELD_OUT = {"dev": range(10), "test": range(75, 100)}
 
 
@@ -22,7 +23,7 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Splits:
-    """Each split is in the order that the seed gives it, and empty if there is none."""
+    """A dataset's examples by split, in the seed's order. A missing split is empty."""
 
     labels: dict[str, str]
     rows: dict[str, list[Example]]
@@ -63,7 +64,7 @@ def read_splits(study: Study, name: str, wanted: Collection[str] = SPLITS) -> Sp
 
 
 def shared_texts(name: str, splits: Splits) -> list[str]:
-    """A warning for each pair of splits that have texts in common, case and spacing aside."""
+    """Return a warning for each pair of splits that share texts, case and spacing aside."""
     texts = {split: {_plain(text) for text, _ in rows} for split, rows in splits.rows.items()}
     return [
         f"{name}: {first} and {second} share {count(len(both), 'text')}, which flatters the model"

@@ -16,7 +16,7 @@ from studyapp.errors import StudyError
 from studyapp.folder import faults, model_keys, people_keys
 from studyapp.folder.spelling import model_folder_name
 
-#: What adjusts the five questions, and what takes its place in a protocol file.
+#: The keys that only the five questions read, each with its counterpart in a protocol file.
 FIVE_QUESTIONS_ONLY = {
     ("wording", None): "`instructions`, and each question's `prompt`",
     ("design", "items_per_sitting"): "`items` in each of the [[phases]]",
@@ -138,7 +138,7 @@ class Study:
 
     @cached_property
     def protocol(self) -> Protocol | None:
-        """Read only when asked for, so that a fault in it cannot stop the server or `close`."""
+        """The protocol file, or None. It is read lazily, so a fault in it cannot stop `close`."""
         if (location := self.file.study.protocol) is None:
             return None
         try:
@@ -185,7 +185,7 @@ class Study:
         return self.folder / Path(location).expanduser()
 
     def model_source(self, location: str, key: str) -> str:
-        """A model's folder in full, or else its Hub name."""
+        """Return a model's folder as an absolute path, or else `location` as a Hub name."""
         path = self.path(location)
         if path.is_dir():
             return str(path.resolve())

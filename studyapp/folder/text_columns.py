@@ -22,7 +22,7 @@ NO_LABELS = (
 
 
 def expected_names(dataset: Dataset) -> tuple[list[str], list[str]]:
-    """The names that the text's column may have, and the label's."""
+    """Return the names that the text's column may have, and those that the label's may have."""
     return (
         dataset.text_columns or ["text", *USUAL_NAMES["text"]],
         [dataset.label_column] if dataset.label_column else ["label", *USUAL_NAMES["label"]],
@@ -30,9 +30,9 @@ def expected_names(dataset: Dataset) -> tuple[list[str], list[str]]:
 
 
 def text_and_label(path: str, columns: list[str], dataset: Dataset) -> tuple[list[str], str]:
-    """One column for a text, or two for a pair, and the label's."""
+    """Choose the text's column, or a pair's two columns, and the label's column."""
     chosen: list[str | None] = [*dataset.text_columns] or [None]
-    texts = [_column(path, columns, "text", each) for each in chosen]
+    texts = [_column(path, columns, "text", name) for name in chosen]
     label = _column(path, columns, "label", dataset.label_column)
     if label in texts:
         raise StudyError(f"{path}: `{label}` cannot hold both the text and the label.")

@@ -57,18 +57,18 @@ def labelled_texts(path: str, table: pd.DataFrame, dataset: Dataset) -> Texts:
     has_text = ~table[texts].map(is_empty_cell).any(axis=1)
     if not has_text.any():
         raise StudyError(f"{path}: has no texts below its header.")
-    kept = table[has_text]
-    last = kept.iloc[-1]
-    if last[texts[0]].lower() in ("total", "sum") and (kept[label] == last[label]).sum() == 1:
+    with_text = table[has_text]
+    last = with_text.iloc[-1]
+    if last[texts[0]].lower() in ("total", "sum") and (with_text[label] == last[label]).sum() == 1:
         raise StudyError(f"{path}: line {last.name} is a total, not a text. Delete the row.")
-    parts = [_unescaped(kept[name]) for name in texts]
+    parts = [_unescaped(with_text[name]) for name in texts]
     text = parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
-    rows = pd.DataFrame({"text": text, "label": _names(path, kept[label], dataset)})
+    rows = pd.DataFrame({"text": text, "label": _names(path, with_text[label], dataset)})
     return Texts(rows, texts, label, table.index[~has_text].tolist())
 
 
 def _unescaped(texts: pd.Series) -> pd.Series:
-    """A spreadsheet that opens a Kaggle file leaves a backslash before every quote."""
+    """Remove the backslash that a spreadsheet leaves before every quote of a Kaggle file."""
     if texts.str.count('"').sum() == texts.str.count(r'\\"').sum():
         return texts.str.replace('\\"', '"')
     return texts

@@ -11,7 +11,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.spelling import model_folder_name
 from studyapp.folder.study import Study
 
-# Not JSON, which would count towards the model's revision, though its times vary.
+# This is TOML because a JSON file would enter the model's revision, and its timings vary.
 RECORD = "training.toml"
 HELD_OUT_KEY = "the splits held out of train"
 RETRAIN = "`secondguess train --restart` trains it again"
@@ -52,7 +52,7 @@ def read_training(folder: Path) -> Training | None:
 
 
 def training_settings(study: Study, model: str) -> dict[str, Any]:
-    """The keys of study.toml that decide a model, under the names that messages use."""
+    """Return the keys of study.toml that decide a model, named as messages name them."""
     keys = study.file.models[model]
     unused = {"device", "precision"}
     if keys.forest:

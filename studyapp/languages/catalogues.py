@@ -1,4 +1,4 @@
-"""A language's translations: those shipped, under those in the study's own .po files."""
+"""Loading a language's translations: the shipped ones, overridden by the study's own .po files."""
 
 import re
 from functools import cache, lru_cache
@@ -31,7 +31,7 @@ def without_region(code: str) -> str:
 
 @cache
 def shipped(code: str) -> polib.POFile:
-    """Empty for a language that is not shipped."""
+    """Return the translations shipped for a language, which are empty if it is not shipped."""
     name = without_region(code)
     return read_po(SHIPPED / f"{name}.po") if name in shipped_codes() else polib.POFile()
 
@@ -47,7 +47,7 @@ def po_files_in(folder: Path, pattern: str = po_files.PATTERN) -> list[Path]:
 
 
 def own_files(study: Study) -> dict[Path, polib.POFile]:
-    """Every .po in the folder but those whose name or header gives another language."""
+    """Read the study's .po files, except those whose name or header gives another language."""
     if not (code := study.file.study.language):
         return {}
 
@@ -62,7 +62,7 @@ def own_files(study: Study) -> dict[Path, polib.POFile]:
 
 
 def own_translations(study: Study) -> str | None:
-    """The study's .po files, checked, as the text of one. None if they translate nothing."""
+    """Check the study's .po files and merge them into one text; None if they translate nothing."""
     code, files = study.file.study.language or "en", own_files(study)
     if not CODE.fullmatch(code) or not (files or shipped(code) or without_region(code) == "en"):
         raise StudyError(
@@ -92,7 +92,7 @@ def own_translations(study: Study) -> str | None:
 
 
 def corrections(code: str | None, own: str | None) -> dict[str, str]:
-    """Those of a study's translations that differ from the shipped ones, by their English."""
+    """Map each English text to the study's translation, where that differs from the shipped one."""
     if not (code and own):
         return {}
     as_shipped = {entry.msgid: forms(entry) for entry in shipped(code)}
@@ -102,7 +102,7 @@ def corrections(code: str | None, own: str | None) -> dict[str, str]:
 
 @lru_cache(maxsize=8)
 def language_named(code: str | None, own: str | None = None) -> Language:
-    """`own` comes from `own_translations`."""
+    """Build a language from its code. `own`, from `own_translations`, overrides what is shipped."""
     if not code:
         return ENGLISH
     files = [file for file in (po_files.parse(own or ""), shipped(code)) if file]

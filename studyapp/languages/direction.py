@@ -1,15 +1,15 @@
-"""Which way a text runs."""
+"""Deciding whether a text runs left to right or right to left."""
 
 from unicodedata import bidirectional
 
-#: Right-to-left texts borrow Latin names much more often than the other way round.
+#: A text with this share of right-to-left words runs that way. Such texts often quote Latin names.
 LEAST_SHARE_OF_WORDS = 0.3
 #: Unicode's classes of letters: left to right, right to left, and Arabic.
 STRONG = {"L", "R", "AL"}
 
 
 def right_to_left_share(text: str) -> float:
-    """Of the words that have letters."""
+    """Return the share of a text's words that run right to left, among those with letters."""
     if text.isascii():
         return 0
     words = [kinds for word in text.split() if (kinds := {*map(bidirectional, word)} & STRONG)]
@@ -17,7 +17,7 @@ def right_to_left_share(text: str) -> float:
 
 
 def text_direction(text: str, *, page_is_right_to_left: bool) -> str:
-    """A `dir` attribute. "auto" goes by the first letter, so it suits only a text of one script."""
+    """Return a text's `dir` attribute. "auto" goes by the first letter, so mixed texts avoid it."""
     if not (share := right_to_left_share(text)):
         return "auto"
     return "rtl" if page_is_right_to_left or share >= LEAST_SHARE_OF_WORDS else "ltr"

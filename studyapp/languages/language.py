@@ -25,7 +25,7 @@ class Language:
 
     @property
     def attributes(self) -> dict[str, str]:
-        """For an HTML element that holds it."""
+        """The `lang` and `dir` attributes for an HTML element in this language."""
         return {"lang": self.code, "dir": "rtl" if self.is_right_to_left else "ltr"}
 
     @property
@@ -44,7 +44,7 @@ class Language:
         return self.fill(pattern, values | {"count": count})
 
     def fill(self, pattern: str, values: Mapping[str, object]) -> str:
-        """Not `str.format`, which would let a translation reach into the values."""
+        """Fill in the placeholders. `str.format` would let a translation read attributes."""
         if not values:
             return pattern
         is_html = any(isinstance(value, Markup) for value in values.values())

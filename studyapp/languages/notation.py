@@ -16,7 +16,7 @@ ISOLATED = "\u2068{}\u2069"
 
 @dataclass(frozen=True)
 class Notation:
-    """Its digits are always 0 to 9, as on a scale's points and the keys that choose them."""
+    """A language's way to write numbers. Digits stay 0 to 9, like the keys that choose them."""
 
     #: Empty for a language that CLDR lacks.
     decimal_mark: str
@@ -43,7 +43,7 @@ class Notation:
         text = numbers.format_currency(amount, currency, locale=self.locale, currency_digits=False)
         if self.locale.text_direction == "ltr":
             return text
-        # Or "US$" would be shown as "$US".
+        # Isolate the symbol, or right-to-left text would show "US$" as "$US".
         symbol = numbers.get_currency_symbol(currency, self.locale)
         return text.replace(symbol, ISOLATED.format(symbol))
 

@@ -45,13 +45,13 @@ def read_po(path: Path) -> polib.POFile:
 
 
 def forms(entry: polib.POEntry) -> list[str]:
-    """Its translation, or one for each plural form."""
+    """Return an entry's translation as a list, with one text for each plural form."""
     plural = entry.msgstr_plural
     return [plural[number] for number in sorted(plural)] if plural else [entry.msgstr]
 
 
 def filled_in(file: polib.POFile) -> list[polib.POEntry]:
-    """As gettext does, this leaves out entries that are marked fuzzy or obsolete."""
+    """List the translated entries, leaving out fuzzy and obsolete ones as gettext does."""
     return [e for e in file if e.msgid and any(forms(e)) and not (e.fuzzy or e.obsolete)]
 
 
@@ -70,7 +70,7 @@ def count_of_forms(plural_forms: str, path: Path) -> int:
 def check_entry(
     entry: polib.POEntry, english: polib.POEntry | None, plurals: int, path: Path
 ) -> None:
-    """`english` is the built-in entry that it translates; None for a text of the study's own."""
+    """Refuse wrong plurals or placeholders. `english` is the built-in entry, if there is one."""
     place = f"{path}: the translation of “{entry.msgid}”"
     if (entry.msgid_plural or entry.msgstr_plural) and not (english and english.msgid_plural):
         raise StudyError(f"{place} has no plural. Give it one msgstr.")

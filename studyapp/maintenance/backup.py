@@ -25,7 +25,7 @@ from studyapp.storage.files import draft_folder, replacing
 
 FORMAT = 4
 MANIFEST, DATABASE = "backup.json", "study.sqlite3"
-#: Its name inside a backup, wherever the study keeps it.
+#: The protocol file's name inside a backup, whatever the study calls it.
 PROTOCOL = "protocol.toml"
 FILES = (
     "study.toml",
@@ -48,7 +48,7 @@ def tables() -> list[type[Model]]:
 
 @contextmanager
 def archive_at(path: Path) -> Iterator[None]:
-    """Make the "archive" database this file, brought up to the present format."""
+    """Point the "archive" database at this SQLite file, and migrate it to the present format."""
     archive = connections["archive"]
     archive.close()
     archive.settings_dict["NAME"] = str(path)
@@ -74,7 +74,7 @@ def copy_rows(source: str, target: str) -> None:
 
 
 def snapshot(path: Path) -> None:
-    """The database at one instant, without making the server wait."""
+    """Copy the database as it is at one instant to a SQLite file, without blocking the server."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
         with connection.wrap_database_errors, closing(sqlite3.connect(path)) as copy:
@@ -86,7 +86,7 @@ def snapshot(path: Path) -> None:
 
 
 def study_files(folder: Path, described_in: Path) -> dict[str, Path]:
-    """From each name in a backup to its place in `folder`, by another folder's study.toml."""
+    """Map each name in a backup to its path in `folder`, by the study.toml in `described_in`."""
     matches = [path.name for pattern in PATTERNS for path in sorted(described_in.glob(pattern))]
     files = {name: folder / name for name in (*FILES, *matches, PROTOCOL)}
     with suppress(StudyError):
@@ -97,7 +97,7 @@ def study_files(folder: Path, described_in: Path) -> dict[str, Path]:
 
 
 def function_files(study: Study) -> dict[str, Path]:
-    """The Python files that [models] names. One from outside the folder goes by its last name."""
+    """Map names in a backup to the Python files of [models]. An outside file loses its folder."""
     files: dict[str, Path] = {}
     functions = [model.function for model in study.file.models.values() if model.function]
     for location in dict.fromkeys(Path(function.rpartition(":")[0]) for function in functions):

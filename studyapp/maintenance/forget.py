@@ -44,7 +44,7 @@ def unconfirmed_bonuses(participant: Participant) -> int:
 
 
 def forget(study: Study, published: Published, participant: Participant) -> None:
-    """The files first: if this is interrupted, the person can still be found to finish the job."""
+    """Erase a participant: from files first, so that a rerun still finds them in the database."""
     from studyapp.money.sheet import erase_from_sheet, learn_lost_batches
 
     for _, path in files_for(published.terms, study.folder):
@@ -67,7 +67,7 @@ def forget(study: Study, published: Published, participant: Participant) -> None
 
 
 def finish_forgetting(study: Study, name: str) -> bool:
-    """For someone who is no longer in the database. Return whether the sheet still named them."""
+    """Finish erasing someone gone from the database. Return whether payments.csv named them."""
     from studyapp.money.sheet import erase_from_sheet
 
     was_listed = erase_from_sheet(study.folder, name)
@@ -100,7 +100,7 @@ def drop_rows(path: Path, pseudonym: str) -> None:
 
 
 def remove_report(report: Path, pseudonym: str) -> None:
-    """If it lists this person: its page quotes their free text, and its figures count them."""
+    """Delete the report if it lists this person, since it quotes and counts their answers."""
     from analysis.report.blocks import MAIN_PAGE
     from analysis.report.folder import LISTING, listed_files
 

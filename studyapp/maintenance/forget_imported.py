@@ -22,7 +22,7 @@ PSEUDONYM = re.compile(r"p[0-9a-f]{12}")
 @dataclass(frozen=True)
 class ImportedRows:
     path: Path
-    #: As that file spells it.
+    #: The person's id or pseudonym, as that file spells it.
     participant: str
     rows: int
 
@@ -73,8 +73,8 @@ def rows_of(path: Path, names: set[str]) -> list[ImportedRows]:
 
 
 def forget_imported(folder: Path, found: Sequence[ImportedRows]) -> None:
-    """The report first: if this is interrupted, the person can still be found to finish the job."""
-    for each in found:
-        remove_report(folder / "report", each.participant)
-        remove_abandoned_drafts(each.path.parent)
-        drop_rows(each.path, each.participant)
+    """Erase a person's imported rows, after the report, so that a rerun can still find them."""
+    for imported in found:
+        remove_report(folder / "report", imported.participant)
+        remove_abandoned_drafts(imported.path.parent)
+        drop_rows(imported.path, imported.participant)

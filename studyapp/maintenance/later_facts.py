@@ -11,7 +11,10 @@ from studyapp.money.ledger import bonus_key, reward_key
 
 
 def add_later_facts_to_archive() -> set[str]:
-    """If the "archive" database is of this very study. Return the files that are newer here."""
+    """Copy later payments, promises, withdrawals and settings into a backup of this same study.
+
+    Return the names of the files that have changed since the backup, and so must be kept.
+    """
     present = FrozenDesign.objects.first()
     archived = FrozenDesign.objects.using("archive")
     older = archived.filter(key=present.key).first() if present else None

@@ -17,7 +17,7 @@ from studyapp.storage.files import remove_abandoned_drafts, replacing
 
 
 def check_target(folder: Path) -> None:
-    """Unlike other commands, this one may move a folder to another database, if that is free."""
+    """Refuse to restore over a running server, or over another folder's PostgreSQL database."""
     design = FrozenDesign.objects.first()
     if design and connection.vendor == "postgresql" and design.home_folder != str(folder):
         ownership.refuse_another_study(design)
@@ -32,7 +32,7 @@ def is_of_another_study() -> bool:
 
 
 def restore(unpacked: Path, folder: Path) -> Path | None:
-    """Return the backup made of whatever this replaces."""
+    """Put an unpacked backup in the study's place. Return the backup made of what was there."""
     for parent in (folder, folder / "backups"):
         remove_abandoned_drafts(parent)
     present, replaced = FrozenDesign.objects.first(), None
@@ -53,7 +53,7 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
             if not target.resolve().is_relative_to(folder.resolve()):
                 # A backup writes nothing outside the study's folder.
                 target = folder / name
-            # The older file would undo that change at the next command with --yes.
+            # Keep a file changed since the backup: the older one would undo that at the next --yes.
             stays = name in newer_here and target.exists()
             if (unpacked / name).exists() and not stays:
                 with replacing(target) as draft:
@@ -68,7 +68,7 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
 
 
 def remove_leftovers(folder: Path) -> None:
-    """The restored study would otherwise take on another's preregistration and translations."""
+    """Delete the replaced study's preregistration and translations, so none is inherited."""
     for pattern in (RECORD, *backup.PATTERNS):
         for path in list(folder.glob(pattern)):
             path.unlink()

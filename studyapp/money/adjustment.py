@@ -16,6 +16,8 @@ from studyapp.words import count, some
 
 @dataclass(frozen=True)
 class Adjustment:
+    """The study as it is stored, and as it would be with study.toml's adjustable keys."""
+
     before: Published
     after: Published
     #: Whether recruiting is about to go on, even if the study is closed now.
@@ -59,6 +61,7 @@ class Adjustment:
         return self.figures.if_filled if self.reopens else self.figures.at_most
 
     def who_keeps_more(self) -> list[str]:
+        """Name the people who keep a higher bonus, promised to them before it was lowered."""
         bonus = self.after.rules.pay.bonus
         if bonus >= self.before.rules.pay.bonus:
             return []
@@ -71,6 +74,7 @@ class Adjustment:
         return [f"{who} the bonus that they were shown or paid: {some(names)}."] if names else []
 
     def check(self) -> None:
+        """Refuse a higher bonus that the budget cannot cover, or a budget below its promises."""
         old, new, money = self.before.rules.pay, self.after.rules.pay, self.after.money
         if new.bonus > old.bonus and (cost := self.cost()) > new.budget:
             raise StudyError(
@@ -86,12 +90,15 @@ class Adjustment:
             )
 
     def store(self) -> None:
-        """Let the server see the new values."""
+        """Save the adjusted rules in the database, from which the server reads them."""
         self.after.design.rules = self.after.rules.model_dump(mode="json")
         self.after.design.save(update_fields=["rules"])
 
     def store_all_but_a_higher_bonus(self) -> None:
-        """Do this before calling the platform. A bonus once shown cannot be taken back."""
+        """Save all changes except a rise in the bonus, which must wait for the platform's calls.
+
+        The calls may fail, and a bonus that a participant has been shown cannot be taken back.
+        """
         bonus = min(self.before.rules.pay.bonus, self.after.rules.pay.bonus)
         replace(self, after=with_bonus(self.after, bonus)).store()
 
@@ -110,5 +117,5 @@ def store_a_lower_bonus(study: Published, file: StudyFile) -> tuple[Published, l
         return study, []
     lowering = Adjustment(study, with_bonus(study, file.pay.bonus))
     lowering.store()
-    said = [f"{change}, from now on." for change in lowering.changes()]
-    return lowering.after, said + lowering.who_keeps_more()
+    notes = [f"{change}, from now on." for change in lowering.changes()]
+    return lowering.after, notes + lowering.who_keeps_more()

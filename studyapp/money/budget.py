@@ -29,7 +29,7 @@ def spent() -> int:
 
 
 def reserved(terms: Terms) -> int:
-    """Return what the platform can still pay by itself, as it approves what nobody reviews."""
+    """Return the cost of the unpaid places, which the platform approves if nobody reviews them."""
     most = sum(posting.most_rewards for posting in Posting.objects.all())
     paid = Payment.objects.filter(kind=Payment.Kind.REWARD).count()
     return max(most - paid, 0) * terms.reward_cost
@@ -43,7 +43,7 @@ def projected_cost(terms: Terms, besides: Attempt | None = None) -> int:
     attempts = Attempt.objects.exclude(pk=besides.pk) if besides else Attempt.objects.all()
     at_work = Q(outcome="", expires_at__gt=timezone.now())
     left_early = attempts.filter(outcome__in=UNFINISHED).exclude(at_work)
-    # Asked of the ids alone, which the index of unplanned pay answers without reading the rest.
+    # Select only the ids, so that the database can answer from its index of unplanned pay.
     unplanned = Attempt.objects.filter(unplanned_pay__gt=0).values("pk")
     finished_late = attempts.filter(pk__in=unplanned).exclude(outcome__in=UNFINISHED)
     withdrawn = attempts.filter(returned=Attempt.Return.WITHDRAWAL, unplanned_pay=0)
@@ -79,8 +79,9 @@ def cost_without_a_place(terms: Terms, attempts: QuerySet[Attempt]) -> int:
 
 
 def may_be_approved(attempt: Attempt, terms: Terms, owed: int) -> bool:
+    """Whether the platform can still come to pay this attempt the whole reward."""
     if attempt.platform_status in UNDECIDED:
-        # Anyone can hand in on Prolific. MTurk needs our last page's form.
+        # On Prolific anyone can hand in. On MTurk only those to whom our last page gave a form.
         return terms.platform.pays and (terms.platform.pays_part or owed > 0)
     return attempt.platform_status in (Status.SUBMITTED, Status.PENDING)
 
@@ -103,12 +104,12 @@ def affords_another(
     terms: Terms, free: QuerySet[Sitting], besides: Attempt | None = None, *, extra: bool = False
 ) -> bool:
     """Whether one of the free sittings, or an `extra` one, can be promised within the budget."""
-    each = terms.sitting_cost.total
-    over = projected_cost(terms, besides) + extra * each - terms.rules.pay.budget
-    if over <= 0:
+    sitting_cost = terms.sitting_cost.total
+    excess = projected_cost(terms, besides) + extra * sitting_cost - terms.rules.pay.budget
+    if excess <= 0:
         return True
-    must_stay_free = math.ceil(over / each) - extra
+    must_stay_free = math.ceil(excess / sitting_cost) - extra
     with transaction.atomic():
-        # Held until the caller has taken its sitting, or two arrivals could count the same money.
+        # Lock until the caller has taken its sitting, or two arrivals could count the same money.
         FrozenDesign.objects.select_for_update(no_key=True).first()
         return free[must_stay_free : must_stay_free + 1].exists()

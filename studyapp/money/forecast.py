@@ -14,7 +14,7 @@ from studyapp.money.places import Opening, needed_openings, used_places
 
 @dataclass(frozen=True)
 class Forecast:
-    """A study's money, by the platform's last news. Amounts are in cents, with fees."""
+    """A study's money, as of the last reading of the platform. Amounts are cents, with fees."""
 
     budget: int
     spent: int
@@ -25,7 +25,7 @@ class Forecast:
     payable: list[Due]
     #: What the platform can still approve by itself once the rewards that are due are paid.
     kept_for_approvals: int
-    #: The part of that which closing or pausing would free.
+    #: The part of `kept_for_approvals` that closing or pausing would free.
     kept_for_unused_places: int
     #: The least budget at which everything due is payable.
     to_pay_debts: int
@@ -52,15 +52,15 @@ def forecast(study: Published, openings: Sequence[Opening] | None = None) -> For
     offered = sum(opening.offered for opening in openings)
 
     rewards_due = cost_of([due for due in owed.due if due.kind == Payment.Kind.REWARD])
-    kept = max(reserved - rewards_due, 0)
-    to_pay_debts = spent + cost_of(owed.due) + kept
+    held_back = max(reserved - rewards_due, 0)
+    to_pay_debts = spent + cost_of(owed.due) + held_back
     unused = sum(max(posting.most_rewards - posting.taken, 0) for posting in postings)
 
-    # The server admits people by the plan, and `pay` goes by the ledger, where each top-up has a
-    # fee of its own. A budget has to satisfy both.
+    # The server admits people by the planned cost, while `pay` goes by the ledger, in which each
+    # later bonus has its own fee. The budget must cover both.
     by_plan = budget.projected_cost(terms)
     by_ledger = to_pay_debts + sum(map(terms.bonus_cost, owed.later_bonuses))
-    each_bonus = terms.bonus_cost(terms.largest_bonus)
+    bonus_cost = terms.bonus_cost(terms.largest_bonus)
     # Unused places count against the budget, since the platform can still fill and approve them.
     places = sum(posting.most_rewards for posting in postings) + offered
     spare = max(places - used_places(study).total() - unfilled, 0)
@@ -69,14 +69,14 @@ def forecast(study: Published, openings: Sequence[Opening] | None = None) -> For
         spent=spent,
         unconfirmed=budget.total(Payment.objects.filter(state=Payment.State.UNKNOWN)),
         debts=owed,
-        payable=affordable(owed.due, study.rules.pay.budget - spent, kept),
-        kept_for_approvals=kept,
-        kept_for_unused_places=min(unused * terms.reward_cost, kept),
+        payable=affordable(owed.due, study.rules.pay.budget - spent, held_back),
+        kept_for_approvals=held_back,
+        kept_for_unused_places=min(unused * terms.reward_cost, held_back),
         to_pay_debts=to_pay_debts,
-        promised=max(budget.promised_cost(terms), by_ledger + (unfilled - free) * each_bonus),
+        promised=max(budget.promised_cost(terms), by_ledger + (unfilled - free) * bonus_cost),
         if_filled=max(
             by_plan + spare * terms.reward_cost,
-            by_ledger + offered * terms.reward_cost + unfilled * each_bonus,
+            by_ledger + offered * terms.reward_cost + unfilled * bonus_cost,
         ),
         openings=openings,
         unfilled=unfilled,
@@ -88,10 +88,10 @@ def cost_of(dues: Sequence[Due]) -> int:
     return sum(due.amount + due.fee for due in dues)
 
 
-def affordable(dues: list[Due], left: int, kept: int) -> list[Due]:
-    """Return the first dues that `left` covers. Rewards come first, and a bonus leaves `kept`."""
+def affordable(dues: list[Due], left: int, held_back: int) -> list[Due]:
+    """Return the first dues that `left` cents cover. No bonus may use the `held_back` cents."""
     for place, due in enumerate(dues):
         left -= due.amount + due.fee
-        if left < (kept if due.kind == Payment.Kind.BONUS else 0):
+        if left < (held_back if due.kind == Payment.Kind.BONUS else 0):
             return dues[:place]
     return dues

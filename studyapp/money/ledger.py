@@ -10,7 +10,7 @@ from studyapp.money.owed import Debts
 
 
 def reward_key(submission_id: str, worker: str) -> str:
-    # With the worker, since MTurk gives a returned assignment's id to the next one.
+    # The key includes the worker, since MTurk gives a returned assignment's id to the next worker.
     return digest(["reward", submission_id, worker])
 
 
@@ -41,7 +41,7 @@ def charged_on_bonus(study: Published, amount: int) -> int:
 
 
 def store_quote(study: Published, quote: Quote | None) -> None:
-    """Store a new quote. The first also corrects the lines of format 1, whose fees were guessed."""
+    """Store the platform's fees. The first quote also corrects fees that were guessed before."""
     earlier = study.terms.quote
     if quote and earlier and quote.fee_on_10_000 == earlier.fee_on_10_000:
         quote = quote.with_bonus_fees(earlier.bonus_fees)
@@ -64,7 +64,7 @@ def quote_bonuses(study: Published, owed: Debts) -> None:
 
 
 def keep_paid_bonuses(study: Published) -> None:
-    """Raise each finisher's promised bonus to what they were paid, however [pay] bonus changes."""
+    """Raise each finisher's promised bonus to what they were paid, so a later cut spares them."""
     finished = Attempt.objects.filter(outcome=Attempt.Outcome.FINISHED)
     paid = Sum("payments__amount", filter=Q(payments__state=Payment.State.PAID))
     raised = finished.annotate(bonus=paid - F("answer_bonus") - study.terms.reward).filter(
@@ -75,7 +75,10 @@ def keep_paid_bonuses(study: Published) -> None:
 
 
 def reconcile_bonuses(study: Published, attempt: Attempt) -> None:
-    """Settle a bonus in doubt, and note any sent from the site or lost with a restored backup."""
+    """Match an attempt's bonuses in the ledger to those that the platform shows.
+
+    This settles one in doubt, and adds any sent from the site or lost with a restored backup.
+    """
     bonuses = attempt.payments.filter(kind=Payment.Kind.BONUS)
     shown = sum(study.platform.bonuses_paid(attempt.posting_id, attempt.submission_id))
     unexplained = shown - sum(bonus.amount for bonus in bonuses.filter(state=Payment.State.PAID))

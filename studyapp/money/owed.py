@@ -14,9 +14,9 @@ from studyapp.design.terms import Terms
 from studyapp.models import Attempt, Payment, Posting
 
 GAVE_UP = (Status.RETURNED, Status.TIMED_OUT)
-#: The platform will pay no reward, or no second one, so a bonus cannot double it.
+#: Statuses in which the platform pays no further reward, so that a bonus cannot pay twice.
 SETTLED = (Status.APPROVED, *GAVE_UP)
-#: As far as we know, the person has neither handed the work in nor given it up.
+#: Statuses in which, as far as we know, the work is neither handed in nor given up.
 UNDECIDED = ("", Status.ACTIVE)
 APPROVABLE = (*UNDECIDED, Status.SUBMITTED, Status.PENDING)
 PENDING = "pending on the platform; run `secondguess pay --yes` again in a few minutes"
@@ -44,7 +44,7 @@ class Due:
 
 @dataclass
 class Debts:
-    """What is earned and not in the ledger. A payment in doubt is in it, and so counts as spent."""
+    """The pay that is earned but not yet in the ledger. A payment in doubt counts as made."""
 
     due: list[Due] = field(default_factory=list)
     #: Attempts that cannot be paid yet, each with the reason and the amount.
@@ -75,21 +75,21 @@ def pay_for_finishing(attempt: Attempt, terms: Terms) -> int:
 
 
 def pay_for_part(attempt: Attempt, terms: Terms) -> int:
-    """Return the pay for the trials done. A bonus for right answers would give the answers away."""
+    """Return the share of the reward for the trials done, without any bonus for right answers."""
     cents = terms.reward * attempt.items_done // trials_for_whole_pay(attempt, terms)
     # MTurk can pay nothing until the HIT is submitted, and then no less than its reward.
     return cents if terms.platform.pays_part or not cents else terms.reward
 
 
 def trials_for_whole_pay(attempt: Attempt, terms: Terms) -> int:
-    """Count the trials that earn the whole reward, which a shorter condition has fewer of."""
+    """Count the trials that earn the whole reward. A shorter condition has fewer of them."""
     if not (attempt.items_done and terms.protocol.conditions):
         return terms.sitting_size
     return count_with_a_text(trials_in(attempt.sitting.order))
 
 
 def platform_deadline(study: Published, attempt: Attempt) -> datetime | None:
-    """Return the latest that time can run out: the platform's clock started before ours."""
+    """Return the latest that the platform's time can run out. Its clock started before ours."""
     minutes = study.platform.minutes_allowed(study.offer)
     return attempt.started_at + timedelta(minutes=minutes) if minutes else None
 
@@ -103,6 +103,7 @@ def is_too_late(study: Published, attempt: Attempt) -> bool:
 
 
 def debts(study: Published) -> Debts:
+    """Work out what each attempt is still owed, and whether it can be paid now."""
     found, terms = Debts(), study.terms
     read_at = dict(Posting.objects.values_list("platform_id", "seen_at"))
     attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
@@ -134,6 +135,7 @@ def debts(study: Published) -> Debts:
 
 
 def takes_a_bonus(attempt: Attempt, terms: Terms) -> bool:
+    """Whether a bonus can be sent for this attempt now, with no risk of a reward on top."""
     # MTurk knows only the assignments that were submitted.
     return attempt.platform_status in (SETTLED if terms.platform.pays_part else [Status.APPROVED])
 

@@ -24,9 +24,10 @@ class Outcome:
 
 
 def check_bonuses(study: Published, *, resend_unknown: bool = False) -> dict[int, str]:
-    """Ask the platform what it has already paid each person whose bonus is due. Fetch first.
+    """Record the bonuses that the platform has already paid to each person who is due one.
 
-    Return, by attempt, why it would not say. Those bonuses must not be sent.
+    Call `fetch` first. The result maps each attempt that the platform would not look up to the
+    error. Those attempts' bonuses must not be sent.
     """
     if resend_unknown:
         long_ago = timezone.now() - BONUS_SHOWS_WITHIN
@@ -44,6 +45,7 @@ def check_bonuses(study: Published, *, resend_unknown: bool = False) -> dict[int
 
 
 def pay_on_platform(study: Published, dues: list[Due]) -> Outcome:
+    """Pay each due, and return the payments and problems. Stop if the platform stops answering."""
     outcome, terms, last_was_unanswered = Outcome(), study.terms, False
     room = study.rules.pay.budget - budget.spent() - budget.reserved(terms)
     for due in tqdm(dues, desc="Paying", unit="payment", disable=None, leave=False):

@@ -1,4 +1,4 @@
-"""Paying a finisher who withdrew, where the researcher chooses to. They stay unanalysed."""
+"""Paying a finisher who withdrew, if the researcher chooses to. Their answers stay excluded."""
 
 from django.db import transaction
 from django.db.models import Q
@@ -13,7 +13,7 @@ from studyapp.money.owed import earned
 @transaction.atomic
 def restore_pay(study: Published, name: str, *, store: bool) -> int:
     """Make a withdrawn person's pay due again if the budget covers it, and return the amount."""
-    # Held until the transaction ends, or an arrival could be promised the same money.
+    # Lock until the transaction ends, or an arrival could be promised the same money.
     FrozenDesign.objects.select_for_update(no_key=True).first()
     named = Q(participant__worker=name) | Q(participant__pseudonym=name)
     withdrawn = Attempt.objects.filter(named, returned=Attempt.Return.WITHDRAWAL)

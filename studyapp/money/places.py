@@ -15,7 +15,8 @@ from studyapp.money.owed import UNDECIDED
 State = Posting.State
 #: The key of a posting that offers every list.
 WHOLE_STUDY = "all"
-#: Between a list's number and the count of its earlier postings, where one could grow no more.
+#: In the key "3+1", separates list 3 from the number of a further posting for it. One is needed
+#: where a posting cannot grow.
 FURTHER = "+"
 
 
@@ -35,12 +36,12 @@ class Opening:
 
     @property
     def offered(self) -> int:
-        """The places that people cannot take now, but could afterwards."""
+        """The number of places that people cannot take now, but can after this opening."""
         return self.places - (self.posting.most_rewards if self.posting else 0)
 
     @property
     def unfunded(self) -> int:
-        """The places that need new funds: a platform has funded an open or paused posting's."""
+        """The number of places that need new funds. An open or paused posting's are funded."""
         is_paused = self.posting and self.posting.state in (State.PAUSED, State.PAUSED_BY_RETURN)
         return self.added if is_paused else self.offered
 
@@ -89,18 +90,19 @@ def needed_openings(study: Published) -> list[Opening]:
 def openings_for_list(
     study: Published, postings: list[Posting], used: Counter[str], left: int
 ) -> list[Opening]:
+    """List the openings that give one list's postings room for `left` more finishers."""
     last = postings[-1]
-    short = max(left - sum(max(p.places - used[p.platform_id], 0) for p in postings), 0)
-    # Only a further place restarts a stopped study.
-    short = max(short, last.state == State.STOPPED)
+    lacking = max(left - sum(max(p.places - used[p.platform_id], 0) for p in postings), 0)
+    # A stopped study restarts only if it gains a place, so add at least one.
+    lacking = max(lacking, last.state == State.STOPPED)
     most = study.platform.most_places(last.places)
-    can_grow = most is None or last.places + short <= most
+    can_grow = most is None or last.places + lacking <= most
     openings = []
     for posting in postings:
-        places = posting.places + (short if posting is last and can_grow else 0)
+        places = posting.places + (lacking if posting is last and can_grow else 0)
         has_room = places > used[posting.platform_id]
         if places > posting.places or (posting.state != State.OPEN and has_room):
             openings.append(Opening(posting.key, places, posting))
     if not can_grow:
-        openings.append(Opening(f"{postings[0].key}{FURTHER}{len(postings)}", short))
+        openings.append(Opening(f"{postings[0].key}{FURTHER}{len(postings)}", lacking))
     return openings

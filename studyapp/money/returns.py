@@ -20,30 +20,30 @@ NO_WORK = Phrase("We have no finished work for this submission. Please return it
 class Unearned:
     """The ids of submissions that await review with no finished work in this database."""
 
-    #: Their return has not been asked for.
+    #: Submissions whose return we have not yet asked for.
     to_ask: list[str] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
-    #: They were finished, but their answers are erased or lost.
+    #: Submissions that were finished, but whose answers are erased or lost.
     lost: list[str] = field(default_factory=list)
 
 
 def unearned_submissions() -> Unearned:
     accounted = set(AccountedWork.objects.values_list("key", flat=True))
     submitted = Attempt.objects.filter(platform_status=Status.SUBMITTED, unplanned_pay=0)
-    facts = {
+    lost_and_asked = {
         stray.submission_id: (stray.has_completion_code, stray.is_asked_to_return)
         for stray in Stray.objects.filter(is_handed_in=True)
     }
     for attempt in submitted.exclude(outcome=Attempt.Outcome.FINISHED):
         key = reward_key(attempt.submission_id, attempt.participant.worker)
-        facts[attempt.submission_id] = key in accounted, attempt.is_asked_to_return
-    found = Unearned()
-    for submission, (is_lost, is_asked) in facts.items():
+        lost_and_asked[attempt.submission_id] = key in accounted, attempt.is_asked_to_return
+    unearned = Unearned()
+    for submission, (is_lost, is_asked) in lost_and_asked.items():
         if is_lost:
-            found.lost.append(submission)
+            unearned.lost.append(submission)
         else:
-            (found.asked if is_asked else found.to_ask).append(submission)
-    return found
+            (unearned.asked if is_asked else unearned.to_ask).append(submission)
+    return unearned
 
 
 def paid_before_review() -> list[str]:
@@ -70,7 +70,7 @@ def returns_to_request(
         is_whole = earned(attempt, study.terms) >= study.terms.reward
         if (attempt.outcome or without_work) and not is_whole:
             reasons[attempt.submission_id] = STOPPED_EARLY
-    # Whoever has the completion code may have finished, whatever this database says.
+    # Never ask someone who has the completion code: they may have finished, unknown to us.
     return {
         s.id: reasons[s.id]
         for s in submissions
@@ -83,7 +83,7 @@ def has_completion_code(study: Published, submission: Submission) -> bool:
 
 
 def request_returns(study: Published, reasons: dict[str, str]) -> tuple[list[str], list[str]]:
-    """Return the submissions asked for, and the problems."""
+    """Ask for each submission's return. Return the ids that were asked, and any problems."""
     asked, problems = [], []
     for submission, reason in reasons.items():
         try:

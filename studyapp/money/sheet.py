@@ -68,19 +68,19 @@ def listed_rows(folder: Path) -> list[Row]:
 
 
 def learn_lost_batches(study: Published, folder: Path) -> list[str]:
-    """Put into the ledger the sheet's later batches, which a restored backup does not know."""
+    """Add to the ledger the sheet's batches that it lacks, as after a restore. Return notes."""
     last = ledger.last_batch()
     if not (rows := sorted(row for row in listed_rows(folder) if row[0] > last)):
         return []
-    theirs: dict[str, list[Attempt]] = defaultdict(list)
+    by_worker: dict[str, list[Attempt]] = defaultdict(list)
     attempts = Attempt.objects.select_related("participant").order_by("pk")
     for attempt in attempts.annotate(paid=Sum("payments__amount", default=0)):
-        theirs[attempt.participant.worker].append(attempt)
-    resaved = {as_resaved(worker): worker for worker in theirs}
-    rows = [(b, w if w in theirs else resaved.get(as_resaved(w), w), pay) for b, w, pay in rows]
-    unknown = [worker for _, worker, _ in rows if worker not in theirs]
+        by_worker[attempt.participant.worker].append(attempt)
+    resaved = {as_resaved(worker): worker for worker in by_worker}
+    rows = [(b, w if w in by_worker else resaved.get(as_resaved(w), w), pay) for b, w, pay in rows]
+    unknown = [worker for _, worker, _ in rows if worker not in by_worker]
     with transaction.atomic():
-        Payment.objects.bulk_create(lines_for(study, rows, theirs), batch_size=500)
+        Payment.objects.bulk_create(lines_for(study, rows, by_worker), batch_size=500)
         ledger.keep_paid_bonuses(study)
     batches = [str(batch) for batch in sorted({batch for batch, *_ in rows})]
     notes = [
@@ -95,11 +95,13 @@ def learn_lost_batches(study: Published, folder: Path) -> list[str]:
     return notes
 
 
-def lines_for(study: Published, rows: list[Row], theirs: dict[str, list[Any]]) -> Iterable[Payment]:
-    """Set each row against that person's attempts in order, with any rest on the last."""
+def lines_for(
+    study: Published, rows: list[Row], by_worker: dict[str, list[Any]]
+) -> Iterable[Payment]:
+    """Yield ledger lines that spread each row over the person's attempts, any rest on the last."""
     for number, (batch, worker, left) in enumerate(rows):
-        for attempt in theirs[worker]:
-            is_last = attempt is theirs[worker][-1]
+        for attempt in by_worker[worker]:
+            is_last = attempt is by_worker[worker][-1]
             share = left if is_last else min(left, earned(attempt, study.terms) - attempt.paid)
             if share > 0:
                 yield sheet_line(ledger.bonus_key(attempt, attempt.paid), attempt, share, batch)
@@ -124,6 +126,7 @@ def add_batches(study: Published, folder: Path) -> list[int]:
 
 
 def erase_from_sheet(folder: Path, worker: str) -> bool:
+    """Replace a person's id in payments.csv with "(erased)". Return whether it was there."""
     sheet, found = open_sheet(folder / PAYMENTS, COLUMNS, 3), False
     rows, column = sheet.rows(), sheet.header.index("participant")
     others = set(Participant.objects.exclude(worker=worker).values_list("worker", flat=True))

@@ -1,4 +1,4 @@
-"""Debts and payments in words."""
+"""Describing debts and payments in the words that the commands print."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -43,8 +43,8 @@ def over_budget(study: Published, figures: Forecast) -> list[str]:
     if not (unpaid := figures.debts.due[len(figures.payable) :]):
         return []
     text = f"[pay] budget of {study.money(figures.budget)} leaves unpaid {summed(study, unpaid)}."
-    if kept := figures.kept_for_approvals:
-        text += f" {study.money(kept)} is kept for what the platform can still approve."
+    if held_back := figures.kept_for_approvals:
+        text += f" {study.money(held_back)} is kept for what the platform can still approve."
     to_raise = f"raise [pay] budget to {study.money(figures.to_pay_debts)}"
     if figures.to_pay_debts - figures.kept_for_unused_places > figures.budget:
         return [f"{text} To pay them, {to_raise}."]

@@ -1,4 +1,4 @@
-"""What keeps the study from filling, by the platform's last news, and what mends it."""
+"""Advice on why a study is not filling and what to run, from the last reading of the platform."""
 
 from collections import Counter
 

@@ -17,11 +17,11 @@ MOST_INVITATIONS = 100_000
 
 
 def invite(study: Published, total: int | None) -> int:
-    """Raise the number of invitations to `total`, or at first to just enough."""
-    terms, have = study.terms, Invitation.objects.count()
-    total = total or have or math.ceil(terms.sittings / (terms.sittings_per_person or 1))
-    Invitation.objects.bulk_create([Invitation() for _ in range(total - have)], batch_size=500)
-    return max(total, have)
+    """Create invitations up to `total`, by default enough to fill the study. Return the count."""
+    terms, made = study.terms, Invitation.objects.count()
+    total = total or made or math.ceil(terms.sittings / (terms.sittings_per_person or 1))
+    Invitation.objects.bulk_create([Invitation() for _ in range(total - made)], batch_size=500)
+    return max(total, made)
 
 
 def write_invitations(study: Published, folder: Path) -> Path:
@@ -48,13 +48,13 @@ def invitations_advice(study: Published) -> list[str]:
     terms = study.terms
     if not terms.by_invitation:
         return []
-    each, have = terms.sittings_per_person or 1, Invitation.objects.count()
+    per_person, made = terms.sittings_per_person or 1, Invitation.objects.count()
     used = Attempt.objects.exclude(consent=None).values("participant").distinct().count()
-    unused, free = max(have - used, 0), leases.free().count()
-    if (short := math.ceil(free / each) - unused) <= 0:
+    unused, free = max(made - used, 0), leases.free().count()
+    if (lacking := math.ceil(free / per_person) - unused) <= 0:
         return []
     return [
         f"{count(unused, 'invitation is', 'invitations are')} unused, for "
-        f"{count(free, 'open place')}. `secondguess publish --yes --invitations {have + short}` "
+        f"{count(free, 'open place')}. `secondguess publish --yes --invitations {made + lacking}` "
         "makes enough."
     ]

@@ -30,7 +30,7 @@ State = FrozenDesign.State
 class Launch:
     draft: Draft
     consent: str
-    #: None where the design is still to be frozen.
+    #: The changes to a published study's settings; None if the design is not yet frozen.
     adjustment: Adjustment | None
     postings: dict[str, hits.Posting]
     openings: list[Opening]
@@ -56,6 +56,7 @@ class Launch:
 
 
 def prepare(study: Study, *, reopen: bool = False) -> Launch:
+    """Work out what `publish` would do, refusing any change to a design that has opened."""
     published = find_published()
     if published:
         refuse_a_copy(published.design)
@@ -132,6 +133,7 @@ def places_to_open(launch: Launch) -> str:
 
 
 def check_money(launch: Launch) -> None:
+    """Refuse to publish in the wrong currency, over the budget, or beyond the balance."""
     terms, pay, balance = launch.terms, launch.terms.rules.pay, launch.balance
     if balance and balance.currency != pay.currency:
         raise StudyError(

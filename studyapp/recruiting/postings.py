@@ -1,4 +1,4 @@
-"""What the platform last said of each posting."""
+"""Reading postings from the platform, and storing the state that it last showed for each."""
 
 import re
 from collections import Counter, defaultdict
@@ -23,8 +23,8 @@ UNAMBIGUOUS = {PostingState.DRAFT: State.DRAFT, PostingState.OPEN: State.OPEN}
 def find_postings(study: Published) -> list[hits.Posting]:
     """Read the study's postings from the platform. One that it no longer shows is an error."""
     platform, known = study.platform, dict(Posting.objects.values_list("key", "platform_id"))
-    # A killed `publish` may have made one that we never heard of. A copy made on the site has
-    # our name with more after it.
+    # Search by name too, for a posting that a killed `publish` made but never stored. OUR_KEY
+    # leaves out copies made on the site, whose names have more after ours.
     found = [p for p in platform.postings(study.offer, known) if OUR_KEY.fullmatch(p.key)]
     missing = set(known.values()) - {posting.id for posting in found}
     if missing and not Attempt.objects.exists():
@@ -73,14 +73,14 @@ def state_of(study: Published, posting: hits.Posting, handed_in: int, before: st
     if posting.state in UNAMBIGUOUS:
         return UNAMBIGUOUS[posting.state]
     if posting.state == PostingState.PAUSED:
-        # A full study cannot be paused by hand. Any other pause may be the researcher's.
+        # A full study cannot be paused by hand, so a return did it. Other pauses may be by hand.
         by_itself = before in (State.FULL, State.PAUSED_BY_RETURN)
         return State.PAUSED_BY_RETURN if by_itself else State.PAUSED
     if handed_in + posting.unlisted >= posting.places:
         return State.FULL
     if not study.platform.stop_is_final:
         return State.EXPIRED
-    # A return between reading the study and its submissions would pass for a stop.
+    # Read it again: a return between reading the study and its submissions looks like a stop.
     again = study.platform.postings(study.offer, {posting.key: posting.id})
     return State.STOPPED if any(p.state == PostingState.ENDED for p in again) else State.FULL
 
@@ -99,7 +99,7 @@ def last_seen(study: Published) -> str:
 
 
 def dated(study: Published, notes: list[str]) -> list[str]:
-    """Say how old these notes on the platform's record are, for a command that does not read it."""
+    """Prefix each note with the age of our last reading of the platform."""
     if not (age := age_of_news()):
         return notes
     return [f"By {study.platform.title}'s record of {age} ago: {note}" for note in notes]

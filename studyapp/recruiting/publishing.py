@@ -1,4 +1,4 @@
-"""Opening, pausing and closing recruitment. Each can be killed and run again."""
+"""Opening, pausing and closing recruitment. Each step is safe to kill and run again."""
 
 from collections import Counter
 from contextlib import suppress
@@ -26,6 +26,7 @@ State = FrozenDesign.State
 
 
 def publish(launch: Launch, *, simulated: bool = False) -> Published:
+    """Freeze or adjust the design, open its places on the platform, and return the study."""
     if launch.published is None:
         freeze(launch.draft, launch.consent, simulated=simulated)
     published = launch.published or require_published()
@@ -34,7 +35,7 @@ def publish(launch: Launch, *, simulated: bool = False) -> Published:
         launch.adjustment.store_all_but_a_higher_bonus()
     state_before = State(published.design.state)
     if state_before != State.PUBLISHING:
-        # First, so that nobody whom the platform sends is told that the study is closed.
+        # Open here first, so that nobody whom the platform sends is told that the study is closed.
         published.set_state(State.OPEN)
     try:
         with remembering_failure(Failure.Work.CHANGING):
@@ -73,13 +74,13 @@ def carry_out(study: Published, launch: Launch, opening: Opening) -> None:
 
 
 def read_again(study: Published) -> None:
-    """Refresh what `status` shows. If that fails, it gives the older news with its age."""
+    """Read the platform again for `status`. On failure the older reading stays, with its age."""
     with suppress(PlatformError, StaleCopy):
         fetch(study)
 
 
 def close(study: Published, *, pause: bool) -> None:
-    """Stop recruiting: here first, so that it holds even if the platform does not answer."""
+    """Pause or close the study, in our database first, in case the platform does not answer."""
     pause = pause and study.design.state != State.CLOSED
     study.set_state(State.PAUSED if pause else State.CLOSED)
     try:
@@ -97,7 +98,7 @@ def close(study: Published, *, pause: bool) -> None:
 
 @remembering_failure(Failure.Work.CHANGING)
 def repair(study: Published, record: PlatformRecord) -> list[str]:
-    """Make the platform recruit only while we do. Return what was done, in words."""
+    """Stop, pause or resume postings to match our own state. Return what was done, in words."""
     platform, free, unfilled = study.platform, leases.free(), unfilled_by_list()
     is_out_of_money = free.exists() and not affords_another(study.terms, free)
     done: Counter[str] = Counter()

@@ -16,6 +16,7 @@ def is_local(url: str) -> bool:
 
 
 def reach_fault(recruit: Recruit) -> str | None:
+    """Say why [recruit] url does not reach a working server of this study; None if it does."""
     url = recruit.url
     fix = "Start `secondguess serve` in this study's folder, or correct [recruit] url."
     if not database_exists():

@@ -27,14 +27,14 @@ class StaleCopy(StudyError):
 
 @dataclass(frozen=True)
 class PlatformRecord:
-    #: By our key.
+    #: The postings, by our own key for each.
     postings: dict[str, hits.Posting]
     submissions: list[Submission]
 
 
 @remembering_failure(Failure.Work.READING)
 def fetch(study: Published, *, accept_unknown_work: bool = False) -> PlatformRecord:
-    """Read the platform's whole record, and reconcile with it."""
+    """Read every posting and submission from the platform, and update our database to match."""
     found = postings.find_postings(study)
     reading = tqdm(found, desc="Reading", unit="posting", disable=None, leave=False)
     submissions = [s for posting in reading for s in study.platform.submissions(posting.id)]
@@ -106,7 +106,8 @@ def reconcile(study: Published, submissions: Sequence[Submission], *, is_live: b
             if submission.status == Status.APPROVED:
                 ledger.record_approval(study, key, attempt)
             elif key in rewards and submission.status != Status.PENDING:
-                # The approval in doubt never arrived, and approving twice cannot pay twice.
+                # An approval in doubt never arrived. Drop its line: approving again cannot pay
+                # twice.
                 Payment.objects.filter(key=key).delete()
                 del rewards[key]
         if attempt:

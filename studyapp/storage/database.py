@@ -29,7 +29,7 @@ def open_database() -> None:
 
 
 def create_or_migrate() -> None:
-    """Also load the secret that signs participants' links."""
+    """Create or migrate the database, and load the secret that signs participants' links."""
     settings.SECRET_KEY = folder_secret(settings.STUDY_FOLDER)
     with FileLock(settings.STUDY_FOLDER / ".lock-database"):
         if not database_exists():

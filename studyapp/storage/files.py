@@ -14,7 +14,7 @@ DRAFT, IN_USE = ".draft-", ".in-use"
 
 @contextmanager
 def draft_folder(parent: Path) -> Iterator[Path]:
-    """A private, temporary folder. Its lock tells it from one that a killed command left."""
+    """Yield a private temporary folder, locked so that it is not taken for an abandoned one."""
     with (
         tempfile.TemporaryDirectory(dir=parent, prefix=DRAFT) as name,
         FileLock(Path(name) / IN_USE),

@@ -14,7 +14,7 @@ MOST_BYTES = 100_000_000
 def read_numbered(
     path: Path, read: Callable[[Any], Contents], newest: int, fix: str
 ) -> Contents | None:
-    """None if there is no such file. `fix` follows its name in the message for a damaged one."""
+    """Parse a file with `read`; None if it is missing. `fix` ends the message for a damaged one."""
     if not path.is_file():
         return None
     try:

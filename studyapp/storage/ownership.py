@@ -40,6 +40,7 @@ def key_of(design: FrozenDesign) -> str:
 
 
 def claim(design: FrozenDesign, key: str = "") -> None:
+    """Record, in the folder and in the database, that each belongs to the other."""
     folder, mark = settings.STUDY_FOLDER, Mark(connection.vendor, key or key_of(design))
     if mark_in(folder) != mark:
         with replacing(folder / MARK) as draft:
@@ -50,7 +51,7 @@ def claim(design: FrozenDesign, key: str = "") -> None:
 
 
 def original_of(design: FrozenDesign) -> Path | None:
-    """The folder that this one is a copy of. One that was only moved leaves none behind."""
+    """Return the folder that this one was copied from; None if it is the original or was moved."""
     home = Path(design.home_folder or settings.STUDY_FOLDER)
     mark = mark_in(home)
     is_there = mark is not None and mark.key == key_of(design)
@@ -110,6 +111,6 @@ def refuse_another_study(design: FrozenDesign) -> None:
 
 
 def has_its_texts() -> bool:
-    """The only evidence for a database of format 1, which names no folder."""
+    """Whether explanations.jsonl holds the database's first text. Old databases name no folder."""
     path, item = settings.STUDY_FOLDER / "explanations.jsonl", Item.objects.first()
     return bool(item and path.exists() and item.text_id.encode() in path.read_bytes())

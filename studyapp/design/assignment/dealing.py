@@ -20,13 +20,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class PlannedTrial:
-    #: "" for an attention check.
+    #: The phase's name, or "" for an attention check.
     phase: str
-    #: "" for a phase asked once within people; without [conditions], the item's method.
+    #: The condition's name. Without [conditions] it is the item's method, and it is "" for an
+    #: attention check or for a phase that a within-person design asks only once.
     condition: str
-    #: Within people: counted from 1 in each phase.
+    #: In a within-person design, the block's number, counted from 1 in each phase.
     block: int | None
-    #: Indices into the records: none, one, or two in side order.
+    #: Indices of the explanations shown: none, one, or two in the order of their sides.
     records: tuple[int, ...]
     #: The option that an attention check asks for, 1 to 5.
     check: int = 0
@@ -36,9 +37,9 @@ class PlannedTrial:
 class PlannedSitting:
     list_number: int
     dataset: str
-    #: "" within people.
+    #: The person's condition, or "" where one person meets several conditions or methods.
     condition: str
-    #: Example phases are left out.
+    #: The trials in the order shown, without those of example phases.
     trials: tuple[PlannedTrial, ...]
 
 
@@ -51,7 +52,7 @@ def lay_out(
     protocol: Protocol, records: Sequence[Record], design: Design, seed: int
 ) -> list[PlannedSitting]:
     """Plan every sitting, in an order that leaves a study closed early still balanced."""
-    # Skipping one text must move no other.
+    # Deal a replacement as if it were the text that it replaced, so that a skip moves no other.
     catalogue = Catalogue(as_first_drawn(records))
     dealer = Dealer(protocol, catalogue, design, random.Random(seed))
     return list(dealer.by_condition() if protocol.conditions else dealer.by_method(seed))
@@ -96,10 +97,10 @@ class Dealer:
             if not phase.has_text:
                 yield PlannedTrial(phase.name, "", None, ())
                 continue
-            own = by_phase[phase.repeat or phase.name]
-            items = [self.catalogue.records[place] for place in own]
+            in_phase = by_phase[phase.repeat or phase.name]
+            items = [self.catalogue.records[place] for place in in_phase]
             for _, index in sitting_order(items, 0, self.rng):
-                yield PlannedTrial(phase.name, items[index].method or "", None, (own[index],))
+                yield PlannedTrial(phase.name, items[index].method or "", None, (in_phase[index],))
 
     def group_trials(self, texts: dict[str, list[Text]], condition: str) -> Iterator[PlannedTrial]:
         for phase in self.phases:
@@ -113,9 +114,9 @@ class Dealer:
     def block_trials(
         self, texts: dict[str, list[Text]], names: list[str], turn: int, list_number: int
     ) -> Iterator[PlannedTrial]:
-        """Yield one sitting's trials within people, in a block for each condition.
+        """Yield one sitting's trials in a within-person design, with a block for each condition.
 
-        `turn` counts a list's sittings. A repeated text keeps its condition.
+        `turn` numbers this sitting among those of its list. A repeated text keeps its condition.
         """
         met_by = self.protocol.conditions_of
         for index, phase in enumerate(self.phases):
@@ -144,7 +145,7 @@ class Dealer:
             yield PlannedTrial(phase.name, condition, block, records)
 
     def by_phase(self, entries: list[T]) -> dict[str, list[T]]:
-        """Cut a list into its phases; a short list, in proportion."""
+        """Divide a list among the phases. A list that is too short is divided in proportion."""
         parts, start, wanted = {}, 0, 0
         for phase in self.phases:
             wanted += phase.items or 0
@@ -153,7 +154,7 @@ class Dealer:
         return parts
 
     def with_checks(self, planned: Iterator[PlannedTrial]) -> tuple[PlannedTrial, ...]:
-        """Hide the attention checks among the texts, never before the first."""
+        """Insert the attention checks at random among the trials, never before the first text."""
         trials = list(planned)
         for _ in range(self.design.attention_checks):
             gaps = [place + 1 for place, t in enumerate(trials) if t.records or t.check]
@@ -185,7 +186,7 @@ def _blocks(
     """Map each condition to its texts, in the order that one sitting meets the conditions."""
     count = len(conditions)
     size, cycle = len(texts) // count, turn // count
-    # The order gains a step on the texts with each cycle, or some texts would always come first.
+    # Shift the order by one more step in each cycle, or some texts would always come first.
     order = williams_row(count, turn + cycle, mirrored=(cycle + list_number) % 2 == 1)
     starts = {conditions[place]: (place - turn) % count * size for place in order}
     return {name: texts[start : start + size] for name, start in starts.items()}

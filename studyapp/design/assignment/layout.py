@@ -10,7 +10,7 @@ from explain import Record
 from studyapp.errors import StudyError
 from studyapp.folder.people_keys import Design
 
-#: In a sitting's order, an item (by its place in the list) or a check (by the option asked for).
+#: A step of a sitting: ("item", its place in the list) or ("check", the option that it asks for).
 Entry = tuple[str, int]
 
 
@@ -19,8 +19,8 @@ def item_lists(records: Sequence[Record], design: Design, seed: int) -> list[lis
     rng = random.Random(seed)
     lists = []
     for number, dataset in enumerate(sorted({record.dataset for record in records})):
-        own = [record for record in records if record.dataset == dataset]
-        for row in latin_rows(own, design, rng, first_method=number):
+        of_dataset = [record for record in records if record.dataset == dataset]
+        for row in latin_rows(of_dataset, design, rng, first_method=number):
             parts = math.ceil(len(row) / design.items_per_sitting)
             edges = [len(row) * part // parts for part in range(parts + 1)]
             lists += [row[edges[part] : edges[part + 1]] for part in range(parts)]

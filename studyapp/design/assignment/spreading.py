@@ -1,4 +1,4 @@
-"""Orders that keep a design balanced."""
+"""Orderings of texts and conditions that keep a design balanced."""
 
 import math
 from collections import Counter, defaultdict
@@ -40,14 +40,16 @@ def spread_with_labels(
 
     def evening_swap(start: int, cut: int) -> tuple[int, int] | None:
         """Find a place before the cut and one after it, whose exchange evens the labels."""
-        # In 1/len(order) of a text. The fraction rounds a tie the same way at every cut.
+        # Each label's surplus before the cut, in units of 1/len(order) texts. Adding a fraction by
+        # rank breaks ties the same way at every cut.
         excess = {
             label: before_cut[label] * len(order) - total * cut + rank / len(totals)
             for rank, (label, total) in enumerate(totals.items())
         }
         if max(excess.values()) - min(excess.values()) <= len(order):
             return None
-        # Of each kind of text in this run, the last whose label is most in excess.
+        # For each kind of text in this run, the place of the last one whose label is most in
+        # surplus.
         by_excess = sorted(range(start, cut), key=lambda place: excess[labels[order[place]]])
         to_give_up = {kinds[order[place]]: place for place in by_excess}
         for later in range(cut, len(order)):
@@ -68,9 +70,10 @@ def spread_with_labels(
 
 
 def williams_row(size: int, row: int, *, mirrored: bool) -> list[int]:
-    """Return one order of `size` conditions. Over all rows, each follows each equally often.
+    """Return one row of a Williams square: an order of `size` conditions.
 
-    An odd size needs the mirrored rows too for that.
+    Over all rows, each condition follows each other one equally often. If `size` is odd, that holds
+    only together with the mirrored rows.
     """
     sign = -1 if mirrored and size % 2 else 1
     zigzag = [(step + 1) // 2 if step % 2 else -step // 2 for step in range(size)]

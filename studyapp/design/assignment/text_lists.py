@@ -18,12 +18,12 @@ from studyapp.folder.people_keys import Design
 class Text:
     dataset: str
     text_id: str
-    #: Whose prediction is shown, unless a condition fixes another.
+    #: The model whose prediction is shown, unless a condition fixes another.
     model: str
 
 
 class Catalogue:
-    """Finds explanations by what they explain."""
+    """An index of a study's explanations by dataset, text, model and method."""
 
     def __init__(self, records: Sequence[Record]) -> None:
         self.records = records
@@ -37,7 +37,7 @@ class Catalogue:
         self.models = {dataset: sorted(names) for dataset, names in models.items()}
 
     def find(self, text: Text, method: str | None = None) -> int:
-        """Return the index of a text's record. Without a method, any serves for its prediction."""
+        """Return the index of a text's record under `method`, or under any method if None."""
         by_method = self.places.get(text, {})
         if not by_method or (method and method not in by_method):
             raise StudyError(
@@ -92,7 +92,7 @@ def method_lists(
     """Deal records' indices into lists by [design] methods, where there are no [conditions]."""
     sized = design.model_copy(update={"items_per_sitting": protocol.texts_per_sitting})
     lists = item_lists(catalogue.records, sized, seed)
-    # A released study's seed must go on giving the lists that it gave.
+    # The five questions are not rebalanced: a published study's seed must keep giving its lists.
     stays_as_dealt = is_five_questions(protocol) and not protocol.balance_predictions
     swaps = {} if stays_as_dealt else _evening_swaps(protocol, lists, catalogue)
 

@@ -1,4 +1,4 @@
-"""CSV and TSV, whatever the file's name says."""
+"""Reading CSV and TSV. The separator is found from the contents, not from the file's name."""
 
 import csv
 from collections import Counter
@@ -13,22 +13,22 @@ from studyapp.folder.tables.limits import OneColumn, Row, TableError
 from studyapp.folder.tables.rejoining import rejoin
 
 SAMPLE_CHARACTERS = 200_000
-# A separator that divides more than this share of rows alike is one, even before a space.
+# A character that splits over this share of rows alike is a separator, even with a space after it.
 EVEN = 0.9
 
 
 def delimited_rows(
     text: str, expect: Collection[str], prose: Collection[str], header: bool
 ) -> tuple[list[Row], list[int]]:
-    """The rows, and the lines on which a split text was rejoined."""
+    """Return a CSV or TSV's rows, and the lines on which a split text was rejoined."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS + 1))
     separator = max(SEPARATORS, key=lambda each: _header(text, each, expect))
     found = _header(text, separator, expect)
     if not header or (prose and not found.names_found):
-        # No header shows the separator, and of the four it is commas that texts hold most.
+        # No header shows the separator. On a tie the comma loses, since texts hold it most often.
         separator = max("\t;|,", key=lambda each: _fit(text, each))
     is_in_doubt = prose and not (header and found.names_found and found.separators)
-    if is_in_doubt and all(_fit(text, each) <= (False, EVEN) for each in SEPARATORS):
+    if is_in_doubt and all(_fit(text, mark) <= (False, EVEN) for mark in SEPARATORS):
         raise OneColumn("holds one text a line, and no other column.")
     if text.count("\n") > limits.MAX_ROWS:
         # Counting is several times faster than reading.
@@ -39,8 +39,11 @@ def delimited_rows(
 
 
 def _fit(text: str, separator: str) -> tuple[bool, float]:
-    """Whether most rows have it with no space after, as a sentence would not; and the share of
-    rows that it gives the commonest number of columns."""
+    """Rate a character as the separator, by two facts that sort the likelier one higher.
+
+    The first is whether most rows have it with no space after it, unlike in a sentence. The second
+    is the share of rows that it splits into the commonest number of columns.
+    """
     parsed = _parse(_lines(text[:SAMPLE_CHARACTERS]), delimiter=separator, skipinitialspace=False)
     rows = [cells for _, cells in islice(parsed, ROWS_SEARCHED) if "".join(cells).strip()]
     tight = sum(any(not cell.startswith(" ") for cell in cells[1:]) for cells in rows)
@@ -72,7 +75,7 @@ def _header(text: str, separator: str, expect: Collection[str]) -> Header:
 
 
 def _backslash_quotes(text: str, separator: str) -> list[Row]:
-    """Kaggle's layout, which writes a quote inside a cell as \\"."""
+    """Read the rows as Kaggle writes them, with \\" for a quote in a cell; [] if that fails."""
     try:
         return _read(text.replace('\\"', '""'), separator) if '\\"' in text else []
     except BrokenQuotes:
@@ -80,7 +83,7 @@ def _backslash_quotes(text: str, separator: str) -> list[Row]:
 
 
 def _bare_tabs(text: str, separator: str) -> list[Row]:
-    """GLUE's layout, in which a quote is an ordinary character."""
+    """Read the rows as GLUE writes them, with tabs and no quoting; [] if that does not fit."""
     if separator != "\t":
         return []
     rows = _read(text, separator, quoting=csv.QUOTE_NONE)
@@ -94,7 +97,7 @@ def _read(text: str, separator: str, **dialect: Any) -> list[Row]:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """Space after a line's closing quote would count as a broken cell."""
+    """Yield the lines without any space after a closing quote, which `csv` would refuse."""
     for line in limits.lines(text):
         trimmed = line.rstrip(" \n")
         yield trimmed + "\n" if trimmed.endswith('"') else line

@@ -11,7 +11,7 @@ ROWS_SEARCHED = 50
 
 
 class Header(NamedTuple):
-    """Of two readings of one file, the greater is the likelier."""
+    """A candidate header. Of two readings of one file, the greater tuple is the likelier."""
 
     names_found: int
     rows_that_fit: int
@@ -20,7 +20,7 @@ class Header(NamedTuple):
 
 
 def find_header(rows: Sequence[Row], expect: Collection[str]) -> Header:
-    """The first row with the most expected names; failing that, the first of the usual width."""
+    """Find the first row with the most expected names, or else the first of the usual width."""
     top = [cells for _, cells in rows[:ROWS_SEARCHED]]
     if not top:
         return Header(0, 0, 0, 0)

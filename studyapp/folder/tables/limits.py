@@ -35,14 +35,14 @@ def check_bytes(size: int) -> None:
 
 
 def lines(text: str) -> Iterator[str]:
-    """A parser builds every cell of a line before any can be counted, so lines have a limit too."""
+    """Yield each line, refusing one so long that parsing it could exhaust the memory."""
     for match in re.finditer(r"[^\n]+\n?|\n", text):
         check(match.end() - match.start(), MAX_LINE_CHARACTERS, "characters in a line")
         yield match[0]
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:
-    """The rows that hold anything, without the space around cells or the empty cells at the end."""
+    """Yield the rows that hold anything, with cells stripped and no empty cells at the end."""
     cell_count = characters = 0
     for count, (line, cells) in enumerate(rows):
         length = sum(map(len, cells))

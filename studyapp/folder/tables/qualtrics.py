@@ -25,7 +25,7 @@ NOT_PEOPLE = {
 
 
 def without_qualtrics_headers(header: list[str], body: list[Row]) -> list[Row]:
-    """Exports joined end to end have them more than once."""
+    """Drop Qualtrics' rows of wording and import ids, also where joined exports repeat them."""
     own = {place: key for place, key in enumerate(map(_key, header)) if key in OWN_COLUMNS}
 
     def is_wording(cells: list[str]) -> bool:

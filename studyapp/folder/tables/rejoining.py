@@ -30,7 +30,7 @@ def rejoin(
     lines = list(limits.lines(text))
 
     def as_written(line: int) -> list[str]:
-        """Read again, because the space after each comma belongs to the text."""
+        """Parse a line again keeping the space after each comma, which belongs to the text."""
         following = map(lines.__getitem__, range(line - 1, len(lines)))
         return next(csv.reader(following, delimiter=separator))
 

@@ -80,7 +80,7 @@ def _check_size(rows: int, columns: int, row_bytes: int = 0) -> None:
 
 
 def _as_typed(column: pd.Series) -> list[Any]:
-    """Stata's usual number has four bytes. Merely widened, its 0.7 would be 0.699999988079071."""
+    """Return a column's values, reading a four-byte 0.7 as 0.7 and not 0.699999988079071."""
     if column.dtype == np.float32:
         return [n if n.is_integer() else float(str(np.float32(n))) for n in column.tolist()]
     return column.tolist()
@@ -107,7 +107,7 @@ def _labelled(values: Sequence[Any], labels: Mapping[Any, str]) -> list[str]:
 
 
 def _decoded(rows: list[Row], encoding: str) -> list[Row]:
-    """pandas takes an old file for Latin-1, which keeps every byte as it was."""
+    """Decode an old Stata file's cells from `encoding`. pandas has read them as Latin-1."""
     try:
         return [(n, [c.encode("latin-1").decode(encoding) for c in cells]) for n, cells in rows]
     except (UnicodeError, LookupError):

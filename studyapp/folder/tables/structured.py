@@ -26,7 +26,7 @@ def as_text(value: Any) -> str:
 
 
 def json_rows(text: str, expect: Collection[str]) -> list[Row]:
-    """One object a line; or one array or object that holds all rows, which are numbered from 1."""
+    """Read JSON with one object a line, or with all rows in one array or object."""
     objects: Iterable[tuple[int, Any]]
     if text.lstrip().startswith("["):
         limits.check(len(text), limits.MAX_ARRAY_CHARACTERS, "characters in a JSON array")
@@ -42,7 +42,7 @@ def json_rows(text: str, expect: Collection[str]) -> list[Row]:
 
 
 def _records_in_one_object(text: str, expect: Collection[str]) -> list[Any] | None:
-    """The rows of each layout that pandas writes; None where the text is one object a line."""
+    """Return the rows of a JSON object in any of pandas' layouts; None for one object a line."""
     if re.search(r"\}[ \t]*\n\s*\{", text) or not text.lstrip().startswith("{"):
         return None
     limits.check(len(text), limits.MAX_ARRAY_CHARACTERS, "characters in a JSON object")
@@ -99,7 +99,7 @@ def _align(objects: Iterable[tuple[int, Any]], names: dict[str, str]) -> Iterato
 
 
 def parquet_rows(file: IO[bytes]) -> list[Row]:
-    """Rows are numbered from 1."""
+    """Read a Parquet file's rows, numbered from 1."""
     import pyarrow.parquet
 
     try:
@@ -121,7 +121,7 @@ def parquet_rows(file: IO[bytes]) -> list[Row]:
 
 
 def arrow_rows(data: bytes) -> list[Row]:
-    """Feather, or the stream that `datasets` saves. Rows are numbered from 1."""
+    """Read the rows of a Feather file or a stream that `datasets` saved, numbered from 1."""
     import pyarrow.ipc
 
     try:
@@ -142,7 +142,7 @@ def arrow_rows(data: bytes) -> list[Row]:
 
 
 def workbook_rows(file: IO[bytes], expect: Collection[str]) -> list[Row]:
-    """The sheet that has the most of the expected columns."""
+    """Read the rows of the xlsx sheet that has the most of the expected columns."""
     import openpyxl
 
     try:
@@ -170,5 +170,5 @@ def _sheet_rows(sheet: Any) -> list[Row]:
 
 
 def _cell_text(value: Any) -> str:
-    """XML cannot hold most control characters, so Excel writes a carriage return as _x000D_."""
+    """Return a cell as text, undoing Excel's escapes, such as _x000D_ for a carriage return."""
     return re.sub(r"_x(00[01][0-9A-Fa-f])_", lambda code: chr(int(code[1], 16)), as_text(value))

@@ -1,1 +1,1 @@
-"""Evaluates models and their explanations without people."""
+"""`secondguess diagnose`: evaluating models and their explanations without people."""

@@ -1,4 +1,4 @@
-"""The facts that take no long computing: of the datasets, the training, and a forest's insides."""
+"""The quick parts of a diagnosis: datasets' sizes, training records, and a forest's top words."""
 
 from collections import Counter, defaultdict
 from itertools import islice
@@ -45,7 +45,7 @@ def frequencies(study: Study, examples: list[Example]) -> Counter[str]:
 
 
 def most_deleted(study: Study, dataset: str, examples: list[Example]) -> int:
-    """The paper deletes 10 words from IMDB's long texts, and 5 from the others."""
+    """Return the most uncertain words to delete. The paper takes 10 on long texts, else 5."""
     if chosen := study.file.datasets[dataset].deleted_words:
         return chosen
     return 10 if fmean(len(_words(study, text)) for text, _ in examples) > LONG_TEXT_WORDS else 5
@@ -76,6 +76,7 @@ def training(study: Study, calibration: Calibration) -> dict[str, Any]:
 
 
 def forests(setting: Setting, text: Text, seed: int) -> list[Forest]:
+    """Return each forest's top words: overall, in this text, and by LIME on this text."""
     found = []
     loaded = explainers(setting.classifiers, setting.explain)
     for classifier, explainer in zip(setting.classifiers, loaded, strict=True):

@@ -59,7 +59,7 @@ def diagnose_study(study: Study, *, cluster: str | None = None) -> Diagnosis:
     return Diagnosis(
         title=study.file.study.title,
         labels={source.name: source.names for source in sources},
-        frequencies={each.name: describing.frequencies(study, each.test) for each in sources},
+        frequencies={source.name: describing.frequencies(study, source.test) for source in sources},
         forests=job.forests,
         notes=job.notes,
         **{name: pd.DataFrame(rows) for name, rows in job.tables.items()},
@@ -115,7 +115,7 @@ class Job:
             f"Testing on {source.name}", predict, batches, lambda batch: len(batch.examples)
         )
         most = describing.most_deleted(self.study, source.name, source.test)
-        revisions = {each.model: each.revision for each in setting.classifiers}
+        revisions = {classifier.model: classifier.revision for classifier in setting.classifiers}
         known = {t.id: self.earlier.records(source, revisions, t.id) for t in (*texts, *shown)}
         probes = [
             Probe(setting, t, marks.get(t.id), file.study.seed, most, known[t.id]) for t in texts
@@ -138,7 +138,7 @@ class Job:
         self.forests += describing.forests(setting, texts[0].text, file.study.seed)
 
     def _draw(self, source: Source, setting: Setting) -> tuple[list[Candidate], list[Candidate]]:
-        """Texts in `explain`'s order, even without uncertain words; and those that people see."""
+        """Return the texts to measure, in `explain`'s order, and those that people are shown."""
         loaded = classifiers.explainers(setting.classifiers, setting.explain)
         pool = (each for each in candidates(source.test, loaded) if loaded[0].words(each.text))
         texts = list(islice(pool, wanted := self.study.file.diagnose.examples))
@@ -156,11 +156,11 @@ class Job:
     def _run(
         self, title: str, work: Callable[[T], Rows], tasks: Sequence[T], size: Callable[[T], int]
     ) -> Iterator[dict[str, Any]]:
-        due = [0 if self.journal.knows(task.inputs) else size(task) for task in tasks]
+        sizes_left = [0 if self.journal.knows(task.inputs) else size(task) for task in tasks]
         total = sum(map(size, tasks))
-        with progress_bar(title, total, total - sum(due)) as bar:
+        with progress_bar(title, total, total - sum(sizes_left)) as bar:
             for texts, rows in zip(
-                due, self.journal.results(work, tasks, self.run_all), strict=True
+                sizes_left, self.journal.results(work, tasks, self.run_all), strict=True
             ):
                 bar.update(texts)
                 yield from rows

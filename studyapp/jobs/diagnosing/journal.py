@@ -1,4 +1,4 @@
-"""diagnosis.jsonl: each finished task's rows, under a hash of all that decides them.
+"""diagnosis.jsonl, which lets `diagnose` resume: each finished task's rows, by its inputs' hash.
 
 A changed model or setting gives another hash, so its results are never mixed with earlier ones.
 """
@@ -51,6 +51,7 @@ class Journal:
         return key(inputs) in self._done
 
     def recall(self, inputs: object, compute: Callable[[], Rows]) -> Rows:
+        """Return the stored rows for these inputs, first computing and saving them if need be."""
         name = key(inputs)
         if name not in self._done:
             self._done[name] = compute()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Item:
-    """An explanation that people see."""
+    """The task of measuring one explanation that participants are shown."""
 
     setting: "Setting"
     record: Record
@@ -30,12 +30,12 @@ class Item:
 
 
 def scores_id(record: Record) -> str:
-    """Tells a measured explanation from one that has since replaced it."""
+    """Hash a record's scores, to tell a measured explanation from one that later replaced it."""
     return hashlib.sha256(json.dumps(record.scores).encode()).hexdigest()[:16]
 
 
 def as_explanation(classifier: Classifier, explainer: Explainer, record: Record) -> Explanation:
-    """A stored line, under the model's own names for its labels."""
+    """Turn a stored record back into an explanation, with the model's own names for its labels."""
     target = explainer.labels[classifier.labels.index(record.target or record.predicted_label)]
     found = explainer.from_scores(
         unjoined(record.text), record.scores or [], method=record.method or "", target=target
@@ -46,7 +46,10 @@ def as_explanation(classifier: Classifier, explainer: Explainer, record: Record)
 def measures(
     explainer: Explainer, found: Explanation, marks: list[bool] | None, *, is_right: bool
 ) -> dict[str, Any]:
-    """Marks support the gold label, so they judge only explanations of a right prediction."""
+    """Measure faithfulness and, if the prediction is right, plausibility.
+
+    People marked the words that support the gold label, so the marks cannot judge any other.
+    """
     row = explainer.faithfulness(found)._asdict() | {"auprc": None, "f1": None}
     if marks and is_right and found.explained_label == found.predicted_label:
         row |= plausibility(found, marks)._asdict()
@@ -57,7 +60,7 @@ def measure_item(item: Item) -> Rows:
     setting, record = item.setting, item.record
     with one_at_a_time:
         loaded = explainers(setting.classifiers, setting.explain)
-        place = [each.model for each in setting.classifiers].index(record.model)
+        place = [classifier.model for classifier in setting.classifiers].index(record.model)
         found = as_explanation(setting.classifiers[place], loaded[place], record)
         is_right = record.predicted_label == record.gold_label
         row = measures(loaded[place], found, item.marks, is_right=is_right)

@@ -9,18 +9,18 @@ from studyapp.jobs.explaining.drawing import Candidate
 
 
 def read_marks(study: Study, dataset: str, texts: list[Candidate]) -> dict[str, list[bool]]:
-    """By text id, one boolean a word, for each text that has a marked word within its cut."""
+    """Map each text's id to one boolean a word. Texts with no marked word are left out."""
     if (column := study.file.datasets[dataset].rationale_column) is None:
         return {}
-    table, units, found = read_test_table(study, dataset), study.file.explain.units, {}
-    for each in texts:
-        if not (cell := table.cells(each.raw, [column])[column]):
+    table, units, by_id = read_test_table(study, dataset), study.file.explain.units, {}
+    for example in texts:
+        if not (cell := table.cells(example.raw, [column])[column]):
             continue
         try:
-            marks = marked_units(clean_parts(each.raw), each.text, cell, units)
+            marks = marked_units(clean_parts(example.raw), example.text, cell, units)
         except ValueError as error:
-            line = table.rows[each.raw][0]
+            line = table.rows[example.raw][0]
             raise StudyError(f"{table.path}: line {line}, column `{column}`: {error}.") from None
         if any(marks):
-            found[each.id] = marks
-    return found
+            by_id[example.id] = marks
+    return by_id

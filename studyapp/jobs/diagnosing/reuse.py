@@ -1,4 +1,4 @@
-"""What `explain` has already computed, where it came from the same texts, model and settings."""
+"""Reusing the results of `explain` in `diagnose`, where texts, model and settings are the same."""
 
 from collections import defaultdict
 

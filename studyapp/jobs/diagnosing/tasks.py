@@ -22,7 +22,7 @@ RANDOM_DRAWS = 3
 
 @dataclass(frozen=True)
 class Setting:
-    """What all of a dataset's tasks share."""
+    """The dataset, models and [explain] settings that all of one dataset's tasks share."""
 
     dataset: str
     classifiers: list[Classifier]
@@ -40,7 +40,7 @@ class Setting:
 
     @property
     def methods(self) -> dict[str, dict[str, Any]]:
-        """Each with its options. The control is always among them."""
+        """The methods to measure, each with its options. `random` is always among them."""
         return {name: self.explain.options(name) for name in [*self.explain.methods, "random"]}
 
 
@@ -95,6 +95,7 @@ def predict(batch: Batch) -> Rows:
 
 
 def probe(task: Probe) -> Rows:
+    """Explain one text by every model and method, and return a row of measures for each."""
     setting, rows = task.setting, []
     with one_at_a_time:
         loaded = explainers(setting.classifiers, setting.explain)
@@ -105,7 +106,7 @@ def probe(task: Probe) -> Rows:
                 row = {"model": classifier.model, "dataset": setting.dataset, "method": method}
                 row |= {"text_id": task.example.id, "predicted_label": label}
                 row |= measures(explainer, found, task.marks, is_right=label == task.example.label)
-                # Deleting has a random control of its own, and needs uncertain words.
+                # The deletion test needs uncertain words, and has a random control of its own.
                 if REGISTRY[method].signed and not REGISTRY[method].control:
                     row |= _delete(task, explainer, found)
                 rows.append(row | {"warned": bool(found.warning)})
@@ -117,7 +118,7 @@ def _explanation(
 ) -> Explanation:
     text = task.example.text
     if REGISTRY[method].control:
-        # The control that people see ranks only the few words that it shows.
+        # Have the control rank every word: by default it ranks only the few that are shown.
         everything = task.setting.explain.units.count(text), 0
         return explainer.explain(text, method, seed=task.seed, counts=everything)
     if record := task.known.get((classifier.model, method)):
@@ -126,6 +127,7 @@ def _explanation(
 
 
 def _delete(task: Probe, explainer: Explainer, found: Explanation) -> dict[str, Any]:
+    """Measure the confidence without the uncertain words, and without as many random ones."""
     scores, name = np.array(found.scores), task.example.id
     deleted = strongest(-scores, task.most_deleted)
     uncertain = strongest(-scores, LMI_WORDS)

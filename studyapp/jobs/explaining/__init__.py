@@ -1,4 +1,4 @@
-"""From a study's texts and models to its explanations.jsonl, and back."""
+"""`secondguess explain`: writing a study's explanations.jsonl, and loading it again."""
 
 from studyapp.jobs.explaining.estimate import estimate_seconds
 from studyapp.jobs.explaining.job import explain_study

@@ -1,4 +1,4 @@
-"""One temperature for each model and dataset."""
+"""Calibration: fitting one temperature for each model on each dataset's dev texts."""
 
 import warnings
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ COLUMNS = ["model", "dataset", "accuracy", "temperature", "ece_before", "ece_aft
 
 
 class Calibration(BaseModel):
-    """The measurements are of the dev table, and None without one."""
+    """A model's temperature on a dataset, and its accuracy and ECE if there is a dev table."""
 
     model: str
     dataset: str
@@ -95,7 +95,7 @@ def _logits(
 
 
 def write_calibration(study: Study, calibrations: list[Calibration]) -> None:
-    """`diagnose` writes the same table from the test texts, and that one is kept."""
+    """Write report/calibration.csv, unless `diagnose` has written it from the test texts."""
     # Importing pandas would slow every command that only loads explanations.
     import pandas as pd
 

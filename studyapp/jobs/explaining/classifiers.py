@@ -1,4 +1,4 @@
-"""The models in memory: only those of the dataset at hand."""
+"""Loading a study's models, and keeping in memory only those that the current dataset needs."""
 
 import copy
 import threading
@@ -29,7 +29,7 @@ class Checkpoint:
 
     @property
     def choices(self) -> list[str | bool | None]:
-        """What decides its results besides its revision; empty for a plain classifier."""
+        """The settings, besides its revision, that decide its results; [] if none is set."""
         chosen: list[str | bool | None] = [self.function, self.prompt, self.target]
         if self.reply or not self.chat:
             chosen += [self.chat, self.reply]
@@ -47,7 +47,7 @@ class Classifier:
     temperature: float
 
     def name_of(self, label: str, own_labels: list[str]) -> str:
-        """The dataset's name for one of the model's labels."""
+        """Return the dataset's name for `label`, which is one of the model's `own_labels`."""
         return self.labels[own_labels.index(label)]
 
 
@@ -87,14 +87,14 @@ def unload(keep: Collection[Checkpoint] = ()) -> None:
 
 
 def revision(explainer: Explainer) -> str:
-    """Name the weights, and any adjustment of the chat template: earlier releases made none."""
+    """Return the weights' revision, followed by any adjustments made to the chat template."""
     model = explainer.provenance["model"]
     return ", with ".join([model["revision"], *model.get("template_adjustments", ())])
 
 
 def explainers(classifiers: list[Classifier], settings: Explain) -> list[Explainer]:
-    unload(keep=[each.checkpoint for each in classifiers])
-    return [_calibrated(each, settings) for each in classifiers]
+    unload(keep=[classifier.checkpoint for classifier in classifiers])
+    return [_calibrated(classifier, settings) for classifier in classifiers]
 
 
 def _calibrated(classifier: Classifier, settings: Explain) -> Explainer:

@@ -1,4 +1,4 @@
-"""Where tasks run: here, or on a Dask cluster. Either way, results come back in order."""
+"""Running tasks in this process or on a Dask cluster, with their results in order."""
 
 import sys
 from collections.abc import Callable, Iterator

@@ -22,11 +22,11 @@ def copy_columns(study: Study, run: Run, sources: list[Source]) -> None:
         table = read_test_table(study, source.name)
         drawn = {record.text_id for record in before if record.dataset == source.name}
         texts = Pool(run, source, study.file.explain).texts()
-        for each in islice((each for each in texts if each.id in drawn), len(drawn)):
+        for each in islice((example for example in texts if example.id in drawn), len(drawn)):
             cells[source.name, each.id] = table.cells(each.raw, study.protocol.columns)
     after = [
-        each.changed(columns=each.columns | cells.get((each.dataset, each.text_id), {}))
-        for each in before
+        record.changed(columns=record.columns | cells.get((record.dataset, record.text_id), {}))
+        for record in before
     ]
     if after != before:
         write_records(study.explanations, after)

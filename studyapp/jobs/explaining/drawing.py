@@ -13,7 +13,7 @@ from studyapp.folder.splits import Example
 from studyapp.words import count
 
 BATCH = 32
-# A stratum that is this rare counts as empty, which bounds the search for it.
+# The search for a stratum gives up after this many texts for each example, and calls it empty.
 SEARCHED_PER_EXAMPLE = 50
 
 
@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
         return text_id(joined(self.text))
 
 
-#: By model, the label that it gives each text.
+#: Takes texts, and maps each model's name to the label that it gives each of them.
 Predict = Callable[[list[Candidate]], dict[str, list[str]]]
 
 

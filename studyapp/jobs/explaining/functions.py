@@ -42,7 +42,7 @@ class FunctionExplainer(Explainer):
 
 
 def _module(path: Path, source: bytes, digest: str) -> ModuleType:
-    """Run the very bytes that were hashed: an import could use a stale .pyc."""
+    """Run `source`, the bytes that were hashed, as a module. An import could use a stale .pyc."""
     module = ModuleType(f"study_function_{digest[:16]}")
     module.__file__ = str(path)
     # Dataclasses and pickle look a module up by name.

@@ -27,7 +27,7 @@ from studyapp.jobs.explaining.sources import Source
 from studyapp.jobs.explaining.task import explain_text
 from studyapp.words import count
 
-# Each save writes every replaced id, so one for each text would take quadratic time.
+# Each save writes every replaced id, so saving after each text would take quadratic time.
 SECONDS_BETWEEN_SAVES = 2
 Draw = PlainDraw | StratifiedDraw | RightShareDraw
 

@@ -15,6 +15,7 @@ SWAP_P = 1e-4
 
 
 def output_labels(study: Study, source: Source, model: str, outputs: list[str]) -> list[str]:
+    """Return the dataset's label for each of a model's outputs, matched by name or number."""
     place = f"{study.toml}: [models.{model}]"
     if len(outputs) != len(source.labels):
         raise StudyError(
@@ -47,7 +48,7 @@ def output_labels(study: Study, source: Source, model: str, outputs: list[str]) 
 
 
 def likelier_order(labels: list[str], predicted: np.ndarray, gold: np.ndarray) -> list[str] | None:
-    """The order of labels under which the model would be far more accurate, if there is one."""
+    """Return the order of labels that would make the model far more accurate, or None."""
     from scipy.optimize import linear_sum_assignment
     from scipy.stats import binomtest
 

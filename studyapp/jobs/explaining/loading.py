@@ -119,6 +119,7 @@ def _lacking_words(study: Study, run: Run | None, records: list[Record]) -> str 
 
 
 def _contradiction(records: list[Record]) -> str | None:
+    """Describe the first repeated line, or the first two that disagree; None if all agree."""
     seen = set()
     facts: dict[Hashable, tuple[object, Record]] = {}
     for record in records:

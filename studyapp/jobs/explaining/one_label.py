@@ -1,4 +1,4 @@
-"""The warning of a model that gives one label to every text."""
+"""Warning of a model that gives the same label to every text."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

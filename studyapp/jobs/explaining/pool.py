@@ -1,4 +1,4 @@
-"""One dataset's usable texts in the order of the draw, and what each model calls them."""
+"""One dataset's usable texts in the order of the draw, and each model's predictions for them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,20 +28,20 @@ class Pool:
         self._source, self._settings = source, settings
         self.classifiers = [
             Classifier(
-                model=each.model,
-                checkpoint=source.checkpoints[each.model],
-                revision=run.contents[revision_key(each.model, source.name)],
-                labels=each.labels,
-                temperature=each.temperature,
+                model=calibration.model,
+                checkpoint=source.checkpoints[calibration.model],
+                revision=run.contents[revision_key(calibration.model, source.name)],
+                labels=calibration.labels,
+                temperature=calibration.temperature,
             )
-            for each in run.calibrations
-            if each.dataset == source.name
+            for calibration in run.calibrations
+            if calibration.dataset == source.name
         ]
         self._explainers = explainers(self.classifiers, settings)
 
     @property
     def models(self) -> list[str]:
-        return [*(each.model for each in self.classifiers), *self._source.given]
+        return [*(classifier.model for classifier in self.classifiers), *self._source.given]
 
     def texts(self) -> Iterator[Candidate]:
         readers: list[Reader] = [*self._explainers] or [WordReader(self._settings)]
@@ -50,8 +50,8 @@ class Pool:
     def predict(self, batch: list[Candidate]) -> dict[str, list[str]]:
         found = {}
         for classifier, explainer in zip(self.classifiers, self._explainers, strict=True):
-            outputs = explainer.logits([each.text for each in batch]).argmax(axis=1)
+            outputs = explainer.logits([example.text for example in batch]).argmax(axis=1)
             found[classifier.model] = [classifier.labels[output] for output in outputs]
         for model, predictions in self._source.given.items():
-            found[model] = [predictions[each.raw].label for each in batch]
+            found[model] = [predictions[example.raw].label for example in batch]
         return found

@@ -1,4 +1,4 @@
-"""What a text remembers of the skipped ones whose place it has taken.
+"""The note by which a replacement text records the skipped texts whose place it has taken.
 
 The note is in each line's provenance, so that explanations.jsonl alone decides the layout.
 """
@@ -38,8 +38,8 @@ def with_notes_shared(records: Sequence[Record]) -> list[Record]:
         _prediction(each): each.provenance[NOTE] for each in records if NOTE in each.provenance
     }
     return [
-        _noted(each, notes[_prediction(each)]) if _prediction(each) in notes else each
-        for each in records
+        _noted(record, notes[_prediction(record)]) if _prediction(record) in notes else record
+        for record in records
     ]
 
 
@@ -54,7 +54,7 @@ def as_first_drawn(records: Sequence[Record]) -> list[Record]:
         labels = {name: note[name] for name in ("gold_label", "predicted_label")}
         return record.model_copy(update={"text_id": note["text_ids"][0], **labels})
 
-    return [first_drawn(each) if NOTE in each.provenance else each for each in records]
+    return [first_drawn(record) if NOTE in record.provenance else record for record in records]
 
 
 def _prediction(record: Record) -> tuple[str, str, str]:

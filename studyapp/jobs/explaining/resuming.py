@@ -1,4 +1,4 @@
-"""Begin a run, or take one up where it stopped."""
+"""Starting a run of `explain`, or resuming one whose inputs have not changed."""
 
 import hashlib
 import os
@@ -18,12 +18,12 @@ from studyapp.jobs.explaining.run import RESTART, Run, locations, read_run
 from studyapp.jobs.explaining.run import settings as deciding_settings
 from studyapp.jobs.explaining.sources import Source, read_sources
 
-# It rises whenever a release gives `ss` or `lime` other values for the same seed and settings.
+# Raise the version whenever a release gives `ss` or `lime` other values for the same inputs.
 SAMPLING_KEY, SAMPLING_VERSION = "the version of ss and lime", "2"
 
 
 def open_run(study: Study, restart: bool) -> tuple[Run, list[Source]]:
-    """Check every dataset and model before the first explanation, and before any file changes."""
+    """Return the run to resume or a new one, and its datasets. All checks precede any write."""
     has_work = study.explanations.exists() and study.explanations.stat().st_size > 0
     earlier = None if restart else read_run(study)
     if has_work and not restart:
@@ -76,7 +76,7 @@ def _describe(study: Study, sources: list[Source]) -> Run:
             if prompt := explainer.provenance["model"].get("prompt"):
                 digest = hashlib.sha256(prompt.encode()).hexdigest()
                 prompts[f"the hash of the chat template of {model} for {source.name}"] = digest
-            # Earlier releases left these out, so their scores must not be added to.
+            # Earlier releases' gradients left out per-layer embeddings, so refuse to resume those.
             if has_gradients and explainer.provenance["model"].get("per_layer_embeddings"):
                 contents[f"what the gradients of {model} cover"] = "per-layer embeddings too"
             for key in ("device", "precision"):
@@ -118,14 +118,14 @@ def revision_key(model: str, dataset: str) -> str:
 
 
 def _take_over(study: Study, earlier: Run, now: Run) -> None:
-    """Go on with a run that an earlier release began, and say so: its precision may be gone."""
+    """Adopt a run that an earlier release began: warn of it, and go on in today's precision."""
     warn_of_mixing_releases(study, earlier)
     devices = {key: was for key, was in earlier.hardware.items() if key.startswith("the device")}
     earlier.hardware = now.hardware | devices
 
 
 def warn_of_mixing_releases(study: Study, run: Run) -> None:
-    """Call this before adding lines to a run's file."""
+    """Add a warning to a run that an earlier release began. Call this before adding lines."""
     sampled = [method for method in study.file.explain.methods if method in ("ss", "lime")]
     warning = (
         f"an earlier release began {study.explanations.name}, and its lines are kept. The rest "
@@ -163,7 +163,7 @@ def _set_aside(study: Study) -> None:
 
 
 def finished_texts(study: Study, sources: list[Source]) -> set[tuple[str, str]]:
-    """The (dataset, text_id) of each text in the file, less one that a kill cut short."""
+    """Return each finished text's dataset and id, deleting the lines of one left half written."""
     if not study.explanations.exists():
         return set()
     os.truncate(study.explanations, study.explanations.read_bytes().rfind(b"\n") + 1)

@@ -14,7 +14,7 @@ from studyapp.storage.files import replacing
 
 RESTART = "`secondguess explain --restart` begins again"
 PLACES = ("train", "dev", "test", "hub", "hub_config", "text_column", "label_column", "encoding")
-# What a word was by default before ICU found them.
+# The former default `word_pattern`, from before ICU found the words.
 BETWEEN_SPACES = r"\S+"
 Reason = Literal["lacking words", "identical sides", "empty prose"]
 #: Each reason to replace a text, worded to follow "replaced for".
@@ -38,7 +38,7 @@ class Run(BaseModel):
     words_needed: dict[str, list[str]] = {}
     calibrations: list[Calibration] = []
     replaced: dict[str, list[str]] = {}  # by dataset, the ids of texts that could not be used
-    #: By dataset and id. Earlier releases stored none, and replaced only for lacking words.
+    #: Why each text was replaced, by dataset and id. In older runs it is empty: all lacked words.
     reasons: dict[str, dict[str, Reason]] = {}
     examples: dict[str, list[str]] | None = None  # by dataset, once the run has finished
     warnings: list[str] = []
@@ -100,45 +100,45 @@ def settings(study: Study) -> dict[str, Any]:
     """Return the keys of study.toml that decide the explanations, named as messages name them."""
     explain = study.file.explain
     keys = {"examples", "stratify", "max_tokens", "shown", "word_pattern", "calibration_rows"}
-    found: dict[str, Any] = {"[study] seed": study.file.study.seed}
-    found |= {f"[explain] {key}": value for key, value in explain.model_dump(include=keys).items()}
+    values: dict[str, Any] = {"[study] seed": study.file.study.seed}
+    values |= {f"[explain] {key}": value for key, value in explain.model_dump(include=keys).items()}
     # A key that a release adds is left out while unset, so that earlier runs stay up to date.
     if explain.right_share is not None:
-        found["[explain] right_share"] = explain.right_share
+        values["[explain] right_share"] = explain.right_share
     if explain.unit != "word":
-        found["[explain] unit"] = explain.unit
-    found["[explain] methods"] = sorted(explain.methods)
+        values["[explain] unit"] = explain.unit
+    values["[explain] methods"] = sorted(explain.methods)
     for method in explain.methods:
         for key, value in explain.options(method).items():
-            found[f"[explain] {key} for {method}"] = value
+            values[f"[explain] {key} for {method}"] = value
     for name, dataset in study.file.datasets.items():
-        found[f"[datasets.{name}] labels"] = list(map(list, dataset.labels.items()))
-    found["[models]"] = list(study.file.models)
+        values[f"[datasets.{name}] labels"] = list(map(list, dataset.labels.items()))
+    values["[models]"] = list(study.file.models)
     for name, model in study.file.models.items():
-        found[f"[models.{name}] datasets"] = sorted(filter(model.reads, study.file.datasets))
-        found[f"[models.{name}] labels"] = model.labels
-        found[f"[models.{name}] temperature"] = model.temperature
+        values[f"[models.{name}] datasets"] = sorted(filter(model.reads, study.file.datasets))
+        values[f"[models.{name}] labels"] = model.labels
+        values[f"[models.{name}] temperature"] = model.temperature
         for key in ("prompt", "function", "target"):
             if value := getattr(model, key):
-                found[f"[models.{name}] {key}"] = value
-        found |= {f"[models.{name}] {key}": value for key, value in model.reply_keys.items()}
+                values[f"[models.{name}] {key}"] = value
+        values |= {f"[models.{name}] {key}": value for key, value in model.reply_keys.items()}
         if model.columns:
-            found[f"[models.{name}] columns"] = model.columns.model_dump()
-    return found
+            values[f"[models.{name}] columns"] = model.columns.model_dump()
+    return values
 
 
 def locations(study: Study) -> dict[str, Any]:
-    """Return the keys that say where texts and weights lie. They may change if those do not."""
-    found: dict[str, Any] = {}
+    """Return the keys that locate texts and weights. They may change if the contents do not."""
+    values: dict[str, Any] = {}
     for name, dataset in study.file.datasets.items():
         for key in PLACES:
-            found[f"[datasets.{name}] {key}"] = getattr(dataset, key)
+            values[f"[datasets.{name}] {key}"] = getattr(dataset, key)
         if dataset.hub and dataset.hub_revision:
-            found[f"[datasets.{name}] hub_revision"] = dataset.hub_revision
+            values[f"[datasets.{name}] hub_revision"] = dataset.hub_revision
         if not dataset.header:
-            found[f"[datasets.{name}] header"] = False
+            values[f"[datasets.{name}] header"] = False
     for name, model in study.file.models.items():
-        found[f"[models.{name}] checkpoints"] = model.checkpoints
+        values[f"[models.{name}] checkpoints"] = model.checkpoints
         if model.base or model.forest:
-            found |= training_settings(study, name)
-    return found
+            values |= training_settings(study, name)
+    return values

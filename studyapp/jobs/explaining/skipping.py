@@ -55,7 +55,7 @@ def _ids_in_the_tables(study: Study) -> Iterator[str]:
         classifiers.unload(keep=source.checkpoints.values())
         models = [checked_explainer(study, source, model) for model in source.checkpoints]
         readers: list[Reader] = [*models] or [WordReader(study.file.explain)]
-        yield from (each.id for each in candidates(source.test, readers))
+        yield from (example.id for example in candidates(source.test, readers))
 
 
 def apply_skips(study: Study, run: Run, sources: list[Source], run_all: Workers) -> None:
@@ -71,7 +71,7 @@ def apply_skips(study: Study, run: Run, sources: list[Source], run_all: Workers)
     first_drawn = [(name, text) for name, drawn in (run.examples or {}).items() for text in drawn]
     for source in sources:
         holders = {places.holder(key)[1] for key in first_drawn if key[0] == source.name}
-        # In the list's order, so that a run from nothing repeats one that grew id by id.
+        # Follow the order of `skip`, so that a fresh run matches one that skipped id by id.
         while skipped := next((text for text in skip if text in holders), None):
             warn_of_mixing_releases(study, run)
             lines = _replacement(
@@ -86,7 +86,7 @@ def apply_skips(study: Study, run: Run, sources: list[Source], run_all: Workers)
 
 
 class _Places:
-    """Tells which text holds each place of the draw: the first of its texts not to be skipped."""
+    """Tracks which text holds each place of the draw, following skips to their replacements."""
 
     def __init__(self, study: Study, texts: dict[TextKey, list[Record]]) -> None:
         self._study, self._texts = study, texts
@@ -138,7 +138,7 @@ def _replacement(
     passed_over = {*unusable, *(text for dataset, text in texts if dataset == source.name)}
 
     def new_texts() -> Iterator[Candidate]:
-        return (each for each in pool.texts() if each.id not in passed_over)
+        return (example for example in pool.texts() if example.id not in passed_over)
 
     def choices() -> Iterator[Candidate]:
         """Yield the texts that could take the place, those most like the skipped one first."""
@@ -173,10 +173,10 @@ def _alike(
     def stratum(gold: str, predicted: Iterable[str]) -> list[object]:
         return [(label == gold, label if by_label else None) for label in predicted]
 
-    said = {record.model: record.predicted_label for record in skipped}
+    labels_of_skipped = {record.model: record.predicted_label for record in skipped}
     while batch := list(islice(choices, BATCH)):
         predicted = pool.predict(batch)
-        wanted = stratum(skipped[0].gold_label, map(said.__getitem__, predicted))
+        wanted = stratum(skipped[0].gold_label, map(labels_of_skipped.__getitem__, predicted))
         for example, *labels in zip(batch, *predicted.values(), strict=True):
             if stratum(example.label, labels) == wanted:
                 yield example

@@ -24,7 +24,7 @@ from studyapp.jobs.explaining.classifiers import Checkpoint
 
 @dataclass(frozen=True)
 class Source:
-    """One dataset, its texts in the order that the seed gives them."""
+    """One dataset's texts, in the order that the seed gives them, with its models."""
 
     name: str
     labels: dict[str, str]
@@ -66,7 +66,7 @@ def read_sources(study: Study) -> list[Source]:
                 'base = "name" for `train` to fine-tune, or a `function`, or `columns` that hold '
                 "its predictions."
             )
-    # Models first: reading a dataset can mean downloading it.
+    # Check the models first, since reading a dataset can mean downloading it.
     checkpoints = {name: _checkpoints(study, name) for name in datasets}
     return [read_source(study, name, checkpoints[name]) for name in datasets]
 

@@ -48,29 +48,29 @@ def task_for(
 
 
 def explain_text(task: Task) -> list[Record]:
-    """Give no records for a text that lacks a needed kind of word under any model and method."""
+    """Return a text's records under every model and method, or [] if any lacks needed words."""
     settings, text = task.settings, task.example.text
     spans = settings.units.spans(text)
     if len(spans) < max([1, *map(len, task.words_needed.values())]):
         return []
     if not settings.methods:
         return _predictions_alone(task, spans)
-    done: list[dict[str, Explanation]] = [{} for _ in task.classifiers]
+    by_model: list[dict[str, Explanation]] = [{} for _ in task.classifiers]
     with one_at_a_time:
         loaded = explainers(task.classifiers, settings)
         for method in working_order(settings.methods):
-            for explainer, found in zip(loaded, done, strict=True):
+            for explainer, by_method in zip(loaded, by_model, strict=True):
                 options, needed = settings.options(method), task.words_needed[method]
                 if REGISTRY[method].control:
-                    options["counts"] = _counts([e for e in found.values() if _has(e, needed)])
-                found[method] = explanation = explainer.explain(
+                    options["counts"] = _counts([e for e in by_method.values() if _has(e, needed)])
+                by_method[method] = explanation = explainer.explain(
                     text, method, seed=task.seed, shown=settings.shown, **options
                 )
                 if not _has(explanation, needed):
                     return []
     return [
-        _record(task, classifier, found[method])
-        for classifier, found in zip(task.classifiers, done, strict=True)
+        _record(task, classifier, by_method[method])
+        for classifier, by_method in zip(task.classifiers, by_model, strict=True)
         for method in settings.methods
     ]
 
@@ -122,7 +122,10 @@ def _has(explanation: Explanation, kinds: list[str]) -> bool:
 
 
 def _counts(others: list[Explanation]) -> tuple[int, int] | None:
-    """Where the methods show different numbers of words, the control matches each as often."""
+    """Return how many important and uncertain words the control shows on this text.
+
+    It copies one of the other methods, chosen by the text's id, and so matches each as often.
+    """
     if not others:
         return None
     other = others[int(text_id(others[0].text), 16) % len(others)]
@@ -136,7 +139,7 @@ def _record(task: Task, classifier: Classifier, explanation: Explanation) -> Rec
         explanation,
         labels=task.labels,
         predicted_label=classifier.name_of(explanation.predicted_label, own),
-        # It is kept even where it is the prediction, which its absence would give away.
+        # Keep the target even if it is the prediction: its absence would reveal the prediction.
         target=explanation.target and classifier.name_of(explanation.target, own),
     )
     return renamed.record(

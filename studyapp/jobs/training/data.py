@@ -1,4 +1,4 @@
-"""The texts that a model learns from and is judged on, refused unless they can make one."""
+"""Reading a model's train and dev texts, and refusing those that are too few or mislabelled."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ FEWEST_OF_A_LABEL = 2
 
 @dataclass(frozen=True)
 class Data:
-    """It has no test texts, so that no choice in training can depend on them."""
+    """A model's train and dev texts. Test texts are left out, so no choice can depend on them."""
 
     labels: list[str]
     train: list[Example]
@@ -85,7 +85,7 @@ def _check_labels(splits: Splits, used: dict[str, list[Example]]) -> None:
 
 
 def _cleaned(examples: list[Example], origin: str) -> list[Example]:
-    """As `explain` cleans them, so that the model learns from the kind of text it will see."""
+    """Clean the texts as `explain` does, so that the model learns from the kind it will see."""
     try:
         return [Example(clean_parts(text), label) for text, label in examples]
     except ValueError as error:

@@ -53,7 +53,7 @@ class Fitting:
 
     @property
     def state(self) -> Path:
-        """Named for its inputs, so that a run resumes only its own work."""
+        """The resume file, named by a hash of the inputs so that a run resumes only its own."""
         digest = hashlib.sha256(json.dumps([self.settings, self.inputs]).encode())
         return self.workshop / f"{digest.hexdigest()[:16]}.pt"
 

@@ -27,17 +27,17 @@ def train_study(
     """Yield each model once its folder is whole, whether this run or an earlier one made it."""
     with only_one(study, "train"):
         fittings = _fittings(study, warn)
-        due = [each for each in fittings if _is_due(each, restart)]
-        _check_space(study, [_size(each) for each in due])
+        due = [fitting for fitting in fittings if _is_due(fitting, restart)]
+        _check_space(study, [_size(fitting) for fitting in due])
         _check_checkpoints(study)
-        for each in fittings:
-            if each in due:
-                with _faults_named(each):
-                    for stale in set(each.workshop.glob("*.pt")) - {each.state}:
+        for fitting in fittings:
+            if fitting in due:
+                with _faults_named(fitting):
+                    for stale in set(fitting.workshop.glob("*.pt")) - {fitting.state}:
                         stale.unlink()
-                    each.fit()
-            if training := read_training(each.folder):
-                yield each, training
+                    fitting.fit()
+            if training := read_training(fitting.folder):
+                yield fitting, training
 
 
 def _fittings(study: Study, warn: Callable[[str], None]) -> list[Fitting]:
@@ -76,7 +76,7 @@ def _is_due(fitting: Fitting, restart: bool) -> bool:
 
 
 def _size(fitting: Fitting) -> int:
-    """Loading the base model also shows any fault in it before another has taken hours."""
+    """Return a model's size in bytes. Loading its base finds any fault before training starts."""
     if fitting.study.file.models[fitting.model].forest:
         return FOREST_BYTES
     with _faults_named(fitting):
@@ -95,7 +95,7 @@ def _check_space(study: Study, sizes: list[int]) -> None:
 
 
 def _check_checkpoints(study: Study) -> None:
-    """`explain` would refuse these too, but only after the training."""
+    """Load each ready-made checkpoint, so that a bad one is refused before hours of training."""
     for model, keys in study.file.models.items():
         for dataset in keys.checkpoints:
             source = read_source(study, dataset, {model: checkpoint(study, model, dataset)})

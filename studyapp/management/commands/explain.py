@@ -47,7 +47,7 @@ class Command(StudyCommand):
         self.stdout.write(
             f"{self.study.explanations} holds {texts:,} texts. {run.describe_replaced()}"
         )
-        for record in {each.text_id: each for each in records}.values():
+        for record in {record.text_id: record for record in records}.values():
             if skipped := skipped_for(record.provenance):
                 self.stdout.write(f"Skipped {', '.join(skipped)}. In its place: {record.text_id}.")
 

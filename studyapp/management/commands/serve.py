@@ -48,7 +48,7 @@ class Command(StudyCommand):
             serve(host, port, options["workers"], ready)
 
     def adjusted(self, published: Published) -> Published:
-        """A bonus once shown cannot be taken back, so it waits for a command with --yes."""
+        """Apply study.toml's adjustable keys, except the bonus, which waits for a --yes."""
         adjustment = Adjustment.of(published, self.study.file, except_bonus=True)
         try:
             adjustment.check()
