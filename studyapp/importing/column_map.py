@@ -95,7 +95,10 @@ def load_map(path: Path) -> ColumnMap:
         raise StudyError(f"{path}: {error}") from None
     except ValidationError as error:
         fault = error.errors()[0]
-        raise StudyError(f"{path}: {' '.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+        place, message = " ".join(map(str, fault["loc"])), fault["msg"]
+        if fault["type"] == "string_type" and isinstance(fault["input"], bool):
+            message = 'takes text, so put the value in quotes, as in "true" or "yes"'
+        raise StudyError(f"{path}: {place}: {message}.") from None
     values = {name.lower(): table for name, table in found.values.items()}
     found = found.lowered().model_copy(update={"values": values})
     try:
