@@ -162,11 +162,14 @@ class PromptedModel(Network):
             return None
         ids = torch.tensor([sequences[0].ids], device=self.model.device)
         token = int(self._output(ids, ()).logits[0, -1].argmax())
+        percent = f"{100 * share:.2g}%" if share >= 0.0001 else "less than 0.01%"
+        advice = 'Begin its reply with `reply`, as in reply = "The answer is"'
+        if self._is_chat:
+            advice += ", or set `chat` to false to leave out its chat template"
         return (
             "the model would hardly ever reply with a label, so its predictions may mean little: "
-            f"on sample texts the labels hold {100 * share:.2g}% of the probability, and it would "
-            f"rather write {self.tokenizer.decode([token])!r}. Begin its reply with `reply`, as in "
-            'reply = "The answer is", or set `chat` to false to leave out a chat template'
+            f"on sample texts the labels hold {percent} of the probability, and it would "
+            f"rather write {self.tokenizer.decode([token])!r}. {advice}"
         )
 
     def encode(self, texts: list[Text]) -> list[Tokens]:

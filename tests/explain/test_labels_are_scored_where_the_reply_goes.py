@@ -139,9 +139,9 @@ def test_a_template_or_key_that_cannot_work_is_refused(gpt2, chat_template, keys
         prompted(gpt2, chat_template, **keys)
 
 
-@pytest.mark.parametrize(("share", "is_warned"), [(0.008, True), (0.012, False)])
-def test_a_model_that_would_hardly_reply_with_a_label_gets_a_warning(share, is_warned):
+def giving_the_labels(share, chat_template=None, **keys):
     model, tokenizer = build("gpt2", "CausalLM")
+    tokenizer.chat_template = chat_template
     # With no weights, the head's bias is the log-probability of each token.
     model.lm_head = torch.nn.Linear(16, len(tokenizer)).requires_grad_(False)
     model.lm_head.weight.zero_()
@@ -149,11 +149,29 @@ def test_a_model_that_would_hardly_reply_with_a_label_gets_a_warning(share, is_w
     model.lm_head.bias[tokenizer.encode(" a i t")] = torch.tensor(
         [share / 2, share / 2, 1 - share]
     ).log()
+    return Explainer(model, tokenizer=tokenizer, prompt="{text}", labels=["a", "i"], **keys)
+
+
+@pytest.mark.parametrize(
+    ("share", "shown"),
+    [(0.012, None), (0.008, "0.8%"), (0.00012, "0.012%"), (6.1e-9, "less than 0.01%")],
+)
+def test_a_model_that_would_hardly_reply_with_a_label_gets_a_warning(share, shown):
     with warnings.catch_warnings(record=True, action="always") as caught:
-        explainer = Explainer(model, tokenizer=tokenizer, prompt="{text}", labels=["a", "i"])
-    assert [str(each.message) for each in caught] == ([explainer.warning] if is_warned else [])
-    if is_warned:
-        assert all(part in explainer.warning for part in ("0.8%", "' t'", "`chat`", "`reply`"))
+        explainer = giving_the_labels(share)
+    assert [str(each.message) for each in caught] == ([explainer.warning] if shown else [])
+    if shown:
+        assert all(part in explainer.warning for part in (f"hold {shown} of", "' t'", "`reply`"))
+
+
+@pytest.mark.parametrize(
+    ("chat_template", "chat", "is_advised"),
+    [(template(), True, True), (template(), False, False), (None, True, False)],
+    ids=["in use", "left out", "absent"],
+)
+def test_leaving_out_the_template_is_advised_only_if_one_is_used(chat_template, chat, is_advised):
+    warning = giving_the_labels(0.008, chat_template, chat=chat).warning
+    assert ("set `chat` to false" in warning) == is_advised
 
 
 REVIEWS = [
