@@ -1,4 +1,7 @@
-"""Texts and a classifier in, explanations out."""
+"""Score the words of a text by what they do to a classifier's prediction.
+
+Start with `Explainer`. This package needs no Django, and works from a notebook.
+"""
 
 from explain.calibration import expected_calibration_error, fit_temperature
 from explain.explainer import METHODS, Explainer

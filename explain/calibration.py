@@ -21,7 +21,14 @@ def calibrate(logits: np.ndarray, temperature: float) -> np.ndarray:
 
 
 def fit_temperature(logits: ArrayLike, gold_indices: ArrayLike) -> float:
-    """Find the temperature, from 0.01 to 10 by 0.01, with the least negative log-likelihood."""
+    """Return the temperature, from 0.01 to 10 by 0.01, with the least negative log-likelihood.
+
+    `logits` has a row a text and a column a class, and `gold_indices` has the column of each text's
+    true class. This model is 88% sure, but right only three times in four:
+
+    >>> fit_temperature([[2, 0]] * 4, [0, 0, 0, 1])
+    1.82
+    """
     table, gold = _checked(logits, gold_indices, "logits")
     rows = np.arange(len(gold))
     losses = [-log_softmax(table / each)[rows, gold].mean() for each in TEMPERATURES]
@@ -41,7 +48,14 @@ def fit_temperature(logits: ArrayLike, gold_indices: ArrayLike) -> float:
 
 
 def expected_calibration_error(probabilities: ArrayLike, gold_indices: ArrayLike) -> float:
-    """Average the gap between confidence and accuracy over ten equal bins of confidence."""
+    """Return the mean gap between confidence and accuracy, over ten equal bins of confidence.
+
+    `probabilities` has a row a text and a column a class, and `gold_indices` has the column of each
+    text's true class.
+
+    >>> round(expected_calibration_error([[0.9, 0.1]] * 4, [0, 0, 0, 1]), 2)
+    0.15
+    """
     table, gold = _checked(probabilities, gold_indices, "probabilities")
     if not are_probabilities(table):
         raise ValueError("probabilities: each row must lie between 0 and 1 and sum to 1")

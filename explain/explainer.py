@@ -1,4 +1,4 @@
-"""The way in: a classifier, its calibration, and every method."""
+"""`Explainer`, which loads a classifier and runs any method of explanation on it."""
 
 import copy
 import warnings
@@ -26,26 +26,42 @@ from explain.record import text_id
 from explain.text import Span, Text, clean_parts, cut, joined, unjoined
 from explain.units import Units
 
-#: Those that work on any classifier. `Explainer.methods` has all that one model can serve.
+#: The methods that work on any classifier. `Explainer.methods` lists all that one model can serve.
 METHODS = tuple(name for name, method in REGISTRY.items() if not method.needs)
 MAX_WORDS = 1024
 # Below this a score is rounding error, and its sign must not earn a word a highlight.
 NEGLIGIBLE = 1e-12
-# Looking one up reads the disk, and every explanation records several.
+# Looking up a library's version reads the disk, and every explanation records several.
 version = cache(metadata.version)
 
 
 class Explainer:
-    """Explain a transformers model, a fitted scikit-learn pipeline, or a function.
+    """Explains a transformers model, a fitted scikit-learn pipeline, or a function.
 
-    A transformers model is a Hub name, a folder, a pipeline, or a model with its `tokenizer`; with
-    a `prompt` that holds {text}, it is a language model that chooses between `labels`. A function
-    takes a list of texts and returns probabilities, a row a text. `labels` names the classes in
-    the model's own order. `target` picks one label of a multi-label model; for any other, it is
-    the class to explain. `precision="fp32"` keeps `ss` and `lime` from using bf16 or int8.
+    A transformers `model` is a Hub name, a folder, a pipeline, or a model with its `tokenizer`. A
+    function takes a list of texts and returns probabilities, a row a text. `labels` names the
+    classes in the model's own order, and `temperature` divides the logits. `target` picks one label
+    of a multi-label model; for any other, it is the class to explain.
 
-    With a `prompt`, `chat=False` leaves out the model's chat template, and `reply` begins the
-    reply, so that the label follows it. `warning` says why to distrust the model, or is None.
+    Texts are cut to `max_tokens`. Each `unit`, which is "word", "sentence" or "character", gets one
+    score, and `word_pattern` is a regular expression for a word. `device` is "auto" or a torch
+    device. `precision="fp32"` keeps `ss` and `lime` from using bf16 or int8.
+
+    With a `prompt` that holds {text}, the model is a language model that chooses between `labels`.
+    `chat=False` leaves out its chat template, and `reply` begins its reply, so that the label
+    follows. The attribute `warning` says why to distrust the model, or is None.
+
+    >>> def predict(texts):
+    ...     good = [0.5 + 0.3 * ("fine" in text) - 0.1 * ("slow" in text) for text in texts]
+    ...     return [[1 - chance, chance] for chance in good]
+    >>> explainer = Explainer(predict, labels=["bad", "good"])
+    >>> explanation = explainer.explain("slow but fine", "loo")
+    >>> explanation.predicted_label, round(explanation.confidence, 2)
+    ('good', 0.7)
+    >>> [round(score, 2) for score in explanation.scores]
+    [-0.1, 0.0, 0.3]
+    >>> [explanation.words[index] for index in explanation.uncertain]
+    ['slow']
     """
 
     def __init__(
@@ -100,6 +116,7 @@ class Explainer:
 
     @property
     def temperature(self) -> float:
+        """The number that divides the logits to calibrate them. It can be set."""
         return self._temperature
 
     @temperature.setter
@@ -120,7 +137,7 @@ class Explainer:
 
     @property
     def provenance(self) -> dict[str, Any]:
-        """All that decides this explainer's results, ready for JSON."""
+        """The model, settings and library versions that decide the results, ready for JSON."""
         model = copy.deepcopy(self._classifier.provenance)
         libraries = {name: version(name) for name in ("secondguess", "numpy", "scipy", "icu4py")}
         return {
@@ -133,36 +150,39 @@ class Explainer:
         }
 
     def prepare(self, text: Text) -> Text:
-        """Clean a text or pair and cut it at a word boundary. Doing so again changes nothing."""
+        """Return `text`, or a pair, cleaned and cut at a word. Doing so again changes nothing."""
         count = self._classifier.count_tokens
         return cut(clean_parts(text), self._units.words, self._max_tokens, count)
 
     def words(self, text: Text) -> list[str]:
-        """List the words of the prepared text, or its other units: each gets one score."""
+        """List the words, or other units, of `text` once it is prepared. Each gets one score."""
         text = self.prepare(text)
         whole = joined(text)
         return [whole[start:end] for start, end in self._units.spans(text)]
 
     def marked(self, text: Text, rationale: str) -> list[bool]:
-        """Say of each of `words` whether the rationale marks it.
+        """Return one boolean for each of `words(text)`: whether `rationale` marks it.
 
-        The rationale is the text again with *stars* round the marked words, or a JSON list of 0
-        and 1, one for each word of the uncut text.
+        `rationale` is the text again with *stars* round the marked words, or a JSON list of 0 and
+        1, one for each word of the uncut text.
         """
         return marked_units(clean_parts(text), self.prepare(text), rationale, self._units)
 
     def logits(self, texts: Iterable[Text], *, rough: bool = False) -> np.ndarray:
-        """Prepare each text and give its uncalibrated logits: in fp32, unless `rough`."""
+        """Return the uncalibrated logits of `texts`: a row a text, and a column a class.
+
+        Each text is prepared first. `rough` allows bf16 or int8 in place of fp32.
+        """
         prepared = [joined(self.prepare(text)) for text in arguments.several_texts(texts)]
         tables = [self._logits(prepared[block], rough) for block in blocks(len(prepared))]
         return np.concatenate(tables) if tables else np.empty((0, len(self.labels)))
 
     def probabilities(self, texts: Iterable[Text]) -> np.ndarray:
-        """Prepare each text and give its calibrated probabilities."""
+        """Return the calibrated probabilities of `texts`: a row a text, and a column a class."""
         return calibrate(self.logits(texts), self.temperature)
 
     def check_method(self, method: str) -> None:
-        """Refuse a method that does not exist, or that this model cannot serve."""
+        """Raise ValueError if `method` does not exist, or if this model cannot serve it."""
         row = REGISTRY[arguments.one_of("method", method, tuple(REGISTRY))]
         if reason := self._lacks(row):
             raise ValueError(
@@ -181,9 +201,10 @@ class Explainer:
         counts: tuple[int, int] | None = None,
         **options: Any,
     ) -> Explanation:
-        """Score each word, and pick up to `shown` important and `shown` uncertain ones.
+        """Score each word of `text` by `method`, and return the `Explanation`.
 
-        `target` is the class to explain, if not the predicted one. `counts` tells `random` how
+        It picks up to `shown` important words, and as many uncertain ones. `target` is the class to
+        explain, if not the predicted one. `seed` fixes the sampling. `counts` tells `random` how
         many important and uncertain words to show. `options` are the methods' own, such as
         `samples`; a method ignores those of the others.
         """
@@ -214,7 +235,11 @@ class Explainer:
     def explain_all(
         self, texts: Iterable[Text], method: str = "ss", *, progress: bool = True, **options: Any
     ) -> list[Explanation]:
-        """Explain each text, or each row of two columns as a pair, with `explain`'s arguments."""
+        """Return an `Explanation` by `method` for each of `texts`, in order.
+
+        Each row of a table of two columns is a pair. `options` are passed to `explain`, and
+        `progress=False` hides the progress bar.
+        """
         from tqdm import tqdm
 
         self.check_method(method)
@@ -238,9 +263,10 @@ class Explainer:
         shown: int = 3,
         target: str | None = None,
     ) -> Explanation:
-        """Make an explanation of your own scores for the predicted label, one for each of `words`.
+        """Return an `Explanation` of `text` made from your own `scores`, one for each of `words`.
 
-        `method` is the name that they go by in a study. The confidences are measured here.
+        `method` is the name that they go by in a study, and `std_errors` are their standard errors,
+        if any. `shown` and `target` are as for `explain`. The confidences are measured here.
         """
         shown = arguments.whole("shown", shown, 1)
         explainer, target = self._aimed_at(target)
@@ -254,7 +280,11 @@ class Explainer:
     def confidence_without(
         self, text: Text, deletions: Sequence[Sequence[int]], *, target: str | None = None
     ) -> list[float]:
-        """The confidence in the whole text's label after each deletion: indices into `words`."""
+        """Return the confidence in the label of `text` after each of `deletions`.
+
+        A deletion is a list of indices into `words(text)`. The label is `target`, or else the one
+        predicted for the whole text.
+        """
         explainer, target = self._aimed_at(target)
         game = explainer._game(text, target)
         kept = np.ones((len(deletions), game.size), dtype=bool)
@@ -263,7 +293,10 @@ class Explainer:
         return game.values(kept).tolist() if len(kept) else []
 
     def faithfulness(self, explanation: Explanation) -> Faithfulness:
-        """Measure what this model's confidence owes to the explanation's top words."""
+        """Return the comprehensiveness and sufficiency of `explanation` under this model.
+
+        They are the confidence lost without its top words, and with only those words.
+        """
         if not isinstance(explanation, Explanation):
             raise ValueError(f"faithfulness takes an explanation, not {type(explanation).__name__}")
         explainer, label = self._aimed_at(explanation.explained_label)
@@ -287,7 +320,7 @@ class Explainer:
         self._labels = self._classifier.labels
 
     def _aimed_at(self, target: str | None) -> tuple[Self, str | None]:
-        """The explainer that has `target` among its classes: for a multi-label model, a copy."""
+        """Resolve `target`, and return with it an explainer that has it among its classes."""
         target = self._target if target is None else target
         is_class = not self._classifier.independent_outputs and target in (self._labels or ())
         if target is None or is_class or len(self._outputs) < 2:
@@ -374,4 +407,5 @@ class Explainer:
 
 
 def strongest(scores: np.ndarray, count: int) -> list[int]:
+    """Return the indices of up to `count` of the highest positive scores, highest first."""
     return [int(word) for word in np.argsort(-scores, kind="stable")[:count] if scores[word] > 0]

@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`important` and `uncertain` are indices into `words`, strongest first.
+    """One method's scores for the words of one text, as `Explainer.explain` returns them.
 
-    The scores explain `target_confidence` if a `target` was asked for. `confidence` and
-    `confidence_after` are always those of `predicted_label`. A pair's `text` holds its parts with
-    a line break between them.
+    `scores` has a value for each of `words`. `important` and `uncertain` are indices into `words`,
+    strongest first. The scores explain `target_confidence` if a `target` was asked for.
+    `confidence` is always that of `predicted_label`, and so is `confidence_after`, which is
+    measured with the uncertain words deleted. A pair's `text` holds its parts with a line break
+    between them.
     """
 
     method: str
@@ -40,11 +42,12 @@ class Explanation:
 
     @property
     def explained_label(self) -> str:
+        """The label that the scores explain: `target`, or else the predicted one."""
         return self.predicted_label if self.target is None else self.target
 
     @property
     def parts(self) -> list[Span] | None:
-        """Where each part of a pair is in `text`."""
+        """The start and end in `text` of each part of a pair; None for a single text."""
         place = self.text.find(PAIR_BREAK)
         return None if place < 0 else [(0, place), (place + 1, len(self.text))]
 
@@ -55,6 +58,7 @@ class Explanation:
 
     @property
     def words(self) -> list[str]:
+        """The words, or other units, that `scores` belong to."""
         return [self.text[start:end] for start, end in self.spans]
 
     def record(
@@ -65,7 +69,11 @@ class Explanation:
         gold_label: str,
         part_names: Sequence[str] = ("first text", "second text"),
     ) -> Record:
-        """Make the line of explanations.jsonl, under the names that the study uses."""
+        """Return this explanation as a `Record`, which is one line of explanations.jsonl.
+
+        `dataset` and `model` are their names in the study, and `gold_label` is the text's true
+        label. `part_names` are the headings that participants see above the parts of a pair.
+        """
         own = {each.name: getattr(self, each.name) for each in fields(self)}
         del own["target_confidence"]
         try:
@@ -85,7 +93,10 @@ class Explanation:
             raise ValueError(first_fault(error)) from None
 
     def plot(self, *, top: int = 15, ax: "Axes | None" = None) -> "Axes":
-        """Draw the `top` strongest scores and every word shown as bars, with 95% intervals."""
+        """Draw the `top` strongest scores and every word shown as bars, with 95% intervals.
+
+        It draws on `ax`, or else on a new figure, and returns the matplotlib axes.
+        """
         return plot_scores(self, top, ax)
 
     def _repr_html_(self) -> str:

@@ -16,10 +16,20 @@ COLUMNS = [
 
 
 def to_frame(explanations: Iterable[Explanation] | Explanation) -> "pd.DataFrame":
-    """One row a word. `explanation` and `position` count the explanations and their words from 0.
+    """Return `explanations`, one or several, as a DataFrame with a row for each word.
 
-    `target` is the class explained, and `part` is 1 in the second part of a pair. `start` and
-    `end` point into the explanation's text. `important` and `uncertain` mark the words shown.
+    `explanation` and `position` count the explanations and their words from 0. `target` is the
+    class explained, and `part` is 1 in the second part of a pair. `start` and `end` point into the
+    explanation's text. `important` and `uncertain` mark the words shown.
+
+    >>> from explain import Explainer
+    >>> def predict(texts):
+    ...     return [[0.1, 0.9] if "fine" in text else [0.5, 0.5] for text in texts]
+    >>> frame = to_frame(Explainer(predict).explain("fine film", "loo"))
+    >>> frame[["word", "score", "important"]]
+       word  score  important
+    0  fine    0.4       True
+    1  film    0.0      False
     """
     import pandas as pd
 

@@ -28,10 +28,11 @@ def blocks(count: int) -> Iterator[slice]:
 
 
 class WordGame:
-    """A coalition is a row of booleans, true for each word that is kept.
+    """A text's confidence in one class, for any coalition of its words.
 
-    The class is `target`, or else the one predicted for the whole text. `rounds` says that
-    the model's rough arithmetic is coarser than fp32.
+    A coalition is a row of booleans, true for each word that is kept. The class is `target`, or
+    else the one predicted for the whole text. `rounds` says that the model's rough arithmetic is
+    coarser than fp32.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class WordGame:
         self.confidence = float(probabilities[self.target])
 
     def texts(self, coalitions: np.ndarray) -> list[str]:
-        """Delete the other words; whatever lies between words stays."""
+        """Return each coalition's text, with the other words deleted and what is between kept."""
         kept = np.ones((len(coalitions), len(self._pieces)), dtype=bool)
         kept[:, 1::2] = coalitions
         return [_tidied("".join(compress(self._pieces, row))) for row in kept.tolist()]
@@ -73,7 +74,7 @@ class WordGame:
         return values[inverse.ravel()]
 
     def rounding_variance(self, coalitions: np.ndarray, rough_values: np.ndarray) -> float:
-        """What rough arithmetic adds to the variance of a word's score, and no averaging removes.
+        """Return the variance that rough arithmetic adds to a score, and no averaging removes.
 
         A few coalitions of all sizes are measured again in fp32. Their mean squared error is shared
         among the words. That is ample: with int8, a quarter to a half of it reached the scores.

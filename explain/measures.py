@@ -37,10 +37,10 @@ def measure_faithfulness(game: WordGame, scores: ArrayLike) -> Faithfulness:
 
 
 def plausibility(explanation: "Explanation | Record", marked: ArrayLike) -> Plausibility:
-    """Compare the scores with people's marks, given as one boolean a word.
+    """Return how well the scores of `explanation` find the words that people `marked`.
 
-    `auprc` holds the average precision, which is not ERASER's AUPRC: that is a trapezoid area.
-    `f1` is that of as many top words as were marked.
+    `marked` has one boolean a word. In the result, `auprc` is the average precision, which is not
+    ERASER's AUPRC: that is a trapezoid area. `f1` is that of as many top words as were marked.
     """
     from sklearn.metrics import average_precision_score
 
@@ -56,5 +56,5 @@ def plausibility(explanation: "Explanation | Record", marked: ArrayLike) -> Plau
 
 
 def _ranks(scores: ArrayLike) -> np.ndarray:
-    """0 for the highest score. Of equal scores, the earlier word comes first."""
+    """Rank the scores from 0 for the highest. Of equal scores, the earlier word comes first."""
     return np.argsort(np.argsort(-np.asarray(scores), kind="stable"))

@@ -15,7 +15,7 @@ _OPENING = re.compile(r"""(["'“‘(\[]|(^|\s)[*`]+)\Z""")
 
 @dataclass(frozen=True)
 class Prompt:
-    """How a language model is asked."""
+    """The prompt for a language model, with the settings for its reply."""
 
     text: str
     # False leaves out the model's chat template.
@@ -57,7 +57,7 @@ def takes_pairs(prompt: str) -> bool:
 
 
 def ending(prompt: str) -> str:
-    """All that follows the last field."""
+    """Return the part of the prompt that follows its last {text} field."""
     return _FIELD.split(prompt)[-1]
 
 
@@ -73,7 +73,7 @@ def up_to_label(reply: str) -> str:
 
 
 def fill(prompt: str, text: Text) -> tuple[str, list[Span]]:
-    """The filled prompt, and the place in it of each part of the text."""
+    """Return the prompt with the text filled in, and the span in it of each part of the text."""
     parts, fixed = parts_of(text), _FIELD.split(prompt)
     if len(parts) != len(fixed) // 2:
         raise ValueError(

@@ -12,7 +12,7 @@ _LIST = re.compile(r"\s*\[[\d\s,.]*\]\s*|\s*\[(\s*(true|false)\s*,?)+\]\s*")
 
 
 def marked_units(whole: Text, cut: Text, rationale: str, units: Units) -> list[bool]:
-    """One boolean for each unit of `cut`, from a rationale for the `whole` cleaned text."""
+    """Return whether `rationale`, written for the `whole` text, marks each unit of `cut`."""
     if not isinstance(rationale, str):
         raise ValueError(f"a rationale must be a string, not {type(rationale).__name__}")
     if _LIST.fullmatch(rationale) and clean(rationale) != whole:
@@ -47,7 +47,7 @@ def _from_list(text: Text, rationale: str, units: Units) -> np.ndarray:
 
 
 def _from_stars(text: str, starred: str) -> np.ndarray:
-    """A star that the text itself has at that place is part of the text."""
+    """Mark the characters between stars. A star that the text itself has is no mark."""
     marks = np.zeros(len(text), dtype=bool)
     place, inside = 0, False
     for character in starred:

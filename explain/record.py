@@ -27,7 +27,11 @@ NULLABLE_IN_2 = ("method", "scores", "confidence_after")
 
 
 def text_id(text: str) -> str:
-    """Name a text by its hash: a dataset's own ids can reveal the label."""
+    """Return the id of `text`, which is its hash: a dataset's own ids can reveal the label.
+
+    >>> text_id("abc")
+    'ba7816bf8f01cfea'
+    """
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -86,10 +90,11 @@ class Record(BaseModel):
 
     @property
     def words(self) -> list[str]:
+        """The words, or other units, that `scores` belong to."""
         return [self.text[start:end] for start, end in self.spans]
 
     def changed(self, **fields: Any) -> Self:
-        """A copy with other values, checked, and in the format that they need."""
+        """Return a checked copy with new values for `fields`, in the format that they need."""
         return self.model_validate(dict(self) | fields)
 
     @model_validator(mode="before")
@@ -181,7 +186,10 @@ def _format_needed(fields: dict[str, Any]) -> int:
 
 
 def read_records(path: str | PathLike[str]) -> list[Record]:
-    """Read an explanations.jsonl, naming the line of the first fault."""
+    """Return the records of the explanations.jsonl at `path`, in order.
+
+    A fault raises ValueError, with the number of its line.
+    """
     try:
         # Only "\n" ends a line: JSON strings may hold other Unicode line breaks unescaped.
         lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
@@ -202,7 +210,10 @@ def read_records(path: str | PathLike[str]) -> list[Record]:
 def write_records(
     path: str | PathLike[str], records: Iterable[Record], *, append: bool = False
 ) -> None:
-    """Write an explanations.jsonl, or add to one. A failure loses no earlier line."""
+    """Write `records` to `path` as JSON lines, after those already there if `append`.
+
+    A failure raises ValueError, and loses no earlier line.
+    """
     lines = bytearray()
     for record in records:
         if not isinstance(record, Record):

@@ -60,7 +60,7 @@ def parts_of(text: Text) -> tuple[str, ...]:
 
 
 def joined(text: Text) -> str:
-    """A cleaned text or pair as the one string that spans point into."""
+    """Return a cleaned text or pair as the one string that spans point into."""
     return PAIR_BREAK.join(parts_of(text))
 
 

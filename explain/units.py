@@ -31,11 +31,11 @@ class Units:
             raise ValueError(f"word_pattern finds words, so it cannot go with unit = {unit!r}")
 
     def words(self, text: str) -> Iterator[Span]:
-        """A text is cut at words whatever the unit, so that all units explain the same text."""
+        """Find the words. Texts are cut at these whatever the unit, so all units see one text."""
         return _matches(text, self._pattern) if self._pattern else _words(text)
 
     def spans(self, text: Text) -> list[Span]:
-        """Each unit's place in the joined text. None reaches from one part into the other."""
+        """Return each unit's start and end in the joined text. None spans both parts of a pair."""
         found, offset = [], 0
         for part in parts_of(text):
             found += [(offset + start, offset + end) for start, end in self._units(part)]
@@ -60,7 +60,7 @@ class Units:
 
 
 def _placed(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """ICU's own offsets count UTF-16 units, and Python's count code points."""
+    """Yield each piece with its start in code points. ICU's own offsets count UTF-16 units."""
     start = 0
     for piece in pieces:
         yield start, piece
@@ -76,7 +76,7 @@ def _words(text: str) -> Iterator[Span]:
 
 
 def _dictionary_breaks(run: str) -> Iterator[int]:
-    """As between spaces, punctuation stays with the word that it follows or opens."""
+    """Yield where words begin in text without spaces. Punctuation stays with its word."""
     # Imported late, since a server reads study.toml through this module and has no ICU.
     from icu4py.breakers import WordBreaker
 

@@ -13,7 +13,11 @@ GROUPED = re.compile(
 
 
 def cents(text: str) -> int:
-    """Read an amount such as "0.30", "$0.30", "0,30" or "1,000.50", exactly."""
+    """Return the amount of money in `text` as exact cents, or raise ValueError if in doubt.
+
+    >>> cents("0.30"), cents("$0.30"), cents("0,30"), cents("1,000.50")
+    (30, 30, 30, 100050)
+    """
     number = re.sub(r"^[$£€]|[$£€]$", "", text.strip(), count=1).strip()
     plain, grouped = PLAIN.fullmatch(number), GROUPED.fullmatch(number)
     if plain and grouped:
@@ -31,13 +35,22 @@ def cents(text: str) -> int:
 
 
 def amount(cents: int) -> str:
-    """Write cents as the platforms take them: 30 is "0.30"."""
+    """Return `cents` written as the platforms take an amount.
+
+    >>> amount(30)
+    '0.30'
+    """
     return f"{Decimal(cents).scaleb(-2):f}"
 
 
 def money(cents: int, currency: str) -> str:
-    """Write cents for a reader: 27000 in USD is "$270.00"."""
-    sign, number = "-" * (cents < 0), f"{Decimal(abs(cents)).scaleb(-2):,f}"
+    """Return `cents` of `currency`, a three-letter code, written for a reader.
+
+    >>> money(27000, "USD"), money(-150, "CHF")
+    ('$270.00', '-1.50 CHF')
+    """
+    sign = "-" if cents < 0 else ""
+    number = f"{Decimal(abs(cents)).scaleb(-2):,f}"
     symbol = SYMBOLS.get(currency.upper())
     return f"{sign}{symbol}{number}" if symbol else f"{sign}{number} {currency.upper()}"
 

@@ -79,16 +79,21 @@ class Posting:
 
 @dataclass(frozen=True)
 class Cost:
+    """An amount in cents: what people get as `pay`, and the platform's `fees` on top."""
+
     pay: int
     fees: int
 
     @property
     def total(self) -> int:
+        """The pay and the fees together."""
         return self.pay + self.fees
 
 
 @dataclass(frozen=True)
 class Balance:
+    """The funds in the researcher's account: `amount` in cents of `currency`."""
+
     amount: int
     currency: str
 
@@ -139,7 +144,7 @@ class Submission:
 
 @dataclass(frozen=True)
 class Bonus:
-    """`key` is ours, and the same however often this one bonus is tried."""
+    """An extra payment of `amount` cents on one submission. `key` is ours, and stays on a retry."""
 
     key: str
     posting_id: str
@@ -150,6 +155,8 @@ class Bonus:
 
 
 class Platform(Protocol):
+    """What a study asks of a platform. `Link`, `Prolific` and `MTurk` each implement it."""
+
     name: str
     #: What participants and researchers call it.
     title: str
@@ -180,75 +187,85 @@ class Platform(Protocol):
     # These make no network call and need no credentials.
 
     def cost(self, reward: int, places: int) -> Cost:
-        """What one posting costs when all its places are paid. See also `quoted_fee`."""
+        """Return the cost of one posting whose `places` each pay `reward`. See `quoted_fee` too."""
 
-    def bonus_cost(self, amount: int) -> Cost: ...
+    def bonus_cost(self, amount: int) -> Cost:
+        """Return the cost of one bonus of `amount` cents."""
 
-    def hourly_floor(self, currency: str) -> int | None: ...
+    def hourly_floor(self, currency: str) -> int | None:
+        """Return the least hourly pay allowed, in cents of `currency`; None if there is none."""
 
     def minutes_allowed(self, offer: Offer) -> int | None:
-        """How long after accepting the work someone can still hand it in."""
+        """Return the minutes allowed for handing in the work of `offer`; None if no limit."""
 
     def most_places(self, places: int) -> int | None:
-        """How far a posting with this many places can grow."""
+        """Return the most that a posting with so many `places` can grow to; None if no limit."""
 
     def check(self, offer: Offer) -> None:
-        """Raise `Refused`, naming the fix, if this offer cannot be published here."""
+        """Raise `Refused`, naming the fix, if `offer` cannot be published here."""
 
     def arrival(self, query: Mapping[str, str]) -> Arrival:
-        """Read an entry URL's parameters, or raise `BadArrival`."""
+        """Return the `Arrival` that an entry URL's `query` claims, or raise `BadArrival`."""
 
     def hand_back(self, offer: Offer, arrival: Arrival, *, finished: bool) -> HandBack:
-        """The way back for someone who finished, or who stopped partway."""
+        """Return the way back from `offer` for `arrival`, who has `finished` or stopped partway."""
 
     # These may call the platform, and raise a `PlatformError`.
 
     def confirm(self, arrival: Arrival) -> None:
-        """Raise `BadArrival` if the platform does not know this arrival as claimed."""
+        """Raise `BadArrival` if the platform does not know `arrival` as it is claimed."""
 
     def check_access(self) -> None:
         """Raise a `PlatformError`, without delay, unless this process's credentials work."""
 
-    def balance(self) -> Balance | None: ...
+    def balance(self) -> Balance | None:
+        """Return the account's available funds, or None where they cannot be known."""
 
     def quoted_fee(self, amount: int) -> int | None:
-        """The account's own fee and tax on one payment; None where `cost` is already exact."""
+        """Return the account's fee and tax on paying `amount`; None where `cost` is exact."""
 
     def postings(self, offer: Offer, known: Mapping[str, str] | None = None) -> list[Posting]:
-        """Every posting that the platform holds for this study, drafts included.
+        """List every posting that the platform holds for the study of `offer`, drafts included.
 
-        Give the ids that are `known`, by key, so that one which was renamed is still found.
+        `known` maps our keys to the ids that we have stored, so that one which was renamed is still
+        found.
         """
 
     def create(self, offer: Offer, key: str, places: int) -> Posting:
-        """Make a posting, as a draft where the platform has drafts. Call `postings` first."""
+        """Make and return a posting of `offer` with so many `places`, under our `key`.
+
+        It is a draft where the platform has drafts. Call `postings` first, in case it exists.
+        """
 
     def open(self, posting: Posting) -> None:
-        """Publish a draft or resume a paused posting; do nothing if it is open or full."""
+        """Publish `posting` if it is a draft, or resume it if paused; otherwise do nothing."""
 
     def refill(self, posting: Posting) -> None:
-        """Offer places that were given back. Never resumes what was closed or paused early."""
+        """Offer the places of `posting` that were given back, unless it was stopped early."""
 
     def add_places(self, posting: Posting, total: int) -> None:
-        """Raise the number of places to `total`. Repeating it adds nothing."""
+        """Raise the number of places of `posting` to `total`. Repeating it adds nothing."""
 
-    def pause(self, posting: Posting) -> None: ...
+    def pause(self, posting: Posting) -> None:
+        """Stop offering `posting` until `open` resumes it."""
 
     def close(self, posting: Posting) -> None:
-        """Stop recruiting. People at work can still finish. Repeating it is no error."""
+        """Stop recruiting for `posting`. People at work can still finish. Repeating it is safe."""
 
-    def submissions(self, posting_id: str) -> list[Submission]: ...
+    def submissions(self, posting_id: str) -> list[Submission]:
+        """List the submissions that the platform shows for the posting `posting_id`."""
 
     def approve(self, submission_id: str) -> None:
-        """Return only once the platform holds it as approved, by this call or an earlier one."""
+        """Pay the reward for `submission_id`. Return only once the platform shows it approved."""
 
-    def request_return(self, submission_id: str, reason: str) -> None: ...
+    def request_return(self, submission_id: str, reason: str) -> None:
+        """Ask the person to return `submission_id`, and show them `reason`."""
 
     def send_bonus(self, bonus: Bonus, before_paying: Callable[[Cost], None] | None = None) -> None:
-        """Send it once. Only `OutcomeUnknown` leaves open whether money moved.
+        """Send `bonus` once. Only `OutcomeUnknown` leaves open whether money moved.
 
         `before_paying` is told what the platform will charge, and may raise to call it off.
         """
 
     def bonuses_paid(self, posting_id: str, submission_id: str) -> list[int]:
-        """The bonuses that the platform shows for one submission."""
+        """List the cents of each bonus shown for `submission_id` in the posting `posting_id`."""

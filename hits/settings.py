@@ -25,12 +25,12 @@ class Settings(BaseModel):
         raise NotImplementedError
 
     def audience(self) -> list[str]:
-        """Who could take part, for a paper's appendix."""
+        """Describe who could take part, in lines for a paper's appendix."""
         raise NotImplementedError
 
     @staticmethod
     def for_stand_in(url: str) -> dict[str, Any]:
-        """The keys that send every call to the stand-ins at this address, and that they accept."""
+        """Return the keys that send every call to the stand-ins at `url`, and that they accept."""
         return {"endpoint_url": url}
 
 

@@ -61,7 +61,7 @@ class Classifier:
         raise NotImplementedError
 
     def lacks(self, need: Need) -> str | None:
-        """The reason why the model cannot give this, if there is one."""
+        """Say why the model cannot give its gradients or attention; None if it can."""
         return "it gives probabilities only"
 
     def internals(self, text: Text, spans: list[Span], aim: Aim) -> Internals:

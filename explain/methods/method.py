@@ -1,4 +1,4 @@
-"""What the registry says of a method."""
+"""`Method` and `Option`: the facts that the registry holds about each method."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,7 +37,10 @@ class Option:
 
 @dataclass(frozen=True)
 class Method:
-    """`score` takes the game, `internals` if it `needs` any, `rng` if `seeded`, and its options."""
+    """One way to score words, with its options and what it needs of a model.
+
+    `score` takes the game, `internals` if it `needs` any, `rng` if `seeded`, and its options.
+    """
 
     name: str
     label: str

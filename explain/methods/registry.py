@@ -103,7 +103,7 @@ LABELS = {method.name: method.label for method in _ROWS}
 
 
 def working_order(names: Iterable[str]) -> list[str]:
-    """Cheapest first, so that a text fails early; controls last, since they copy the others."""
+    """Order methods cheapest first, so that a text fails early, and the copying control last."""
 
     def rank(name: str) -> tuple[bool, float]:
         method = REGISTRY[name]

@@ -22,12 +22,12 @@ AS_DOWNLOADED = "Use the file as it was downloaded."
 
 @dataclass(frozen=True, eq=False)
 class Export:
-    """`submissions` is indexed by line number.
+    """A results file from `platform`. `submissions` has a row for each, indexed by line number.
 
     Its columns are `submission_id`, `posting_id`, `worker`, `status` (a `Status`), `started` and
     `submitted` (UTC), `seconds` and `reward` (cents), then `Input.NAME` and `Answer.NAME` as text,
-    and `reject` where the file has MTurk's Reject column.
-    What the file does not give is empty or missing.
+    and `reject` where the file has MTurk's Reject column. What the file does not give is empty or
+    missing.
     """
 
     platform: str
@@ -35,7 +35,16 @@ class Export:
 
 
 def read_export(table: "pd.DataFrame") -> Export:
-    """Read MTurk's Batch Results or Prolific's export, given as text and indexed by line number."""
+    """Return the `Export` in `table`, which is MTurk's Batch Results or Prolific's export.
+
+    Give the cells as text, indexed by line number. A fault raises ValueError with its line.
+
+    >>> import pandas as pd
+    >>> row = {"AssignmentId": "3A", "WorkerId": "A1", "AssignmentStatus": "Approved"}
+    >>> export = read_export(pd.DataFrame([row | {"Reward": "$0.30"}], index=[2]))
+    >>> export.submissions.loc[2, ["worker", "reward"]].astype(str).tolist()
+    ['A1', '30']
+    """
     import pandas as pd
 
     from hits.exports.fields import read_fields
@@ -87,7 +96,7 @@ def read_export(table: "pd.DataFrame") -> Export:
 
 
 def is_export(headers: list[str]) -> bool:
-    """Whether a table has the columns that every results file of some platform has."""
+    """Return whether `headers` has the columns that every results file of some platform has."""
     return any(set(REQUIRED) <= _found(layout, headers).keys() for layout in (MTURK, PROLIFIC))
 
 

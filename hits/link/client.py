@@ -28,7 +28,13 @@ PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
 class Link:
-    """`return_url` is where finishers go; `{participant}` and `{code}` in it are filled in."""
+    """The `Platform` for a link that the researcher hands out. It moves no money.
+
+    `return_url` is where finishers go; `{participant}` and `{code}` in it are filled in.
+
+    >>> Link().arrival({"participant": " ana "}).worker
+    'ana'
+    """
 
     name = "link"
     title = "a link"
@@ -72,7 +78,7 @@ class Link:
         return None
 
     def check(self, offer: Offer) -> None:
-        """Any offer will do."""
+        """Accept any `offer`: a link has no rules."""
 
     def arrival(self, query: Mapping[str, str]) -> Arrival:
         given = query.get("participant") or query.get("PROLIFIC_PID", "")
@@ -93,10 +99,10 @@ class Link:
         return HandBack(code=offer.completion_code, url=url)
 
     def confirm(self, arrival: Arrival) -> None:
-        """There is nobody to ask."""
+        """Accept any `arrival`: there is no platform to ask."""
 
     def check_access(self) -> None:
-        """There are no credentials."""
+        """Do nothing: a link needs no credentials."""
 
     def quoted_fee(self, amount: int) -> int | None:
         return None

@@ -7,7 +7,10 @@ from defusedxml.ElementTree import fromstring
 
 
 def read_answers(xml: str | bytes) -> dict[str, str]:
-    """Each field's value by its name. Several values of one field are joined by "|"."""
+    """Map each field of `xml`, an assignment's QuestionFormAnswers, to its value.
+
+    Several values of one field are joined by "|". A damaged document raises ValueError.
+    """
     try:
         root = fromstring(xml.strip(), forbid_dtd=True)
     except DefusedXmlException as error:

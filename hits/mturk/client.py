@@ -34,7 +34,12 @@ STATUSES = {"Submitted": Status.SUBMITTED, "Approved": Status.APPROVED, "Rejecte
 
 
 class MTurk:
-    """`worker_site` is the only origin that may frame the pages and receive the work."""
+    """The `Platform` for Mechanical Turk, whose API is that of the stand-in at `endpoint_url`.
+
+    `worker_site` is the only origin that may frame the pages and receive the work. A HIT is listed
+    under `keywords` for `lifetime_days`. It is open to workers in `countries`, or anywhere if that
+    is empty, who have `min_approved` HITs and `min_approval_rate` percent approved.
+    """
 
     name = "mturk"
     title = "Amazon Mechanical Turk"
@@ -83,7 +88,7 @@ class MTurk:
         return offer.lease_minutes
 
     def most_places(self, places: int) -> int | None:
-        """A HIT cannot grow into the higher fee."""
+        """Return 9 for fewer than 10 `places`, since a HIT cannot grow into the higher fee."""
         return 9 if places < 10 else None
 
     def check(self, offer: Offer) -> None:
@@ -95,7 +100,7 @@ class MTurk:
         return read_arrival(query, self._site)
 
     def hand_back(self, offer: Offer, arrival: Arrival, *, finished: bool) -> HandBack:
-        """Someone who stops submits too: MTurk can pay nothing on a returned assignment."""
+        """Return the form that submits the HIT, also for a stop: MTurk cannot pay on a return."""
         code = offer.completion_code if finished else offer.stop_code
         return HandBack(
             url=f"{self._site}/mturk/externalSubmit",
@@ -103,7 +108,7 @@ class MTurk:
         )
 
     def confirm(self, arrival: Arrival) -> None:
-        """The API shows no assignment before it is submitted, so until then only the HIT."""
+        """Check the HIT of `arrival`, and its assignment once the API shows that as submitted."""
         if self._find("get_hit", HITId=arrival.posting_id) is None:
             raise BadArrival("Mechanical Turk does not know this HIT. Please open it from there.")
         if arrival.is_preview:
@@ -123,7 +128,7 @@ class MTurk:
         return Balance(cents(self._api.read("get_account_balance")["AvailableBalance"]), "USD")
 
     def postings(self, offer: Offer, known: Mapping[str, str] | None = None) -> list[Posting]:
-        """A HIT's annotation cannot be changed, so it finds the known ones too."""
+        """List the HITs of `offer` by their annotation. It cannot change, so `known` is unused."""
         prefix = _annotation(offer, "")
         return [
             _posting(row["RequesterAnnotation"].removeprefix(prefix), row)
@@ -170,7 +175,7 @@ class MTurk:
             )
 
     def refill(self, posting: Posting) -> None:
-        """MTurk reopens a returned place by itself."""
+        """Do nothing: MTurk reopens a returned place by itself."""
 
     def add_places(self, posting: Posting, total: int) -> None:
         if (more := total - self._hit(posting)[0]["MaxAssignments"]) > 0:
@@ -238,7 +243,7 @@ class MTurk:
         return list(self._api.rows("list_bonus_payments", "BonusPayments", AssignmentId=assignment))
 
     def _hit(self, posting: Posting) -> tuple[dict[str, Any], datetime]:
-        """The HIT, and the time by the clock that will expire it."""
+        """Return the HIT, and the present time by MTurk's clock, which is what expires it."""
         reply = self._api.read("get_hit", HITId=posting.id)
         date = reply["ResponseMetadata"]["HTTPHeaders"].get("date")
         return reply["HIT"], parsedate_to_datetime(date) if date else datetime.now(UTC)
@@ -252,7 +257,7 @@ class MTurk:
             raise
 
     def _ensure(self, is_done: Callable[[], bool], operation: str, **parameters: Any) -> None:
-        """MTurk refuses a repeat with no documented code, so look at the result instead."""
+        """Make a call, and if it is refused, ask `is_done`: no error code marks a repeat."""
 
         def attempt() -> None:
             try:

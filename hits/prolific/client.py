@@ -63,7 +63,15 @@ UNKNOWN_LINK = "Prolific does not know this link. Please open the study from the
 
 
 class Prolific:
-    """The token comes from PROLIFIC_API_TOKEN. A stand-in on loopback is never sent it."""
+    """The `Platform` for Prolific. Its token comes from the variable PROLIFIC_API_TOKEN.
+
+    `endpoint_url` and `site_url` are a stand-in's API and site; one on loopback is never sent the
+    token. `project` is the id of the project whose workspace pays. `filters` and `devices` say who
+    may take part. `fee_percent` is the fee with any VAT, from which `cost` estimates.
+
+    >>> Prolific(fee_percent=Decimal(25)).cost(reward=200, places=10)
+    Cost(pay=2000, fees=500)
+    """
 
     name = "prolific"
     title = "Prolific"
@@ -99,7 +107,7 @@ class Prolific:
         self._devices = list(devices)
 
     def cost(self, reward: int, places: int) -> Cost:
-        """An estimate from `fee_percent`, with the larger of the fee's two roundings."""
+        """Estimate what `places` at `reward` cost, rounding the fee in the dearer of two ways."""
         fees = percent_of(reward, self._fee_percent) * places
         return Cost(reward * places, max(fees, percent_of(reward * places, self._fee_percent)))
 
@@ -156,12 +164,12 @@ class Prolific:
         return _fee(amount, reply.total_cost)
 
     def balance(self) -> Balance | None:
-        """None if there are several workspaces and no `project` to say which one pays."""
+        """Return the workspace's funds; None if there are several and no `project` picks one."""
         workspace = self._workspace()
         return self._funds(workspace) if workspace else None
 
     def postings(self, offer: Offer, known: Mapping[str, str] | None = None) -> list[Posting]:
-        """An internal name can be edited or copied on the site, so it serves only without an id."""
+        """List the postings of `offer` by their `known` ids, or else by name, which can change."""
         if known:
             return [_posting(key, row) for key in known if (row := self._study(known[key]))]
         prefix = draft.internal_name(offer, "")
@@ -202,7 +210,7 @@ class Prolific:
         self._move(posting, {"UNPUBLISHED": "PUBLISH", "PAUSED": "START"})
 
     def refill(self, posting: Posting) -> None:
-        """An active study refills itself. A full one is paused by a return or a rejection."""
+        """Resume `posting` if it was full and a return or rejection has paused it."""
         study = self._api.get(replies.Study, _path("studies", posting.id))
         if study.status == "PAUSED":
             handed_in = sum(bool(row.completed_at) for row in self._rows(posting.id))
@@ -273,7 +281,7 @@ class Prolific:
         retry.write(lambda: self._api.call(Reply, "POST", path), repeatable=False)
 
     def bonuses_paid(self, posting_id: str, submission_id: str) -> list[int]:
-        """Prolific pays within minutes, so a bonus just sent may not show yet."""
+        """List the cents of each bonus on `submission_id`. One just sent may not show yet."""
         row = self._api.get(replies.SubmissionDetail, _path("submissions", submission_id))
         return [round(paid) for paid in row.bonus_payments or []]
 
@@ -358,7 +366,7 @@ def _posting(key: str, row: replies.ListedStudy) -> Posting:
 
 
 def _status(row: replies.Submission) -> Status:
-    """PROCESSING, which follows an approval, is missing from the specification."""
+    """Translate a status. PROCESSING, which follows approval, is undocumented, so is PENDING."""
     return STATUSES.get(row.status, Status.PENDING)
 
 

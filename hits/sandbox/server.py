@@ -38,7 +38,10 @@ class Fault:
 
 
 class Sandbox:
-    """Both services on one loopback port, serving while the `with` block lasts."""
+    """Stand-ins for MTurk and Prolific on a loopback `port`, serving inside a `with` block.
+
+    Port 0 takes any free one. Give `url` to `MTurk`, and `prolific_url` to `Prolific`.
+    """
 
     def __init__(self, port: int = 0) -> None:
         #: Called before each API request takes effect, on the server's thread.
@@ -68,6 +71,7 @@ class Sandbox:
 
     @property
     def payments(self) -> list[Payment]:
+        """Every payment that either stand-in has made, in order."""
         with self._lock:
             return list(self._world.payments)
 
@@ -108,18 +112,18 @@ class Sandbox:
         self._world.approval_delay = seconds
 
     def set_fees(self, percent: float, vat_percent: float = 0) -> None:
-        """Prolific's fee on each payment, and the VAT on that fee."""
+        """Set Prolific's fee to `percent` of each payment, with `vat_percent` VAT on the fee."""
         self._world.fee_percent = Decimal(str(percent))
         self._world.vat_percent = Decimal(str(vat_percent))
 
     def advance(self, seconds: float) -> None:
-        """Move the clock: work times out, HITs and tokens expire, old work approves itself."""
+        """Move the clock on by `seconds`: work times out, postings expire, old work is approved."""
         with self._lock:
             self._world.seconds_ahead += seconds
             self._world.catch_up()
 
     def time_out(self, submission_id: str) -> None:
-        """End one unfinished assignment or submission as if its time had run out."""
+        """End the unfinished work `submission_id` as if its time had run out."""
         with self._lock:
             if not (self._market.time_out(submission_id) or self._panel.time_out(submission_id)):
                 raise ValueError(f"Nobody is working on {submission_id!r}.")

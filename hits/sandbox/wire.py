@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 @dataclass
 class Request:
-    """`operation` is like "SendBonus" or "POST bulk-bonus-payments/{id}/pay/".
+    """One request that reached a stand-in, as `Sandbox.requests` lists it.
 
+    `operation` is like "SendBonus" or "POST bulk-bonus-payments/{id}/pay/".
     `status` and `reply` are the service's answer. They stay None if a fault kept it from acting.
     """
 

@@ -10,9 +10,10 @@ from hits.platform import Refused
 
 
 class Worker:
-    """`service` is "mturk" or "prolific". What the site refuses raises `hits.Refused`.
+    """A simulated person who takes work from the stand-ins at `sandbox_url`.
 
-    An MTurk `worker_id` is capitals and digits, starting with A.
+    `service` is "mturk" or "prolific". An MTurk `worker_id` is capitals and digits, starting with
+    A. What the site refuses raises `hits.Refused`.
     """
 
     def __init__(self, sandbox_url: str, service: str, worker_id: str) -> None:
@@ -22,12 +23,12 @@ class Worker:
         self._host = urlsplit(sandbox_url).netloc
 
     def available(self) -> list[str]:
-        """The ids of the postings that this worker could take now."""
+        """List the ids of the postings that this worker could take now."""
         facts = self._send(f"/{self.service}/?{urlencode({'worker': self.id})}")
         return [posting["id"] for posting in facts["available"]]
 
     def accept(self, posting_id: str) -> str | None:
-        """The study's entry URL with the platform's parameters, or None if there is no place."""
+        """Take a place in `posting_id`, and return the study's entry URL; None if there is none."""
         form = {"worker": self.id, "posting": posting_id}
         try:
             return self._send(f"/{self.service}/accept", form)["entry_url"]
@@ -35,10 +36,11 @@ class Worker:
             return None
 
     def give_back(self, posting_id: str) -> None:
+        """Return the place that this worker holds in `posting_id`."""
         self._send(f"/{self.service}/return", {"worker": self.id, "posting": posting_id})
 
     def submit(self, url: str, form: Mapping[str, str] | None = None) -> None:
-        """Post the last page's form, or follow its completion link."""
+        """Hand the work in: post the last page's `form` to `url`, or follow that link if None."""
         parts = urlsplit(url)
         if parts.netloc != self._host:
             raise Refused(f"A simulated worker hands work only to the stand-in, not to {url}.")
