@@ -34,7 +34,7 @@ def one_of(name: str, value: str, options: Sequence[str]) -> str:
 
 
 def numbers(values: Any) -> np.ndarray:
-    """numpy cannot read a tensor that is in bf16, is on a GPU or tracks gradients."""
+    """Convert to floats, even a tensor that numpy refuses: in bf16, on a GPU or with gradients."""
 
     def plain(each: Any) -> Any:
         if isinstance(each, list | tuple):

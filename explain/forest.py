@@ -39,7 +39,7 @@ class Forest:
         rare: int,
         seed: int,
     ) -> Self:
-        """A word that these texts hold at most `rare` times is replaced, now and in later texts."""
+        """Fit TF-IDF and a forest. A word seen at most `rare` times is replaced, later too."""
         counts = Counter(word for text in texts for word in text.lower().split())
         common = frozenset(word for word, count in counts.items() if count > rare)
         if not common:
@@ -50,7 +50,7 @@ class Forest:
         return cls(labels, common, vectorizer, forest)
 
     def probabilities(self, texts: list[Text]) -> np.ndarray:
-        """A pair is one bag of words."""
+        """Return each text's probabilities. A pair is read as one bag of words."""
         return self.trees.predict_proba(self._vectors([joined(text) for text in texts]))
 
     def importances(self, text: str | None = None) -> dict[str, float]:
@@ -100,7 +100,7 @@ def _without_rare(texts: list[str], common: frozenset[str]) -> list[str]:
 
 
 def _check(forest: Any, terms: int) -> None:
-    """scikit-learn follows a tree's indices unchecked, so skops leaves it to us to vouch."""
+    """Refuse a forest with damaged trees, whose indices scikit-learn would follow unchecked."""
     if type(forest) is not RandomForestClassifier or not all(
         type(each) is DecisionTreeClassifier and _is_sound(each.tree_, terms)
         for each in forest.estimators_

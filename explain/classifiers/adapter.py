@@ -47,7 +47,7 @@ def load_adapter(folder: Path, *, prompted: bool) -> Checkpoint:
 
 
 def _head_settings(folder: Path, weights: dict[str, Any]) -> dict[str, Any]:
-    """An adapter records no classes, unless the model's configuration was saved beside it."""
+    """Find an adapter's classes, from a config.json beside it or else from its head's size."""
     if (folder / "config.json").is_file():
         saved = json.loads((folder / "config.json").read_bytes())
         if "id2label" in saved:

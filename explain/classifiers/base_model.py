@@ -11,7 +11,7 @@ from explain.classifiers.checkpoint import find_on_hub, quiet
 
 
 def load_base(source: str, labels: list[str], seed: int) -> tuple[Any, Any]:
-    """The model and its tokenizer. A head that is already trained must have the same labels."""
+    """Load a model to fine-tune, and its tokenizer. A trained head must have the same labels."""
     try:
         model, tokenizer, trained = _load(source, len(labels), seed, offline=True)
     except ValueError:

@@ -30,7 +30,7 @@ class Checkpoint:
 
 
 def load_checkpoint(source: str, *, prompted: bool, **overrides: Any) -> Checkpoint:
-    """`overrides` replace keys of the checkpoint's configuration."""
+    """Load a model from a folder or the Hub. `overrides` replace keys of its configuration."""
     folder = Path(source).expanduser()
     if source and folder.is_dir():
         heads.refuse_setfit(source, folder)

@@ -42,7 +42,7 @@ def has_bf16(device: torch.device) -> bool:
 
 
 def move(model: Any, device: torch.device) -> Any:
-    """MPS has given wrong results in silence, so a model there must first agree with the CPU."""
+    """Move a model to a device. MPS can be silently wrong, so there it must match the CPU."""
     if device.type != "mps":
         return model.to(device)
     if torch.__version__ < "2.12":

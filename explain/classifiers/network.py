@@ -74,7 +74,7 @@ class Network(Classifier):
 
     @cached_property
     def exact(self) -> Checked:
-        """Passes are checked at their first use, so that a wrong argument is refused sooner."""
+        """The fastest correct fp32 pass. It is found lazily, so bad arguments fail sooner."""
         return checked_exact(self)
 
     @cached_property
@@ -87,7 +87,7 @@ class Network(Classifier):
         return self._facts | {"forward": name, "precision": self.rough.precision}
 
     def __getstate__(self) -> dict[str, Any]:
-        """Weights that are laid out for one CPU cannot be pickled, so the passes are made anew."""
+        """Leave the passes out of a pickle: weights laid out for one CPU cannot be pickled."""
         return {k: v for k, v in vars(self).items() if k not in ("exact", "rough", "provenance")}
 
     @torch.inference_mode()

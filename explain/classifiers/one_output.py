@@ -21,7 +21,7 @@ class OneOutput(Classifier):
         return self._whole.count_tokens(text)
 
     def logits(self, texts: list[Text], rough: bool) -> np.ndarray:
-        """The softmax of 0 and a logit is that logit's sigmoid."""
+        """Return 0 beside the output's logit, since their softmax is that logit's sigmoid."""
         return np.pad(self._whole.logits(texts, rough)[:, [self._output]], ((0, 0), (1, 0)))
 
     def lacks(self, need: Need) -> str | None:

@@ -40,7 +40,7 @@ def for_checking(kinds: Kinds) -> list[Text]:
 
 
 def _with_deletions(texts: list[str], shares: tuple[float, ...], kinds: Kinds) -> list[Text]:
-    """Each text once for each share of its words to keep, as a sampling method would send it."""
+    """Return each text once for each share of its words to keep, as sampling would send it."""
     draw = random.Random(0).random
     kept = [[word for word in text.split() if draw() < share] for text in texts for share in shares]
     return [

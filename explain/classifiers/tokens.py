@@ -31,7 +31,7 @@ def special_tokens(tokenizer: Any) -> dict[int, Any]:
 
 
 def literal_copy(tokenizer: Any) -> Any:
-    """A copy to which a "[SEP]" or "</s>" that someone typed is text, not a signal to the model."""
+    """Copy a tokenizer so that it reads a typed "[SEP]" or "</s>" as text, not as a signal."""
     literal = copy.deepcopy(tokenizer)
     literal.split_special_tokens = True
     if not literal.is_fast:

@@ -47,7 +47,7 @@ class _Regression:
         return float(self.coefficients(words, penalty=1e-9) @ self.moments[words])
 
     def std_errors(self, words: list[int], penalty: float) -> np.ndarray:
-        """The sandwich estimate, which takes the choice of words as given."""
+        """Return the weights' sandwich standard errors, taking the choice of words as given."""
         inverse = np.linalg.inv(self._penalised(words, penalty))
         coefficients = self.coefficients(words, penalty)
         variance = np.zeros(len(words))

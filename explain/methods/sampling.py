@@ -20,7 +20,7 @@ def draw_coalitions(rng: np.random.Generator, sizes: np.ndarray, words: int) -> 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """BLAS rounds differently on different numbers of threads, and results must not."""
+    """Run BLAS on one thread, since its rounding would depend on the number of threads."""
     with _thread_pools().limit(limits=1, user_api="blas"):
         yield
 

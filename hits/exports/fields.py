@@ -23,7 +23,7 @@ def read_fields(table: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def _unpacked(column: pd.Series) -> dict[str, pd.Series]:
-    """A crowd-form can pack all its fields into one JSON list."""
+    """Split a crowd-form's one column of JSON into a column for each of its fields."""
     rows = []
     for line, text in column.items():
         try:

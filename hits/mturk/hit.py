@@ -33,7 +33,7 @@ class Terms:
 
 
 def check(offer: Offer, terms: Terms) -> None:
-    """botocore checks no maximum, so the service's limits are checked here."""
+    """Refuse an offer that breaks MTurk's limits, since botocore checks no maximum."""
     if offer.currency != "USD":
         raise Refused(f'MTurk pays only in dollars: set currency = "USD", not {offer.currency}.')
     if not is_secure(offer.entry_url):

@@ -75,7 +75,7 @@ class Api:
         return retry.read(lambda: self.call(reply, "GET", path, **query))
 
     def get_at_once(self, reply: type[R], path: str) -> R:
-        """As `get`, for when a participant is waiting."""
+        """Do as `get`, but give up sooner, since a participant is waiting."""
         timeout = retry.TIMEOUT / 2
         return retry.read(lambda: self.call(reply, "GET", path, timeout=timeout), hurried=True)
 
@@ -145,7 +145,7 @@ def _parsed(reply: type[R], what: str, content: Any) -> R:
 
 
 def _said(error: Any) -> str:
-    """Errors come with or without a wrapper; their detail is text, a list or a table."""
+    """Put an error into words. It may have a wrapper, and be text, a list or a table."""
     if isinstance(error, list):
         return " ".join(map(_said, error))
     if not isinstance(error, dict):

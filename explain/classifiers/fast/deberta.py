@@ -25,7 +25,7 @@ class PositionScores:
     def __call__(
         self, query: Tensor, key: Tensor, distances: Tensor, embeddings: Tensor, scale_factor: int
     ) -> Tensor:
-        """`query` and `key` have one matrix for each text and head."""
+        """Score relative positions. `query` and `key` have one matrix for each text and head."""
         length, width = query.shape[1:]
         scores = query.new_zeros(len(query), length, length)
         for kind, layer in self._layers.items():

@@ -55,7 +55,7 @@ class FusedInt8Products(Int8Products):
         return in_row_steps(_scaled_by_batch(*weights_of(*layers), self._seen[layers[0]]))
 
     def feed_forward(self, up: Any, down: Any) -> Product:
-        """The GELU and the rounding of its result happen inside the first product."""
+        """Build a feed-forward block whose first product also applies and rounds the GELU."""
         (up_weight, up_bias), (down_weight, down_bias) = weights_of(up), weights_of(down)
         peak = self._seen[down].most.topk(WIDE_CHANNELS).values[-1].clamp(min=1)
         step = (float(peak) - GELU_MINIMUM) / 255
@@ -84,7 +84,7 @@ class FusedInt8Products(Int8Products):
 
 
 def _scaled_by_row(weight: Tensor, bias: Tensor, seen: Channels) -> Product:
-    """Each row has a scale of its own, and the widest channels stay in fp32."""
+    """Build an int8 product that scales each row by itself, and keeps wide channels in fp32."""
     widths = seen.widths()
     units = _units(widths, weight, SMOOTHING_BY_ROW)
     wide = (widths / units).topk(WIDE_CHANNELS).indices
@@ -139,11 +139,11 @@ def _scaled_by_batch(
 
 
 def _units(widths: Tensor, weight: Tensor, smoothing: float) -> Tensor:
-    """The unit to measure each channel in."""
+    """Return the divisor of each channel, which moves part of its range into the weights."""
     reach = weight.square().sum(dim=0).sqrt() + 1e-12
     return widths**smoothing / reach ** (1 - smoothing)
 
 
 def _rounded_down(rows: Tensor) -> Tensor:
-    """The cast is quickest by way of int16."""
+    """Round down to uint8, by way of int16, which is quicker than the direct cast."""
     return rows.to(torch.int16).to(torch.uint8)

@@ -24,7 +24,7 @@ class Int8Weights:
         bias: Tensor,
         gelu_levels: tuple[float, int] | None = None,
     ) -> Tensor:
-        """The product with rows of `(levels - zero) * step`, where the levels are uint8.
+        """Multiply by rows of `(levels - zero) * step`, where the levels are uint8.
 
         With `gelu_levels`, a step and a zero, the result goes through GELU and comes as levels too.
         """
@@ -38,7 +38,7 @@ class Int8Weights:
 
 @cache
 def top_level() -> int:
-    """Without VNNI, two products are summed in 16 bits, which overflow unless weights have 7."""
+    """Return the largest safe weight: 127, or 63 where sums overflow 16 bits, as without VNNI."""
     weights = Int8Weights(torch.full((32, 64), 127.0), top=127)
     found = weights.times(torch.full((32, 64), 255, dtype=torch.uint8), 1.0, 0, torch.zeros(32))
     return 127 if (found == 64 * 127 * 255).all() else 63

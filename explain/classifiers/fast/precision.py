@@ -60,7 +60,7 @@ def precisions_to_try(device: torch.device, width: int) -> list[str]:
 
 @torch.inference_mode()
 def checked_exact(network: "Network") -> Checked:
-    """The first of the model's passes that gives transformers' logits."""
+    """Return the first of the model's passes that gives the same logits as transformers."""
     for way in network.passes():
         try:
             sequences = network.encode(probes.short(network.probe_kinds))

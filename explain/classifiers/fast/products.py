@@ -25,7 +25,7 @@ class Products:
     is_rough = False
 
     def linear(self, *layers: Any) -> Product:
-        """Layers that read the same rows, with their results side by side."""
+        """Build one product for layers that read the same rows, with results side by side."""
         weight, bias = weights_of(*layers)
         return lambda rows: linear(rows, weight, bias)
 
@@ -107,7 +107,7 @@ class FloatProducts(Products):
 
 
 def weights_of(*layers: Any) -> tuple[Tensor, Tensor]:
-    """The weights, a row an output, and the biases. One layer's weights are not copied."""
+    """Join the layers' weights, a row an output, and biases. A single layer's are not copied."""
     weights = [each.weight.T if isinstance(each, Conv1D) else each.weight for each in layers]
     biases = [
         weight.new_zeros(len(weight)) if layer.bias is None else layer.bias

@@ -12,7 +12,7 @@ from explain.classifiers.fast.products import LINEAR_LAYERS, Product, Products
 
 
 def swapped(model: Any, products: Products) -> Any:
-    """A second model on the same weights. Its embeddings and its head stay as they are."""
+    """Copy a model with faster layers, sharing its weights. Embeddings and head are unchanged."""
     # deepcopy takes whatever this table holds for an object as that object's copy.
     copies: dict[int, Any] = {id(each): each for each in (*model.parameters(), *model.buffers())}
     for layer in _layers_in_blocks(model):
@@ -35,7 +35,7 @@ def _layers_in_blocks(model: Any) -> list[Any]:
 
 
 def with_product(layer: Any, product: Product) -> Any:
-    """A copy keeps the layer's type and attributes, which some models read."""
+    """Copy a layer so that it computes `product`. It keeps its type, which some models read."""
 
     def forward(states: Tensor) -> Tensor:
         rows = product(states.reshape(-1, states.shape[-1]))

@@ -21,7 +21,7 @@ def shapley(game: WordGame, rng: np.random.Generator, samples: int, estimator: s
 
 
 def shapley_cost(words: int, samples: int, estimator: str) -> float:
-    """A coalition keeps half of the words on average, and fewer where small ones are preferred."""
+    """Estimate the cost in whole texts. A coalition keeps half of the words, or fewer."""
     if estimator == "permutation":
         return min(words * samples, 2**words) / 2
     if _is_exact(words, samples):

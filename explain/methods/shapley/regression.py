@@ -122,7 +122,7 @@ class _Estimate:
 
     @one_thread()
     def doubt(self) -> np.ndarray:
-        """A probability errs in proportion to the sigmoid's slope, so most where it is middling."""
+        """Rate how unsure the surrogates are of each coalition: most at middling confidence."""
         predicted = self._surrogates.predict(self._strata.coalitions)
         level = self._surrogates.scaled(np.choose(self._folds, predicted)).clip(0, 1)
         return level * (1 - level) + LEAST_DOUBT

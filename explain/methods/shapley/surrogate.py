@@ -153,7 +153,7 @@ def _weights(parameters: Parameters) -> np.ndarray:
 
 
 def _times(tables: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """`tables @ matrix` as one product, where numpy would make one a fold."""
+    """Compute `tables @ matrix` as one product, where numpy would make one for each fold."""
     return (tables.reshape(-1, len(matrix)) @ matrix).reshape(*tables.shape[:-1], -1)
 
 

@@ -102,7 +102,7 @@ class Market:
         return assignment
 
     def release(self, assignment: Assignment) -> None:
-        """The place reopens, and the next worker gets the same id."""
+        """Reopen an accepted assignment's place. The next worker gets the same id."""
         if assignment.status == "Accepted":
             assignment.status = "Released"
             del self.assignments[assignment.id], assignment.hit.by_worker[assignment.worker]

@@ -57,7 +57,7 @@ class Study:
         return self.places - sum(self.counts[s] for s in (*UNPAID_PLACES, "PROCESSING", "APPROVED"))
 
     def update_status(self) -> None:
-        """A stopped study and a full one show the same two statuses."""
+        """Set the status from the places. A stopped study and a full one look the same."""
         is_full = not self.free and not self.counts["ACTIVE"]
         if self.is_stopped or (is_full and self.status != "PAUSED"):
             self.status = "AWAITING REVIEW" if self.counts["AWAITING REVIEW"] else "COMPLETED"
