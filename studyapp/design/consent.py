@@ -6,7 +6,7 @@ import re
 from protocols.faults import too_much_markdown
 from protocols.phrases import Phrase
 from studyapp.errors import StudyError
-from studyapp.folder.people_keys import Ethics
+from studyapp.folder.participant_settings import Ethics
 from studyapp.folder.study import Study, StudyFile
 from studyapp.languages import language_of, say, speaking
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from hits import Platform
 from hits.registry import SETTINGS, AllSettings
-from studyapp.folder.people_keys import Recruit
+from studyapp.folder.participant_settings import Recruit
 
 
 def platform_for(recruit: Recruit) -> Platform:

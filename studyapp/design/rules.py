@@ -7,7 +7,7 @@ from typing import Any, Self
 from protocols import Protocol, five_questions
 from protocols.section import Section
 from studyapp.design.platforms import platform_for
-from studyapp.folder import people_keys
+from studyapp.folder import participant_settings
 from studyapp.folder.study import About, Study, StudyFile
 from studyapp.languages import Language, corrections, language_named, own_translations
 
@@ -27,12 +27,12 @@ NOT_FROZEN = {("study", "protocol"), ("study", "hypothesis")}
 
 class Rules(Section):
     study: About
-    design: people_keys.Design
-    pay: people_keys.Pay
-    recruit: people_keys.Recruit
-    wording: people_keys.Wording
-    exclusions: people_keys.Exclusions
-    analysis: people_keys.Analysis
+    design: participant_settings.Design
+    pay: participant_settings.Pay
+    recruit: participant_settings.Recruit
+    wording: participant_settings.Wording
+    exclusions: participant_settings.Exclusions
+    analysis: participant_settings.Analysis
     content_warnings: dict[str, str]
     #: The protocol file as JSON text. None where the study is the built-in five questions.
     protocol_file: str | None = None
@@ -111,7 +111,10 @@ def read_stored(text: str) -> Protocol:
 
 @lru_cache(maxsize=4)
 def built_in(
-    wording: people_keys.Wording, analysis: people_keys.Analysis, items: int, practice: bool
+    wording: participant_settings.Wording,
+    analysis: participant_settings.Analysis,
+    items: int,
+    practice: bool,
 ) -> Protocol:
     primary = analysis.primary.model_dump()
     return five_questions(wording.model_dump(), items=items, practice=practice, primary=primary)

@@ -15,7 +15,7 @@ from protocols import Protocol, has_five_answers
 from protocols.phrases import Phrase
 from studyapp.design.platforms import platform_for
 from studyapp.design.rules import Rules
-from studyapp.folder.people_keys import Recruit
+from studyapp.folder.participant_settings import Recruit
 
 SECONDS_TO_READ_INTRO = 60
 SECONDS_PER_CHECK = SECONDS_PER_QUESTION = 10

@@ -10,7 +10,7 @@ from protocols.file_numbers import number_reader
 from studyapp.errors import StudyError
 from studyapp.folder.faults import nearest
 from studyapp.folder.label_coding import label_coding
-from studyapp.folder.model_keys import Columns
+from studyapp.folder.model_settings import Columns
 from studyapp.folder.spelling import column_key, columns_named
 from studyapp.folder.study import Study
 

@@ -13,7 +13,7 @@ from protocols import Protocol, ProtocolError, load_protocol
 from protocols.section import Section
 from protocols.toml_files import TomlError, read_toml
 from studyapp.errors import StudyError
-from studyapp.folder import faults, model_keys, people_keys
+from studyapp.folder import faults, model_settings, participant_settings
 from studyapp.folder.spelling import model_folder_name
 
 #: The keys that only the five questions read, each with its counterpart in a protocol file.
@@ -30,31 +30,31 @@ class About(Section):
         "Why is the model unsure?", min_length=1, description="Participants see this."
     )
     seed: int = Field(13, ge=0, description="Fixes every random choice.")
-    protocol: model_keys.Location | None = Field(
+    protocol: model_settings.Location | None = Field(
         None, description="The file that defines the experiment. Unset: the five questions."
     )
-    language: people_keys.LanguageCode | None = Field(
+    language: participant_settings.LanguageCode | None = Field(
         None, description="That of the participants' pages, such as `ar`. Unset: English."
     )
-    hypothesis: people_keys.Text | None = Field(
+    hypothesis: participant_settings.Text | None = Field(
         None, description="What you expect to find, for `preregister`. Participants never see it."
     )
 
 
 class StudyFile(Section):
     study: About = About()
-    datasets: dict[str, model_keys.Dataset] = {}
-    models: dict[str, model_keys.Model] = {}
-    train: model_keys.Train = model_keys.Train()
-    explain: model_keys.Explain = model_keys.Explain()
-    diagnose: model_keys.Diagnose = model_keys.Diagnose()
-    design: people_keys.Design = people_keys.Design()
-    pay: people_keys.Pay = people_keys.Pay()
-    recruit: people_keys.Recruit = people_keys.Recruit()
-    wording: people_keys.Wording = people_keys.Wording()
-    exclusions: people_keys.Exclusions = people_keys.Exclusions()
-    analysis: people_keys.Analysis = people_keys.Analysis()
-    ethics: people_keys.Ethics = people_keys.Ethics()
+    datasets: dict[str, model_settings.Dataset] = {}
+    models: dict[str, model_settings.Model] = {}
+    train: model_settings.Train = model_settings.Train()
+    explain: model_settings.Explain = model_settings.Explain()
+    diagnose: model_settings.Diagnose = model_settings.Diagnose()
+    design: participant_settings.Design = participant_settings.Design()
+    pay: participant_settings.Pay = participant_settings.Pay()
+    recruit: participant_settings.Recruit = participant_settings.Recruit()
+    wording: participant_settings.Wording = participant_settings.Wording()
+    exclusions: participant_settings.Exclusions = participant_settings.Exclusions()
+    analysis: participant_settings.Analysis = participant_settings.Analysis()
+    ethics: participant_settings.Ethics = participant_settings.Ethics()
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:

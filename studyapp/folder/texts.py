@@ -9,7 +9,7 @@ import pandas as pd
 from protocols.spreadsheet_errors import is_empty_cell
 from studyapp.errors import StudyError
 from studyapp.folder.label_coding import label_coding
-from studyapp.folder.model_keys import Dataset
+from studyapp.folder.model_settings import Dataset
 from studyapp.folder.spelling import label_key
 from studyapp.folder.tables import read_table
 from studyapp.folder.tables.limits import OneColumn

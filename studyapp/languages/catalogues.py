@@ -9,7 +9,7 @@ from pathlib import Path
 import polib
 
 from studyapp.errors import StudyError
-from studyapp.folder.people_keys import language_code
+from studyapp.folder.participant_settings import language_code
 from studyapp.folder.study import Study
 from studyapp.languages import po_files
 from studyapp.languages.direction import LEAST_SHARE_OF_WORDS, right_to_left_share

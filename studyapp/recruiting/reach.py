@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import requests
 
-from studyapp.folder.people_keys import Recruit
+from studyapp.folder.participant_settings import Recruit
 from studyapp.models import Probe
 from studyapp.storage.database import database_exists, open_database
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from hits import PlatformError
 from studyapp.design.platforms import platform_for
-from studyapp.folder.people_keys import Recruit
+from studyapp.folder.participant_settings import Recruit
 from studyapp.models import Probe
 
 #: Less than this, and SQLite may be unable to grow its log by the next answers.

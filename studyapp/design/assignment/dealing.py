@@ -12,7 +12,7 @@ from studyapp.design.assignment.layout import sitting_order
 from studyapp.design.assignment.spreading import every_pair, williams_row
 from studyapp.design.assignment.text_lists import Catalogue, Text, method_lists, text_lists
 from studyapp.errors import StudyError
-from studyapp.folder.people_keys import Design
+from studyapp.folder.participant_settings import Design
 from studyapp.jobs.explaining.replacements import as_first_drawn
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from itertools import product, zip_longest
 
 from explain import Record
 from studyapp.errors import StudyError
-from studyapp.folder.people_keys import Design
+from studyapp.folder.participant_settings import Design
 
 #: A step of a sitting: ("item", its place in the list) or ("check", the option that it asks for).
 Entry = tuple[str, int]

@@ -11,7 +11,7 @@ from protocols import Protocol, is_five_questions
 from studyapp.design.assignment.layout import item_lists
 from studyapp.design.assignment.spreading import spread_evenly, spread_with_labels
 from studyapp.errors import StudyError
-from studyapp.folder.people_keys import Design
+from studyapp.folder.participant_settings import Design
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any
 from explain import Explainer
 from explain.classifiers.base import DoubtfulModelWarning
 from studyapp.errors import StudyError
-from studyapp.folder.model_keys import Explain
+from studyapp.folder.model_settings import Explain
 from studyapp.jobs.explaining.functions import FunctionExplainer
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from explain.text import Text, clean_parts, cut, joined
-from studyapp.folder.model_keys import Explain
+from studyapp.folder.model_settings import Explain
 from studyapp.jobs.explaining.classifiers import Classifier, explainers
 from studyapp.jobs.explaining.drawing import Candidate, Reader, candidates
 from studyapp.jobs.explaining.resuming import revision_key

@@ -9,7 +9,7 @@ from explain.text import Text
 from studyapp.errors import StudyError
 from studyapp.folder.changes import first_change
 from studyapp.folder.columns import Prediction, read_test_table
-from studyapp.folder.model_keys import Model
+from studyapp.folder.model_settings import Model
 from studyapp.folder.splits import Example, Splits, read_splits
 from studyapp.folder.study import Study
 from studyapp.folder.trained import (

@@ -7,7 +7,7 @@ from explain.methods.registry import REGISTRY, working_order
 from explain.record import Part
 from explain.text import joined, parts_of
 from studyapp.folder.columns import Prediction
-from studyapp.folder.model_keys import Explain
+from studyapp.folder.model_settings import Explain
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining.classifiers import Classifier, explainers, one_at_a_time
 from studyapp.jobs.explaining.drawing import Candidate

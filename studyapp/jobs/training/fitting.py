@@ -10,7 +10,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from explain.text import joined
-from studyapp.folder.model_keys import Forest as ForestKeys
+from studyapp.folder.model_settings import Forest as ForestKeys
 from studyapp.folder.study import Study
 from studyapp.folder.trained import HELD_OUT_KEY, Training, model_folder, training_settings
 from studyapp.jobs.explaining.progress import progress_bar

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studyapp.errors import StudyError
-from studyapp.folder.model_keys import Dataset
+from studyapp.folder.model_settings import Dataset
 from studyapp.management.base import StudyCommand
 
 

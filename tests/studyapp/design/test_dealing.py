@@ -10,7 +10,7 @@ from protocols import builtin, five_questions, protocol_from
 from studyapp.design.assignment.dealing import lay_out
 from studyapp.design.assignment.layout import item_lists, sitting_order
 from studyapp.errors import StudyError
-from studyapp.folder.people_keys import Design
+from studyapp.folder.participant_settings import Design
 from tests.studyapp.made_up import METHODS, records
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)

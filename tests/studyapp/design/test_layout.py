@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from studyapp.design.assignment.layout import item_lists, sitting_order
 from studyapp.design.planning.sizing import size_from_records
 from studyapp.errors import StudyError
-from studyapp.folder.people_keys import Design
+from studyapp.folder.participant_settings import Design
 from studyapp.folder.study import Study, StudyFile
 from tests.studyapp.made_up import METHODS, records
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from protocols import builtin, builtin_text, protocol_from
 from studyapp.design.assignment.dealing import lay_out
 from studyapp.design.draft import digest, draft_design
-from studyapp.folder.people_keys import Design
+from studyapp.folder.participant_settings import Design
 from studyapp.folder.study import load_study
 from tests.studyapp.design.test_dealing import (
     assert_mistakes_are_shared,

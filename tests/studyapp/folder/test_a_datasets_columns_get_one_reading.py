@@ -6,7 +6,7 @@ import pytest
 from protocols import Question, key_of
 from studyapp.errors import StudyError
 from studyapp.folder.columns import Table
-from studyapp.folder.model_keys import Columns, Dataset
+from studyapp.folder.model_settings import Columns, Dataset
 from studyapp.folder.texts import labelled_texts
 
 STARS = {"0": "1", "1": "2", "2": "3"}
