@@ -20,7 +20,7 @@ from studyapp.design.registration import (
     read_registrations,
 )
 from studyapp.design.terms import Terms
-from studyapp.folder.people_keys import Ethics
+from studyapp.folder.participant_settings import Ethics
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining.replacements import skipped_texts
 from studyapp.models import Attempt, Consent

@@ -18,7 +18,7 @@ from protocols import (
     protocol_from,
     shown_facts,
 )
-from studyapp.folder.people_keys import Wording
+from studyapp.folder.participant_settings import Wording
 from tests.protocols.samples import everything
 
 

@@ -10,7 +10,7 @@ from analysis.planning import laid_out
 from explain import write_records
 from protocols import builtin
 from studyapp.design.assignment.layout import item_lists
-from studyapp.folder.people_keys import Design
+from studyapp.folder.participant_settings import Design
 from tests.studyapp.made_up import METHODS, records
 
 
