@@ -67,11 +67,15 @@ def withdrawals(study: Published) -> list[str]:
     if not (names := list(attempts.values_list("participant__pseudonym", flat=True))):
         return []
     commands = some([f"`secondguess forget {name}`" for name in names])
+    unpaid = list(attempts.filter(unplanned_pay=0).values_list("participant__pseudonym", flat=True))
+    how_to_pay = (
+        f" If you choose to pay {some(unpaid)}, run `secondguess pay --yes --withdrawn ID` before "
+        "erasing them."
+    )
     return [
         f"{count(len(names), 'finisher')} withdrew, by returning the submission on "
-        f"{study.platform.title} unasked. They are not analysed, and hold no place. If you choose "
-        "to pay one, run `secondguess pay --yes --withdrawn ID` before erasing them. To erase "
-        f"their answers: {commands}."
+        f"{study.platform.title} unasked. They are not analysed, and hold no place."
+        f"{how_to_pay if unpaid else ''} To erase their answers: {commands}."
     ]
 
 

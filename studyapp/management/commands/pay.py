@@ -6,13 +6,13 @@ from studyapp.design.published import Published, changing_published, require_pub
 from studyapp.errors import StudyError
 from studyapp.folder.own_sheets import PAYMENTS
 from studyapp.management.base import StudyCommand
-from studyapp.models import Failure
+from studyapp.models import Attempt, Failure
 from studyapp.money import paying, returns, statement
 from studyapp.money.adjustment import Adjustment, store_a_lower_bonus
-from studyapp.money.forecast import forecast
+from studyapp.money.forecast import Forecast, forecast
 from studyapp.money.ledger import last_batch, quote_bonuses
-from studyapp.money.owed import Due, debts
-from studyapp.money.paying_anyway import restore_pay
+from studyapp.money.owed import Due, debts, pay_for_finishing
+from studyapp.money.paying_anyway import forecast_if_paid, restore_pay, withdrawn_attempts
 from studyapp.recruiting.failures import note_failure, remembering_failure
 from studyapp.recruiting.sync import fetch
 from studyapp.words import count, some
@@ -33,6 +33,7 @@ class Command(StudyCommand):
         )
         parser.add_argument(
             "--withdrawn",
+            action="append",
             metavar="ID",
             help="Prolific: also pay this finisher who withdrew, who stays out of the analysis",
         )
@@ -49,15 +50,10 @@ class Command(StudyCommand):
                 self.read_sheet(stored)
             adjustment = self.checked_adjustment(stored)
             study = adjustment.after
-            if options["withdrawn"] is not None:
-                name = options["withdrawn"].strip()
-                pay = study.money(restore_pay(study, name, store=yes))
-                self.stdout.write(f"{name} withdrew, and their work comes to {pay}.")
-                if not yes:
-                    self.stdout.write(
-                        "Add --yes to pay what is left of it, and all else that is due."
-                    )
-                    return
+            self.withdrawn = withdrawn_attempts(options["withdrawn"] or [])
+            if self.withdrawn:
+                self.write([self.work_of(study, attempt) for attempt in self.withdrawn])
+                restore_pay(study, self.withdrawn, store=yes)
             asks = returns.returns_to_request(
                 study, submissions, without_work=options["request_returns"]
             )
@@ -69,7 +65,7 @@ class Command(StudyCommand):
                 dues, problems = self.dues_to_pay(study, resend_unknown=False)
                 self.print_plan(study, dues, list(asks), bool(adjustment.changes()))
 
-            figures = forecast(study)
+            figures = self.figures(study)
             problems += statement.over_budget(study, figures)
             if yes and not problems:
                 adjustment.store()
@@ -86,6 +82,14 @@ class Command(StudyCommand):
         for line in lines:
             self.stdout.write(line)
 
+    def work_of(self, study: Published, attempt: Attempt) -> str:
+        pay = study.money(pay_for_finishing(attempt, study.terms) + attempt.answer_bonus)
+        return f"{attempt.participant.worker} withdrew, and their work comes to {pay}."
+
+    def figures(self, study: Published) -> Forecast:
+        """Return the forecast, with the pay that `--withdrawn` adds even if it is only a plan."""
+        return forecast_if_paid(study, self.withdrawn) if self.withdrawn else forecast(study)
+
     def checked_adjustment(self, stored: Published) -> Adjustment:
         adjustment = Adjustment.of(stored, self.study.file)
         if adjustment.changes():
@@ -97,7 +101,7 @@ class Command(StudyCommand):
     def dues_to_pay(self, study: Published, *, resend_unknown: bool) -> tuple[list[Due], list[str]]:
         """Return what can be paid now, and why the platform would not vouch for other bonuses."""
         unchecked = paying.check_bonuses(study, resend_unknown=resend_unknown)
-        figures = forecast(study)
+        figures = self.figures(study)
         if not figures.debts.due:
             self.stdout.write("Nothing is due.")
         dues = [due for due in figures.payable if due.attempt.pk not in unchecked]

@@ -48,7 +48,7 @@ class Run:
         self.lab.edit(pay={"budget": amount(self.cap)})
         self.lab.publish()
         self.opening_balance, self.highest_bonus = self.sandbox.balance, 0
-        self.withdrawn = set()
+        self.withdrawn, self.paid_anyway = set(), set()
 
     def step(self):
         weights = {
@@ -98,6 +98,9 @@ class Run:
                 self.command("sync")
             tab.worker.give_back(tab.posting)
             self.withdrawn.add(tab.submission)
+            if self.rng.random() < 0.5:
+                self.paid_anyway.add(tab.submission)
+                self.command(f"pay --yes --withdrawn {tab.worker.id}")
 
     def researcher_renames_the_study(self):
         self.lab.rename_on_prolifics_site(f"Name {next(self.names)}")
@@ -154,7 +157,8 @@ class Run:
     def check_money(self):
         assert self.opening_balance - self.sandbox.balance <= self.cap
         assert self.lab.prolific_study, "There must be exactly one."
-        assert not self.withdrawn & {payment.submission_id for payment in self.sandbox.payments}
+        paid = {payment.submission_id for payment in self.sandbox.payments}
+        assert self.withdrawn & paid <= self.paid_anyway
         received = Counter()
         for payment in self.sandbox.payments:
             received[payment.submission_id] += payment.amount

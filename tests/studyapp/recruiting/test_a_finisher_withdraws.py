@@ -5,11 +5,12 @@ from zipfile import ZipFile
 
 import pytest
 
-from hits import Status, Submission, cents
+from hits import Bonus, Status, Submission, cents
 from studyapp.design.published import load_published
 from studyapp.models import Attempt, Participant, Payment
 from studyapp.recruiting.sync import reconcile
 from tests.hits.stage import plain_http
+from tests.studyapp.lab import FOUR_SITTINGS
 
 
 @pytest.fixture
@@ -127,6 +128,37 @@ def test_the_researcher_can_pay_them_once_within_the_budget(lab):
         assert amounts(lab) == [("bonus", 10), ("bonus", 40), ("reward", 30)]
     assert reasons(lab) == ["withdrawn", ""]
     assert lab.charged <= cents(needed)
+
+
+def test_the_plan_to_pay_several_is_what_is_then_charged(new_lab):
+    """With VAT the fee on $0.68 is $0.28, where one rate gives $0.27."""
+    lab = new_lab("prolific", design=FOUR_SITTINGS, pay={"bonus": "0.08", "budget": "3.84"})
+    lab.sandbox.set_fees(33.3, 20)
+    *gone, _ = lab.publish().complete("p1", "p2", "p3")
+    pay = ["pay"]
+    for tab in gone:
+        tab.worker.give_back(tab.posting)
+        pay += ["--withdrawn", tab.worker.id]
+    assert "Raise it to $5.40. $2.52 is kept for unused places" in lab.fails(*pay)
+    lab.run("close", "--pause")
+    summed = "1 reward and 3 bonuses: $2.04 plus $0.84 in fees, $2.88 in all"
+    assert f"Due for {summed}" in lab.run(*pay)
+    status = lab.run("status")
+    assert all(text in status for text in ("$0.68, to 1 person", "--withdrawn"))
+    assert f"Paid {summed}" in lab.run(*pay, "--yes")
+    assert lab.charged == 288
+    assert "Nothing is due" in lab.run(*pay)
+    assert "--withdrawn" not in lab.run("status")
+
+
+@pytest.mark.full
+def test_one_who_was_paid_on_prolifics_site_is_not_paid_again(lab):
+    (tab,) = lab.complete("p1")
+    tab.worker.give_back(tab.posting)
+    load_published().platform.send_bonus(Bonus("", tab.posting, tab.submission, "", 40, ""))
+    for flags in ([], ["--yes"]):
+        assert "Nothing is due" in lab.run("pay", "--withdrawn", tab.worker.id, *flags)
+    assert amounts(lab) == [("bonus", 40)]
 
 
 @pytest.mark.full

@@ -52,3 +52,12 @@ def test_the_reason_sent_with_the_stop_code_is_in_the_studys_language(new_lab):
     draft = next(r.body for r in lab.sandbox.requests if r.operation == "POST studies/")
     (action,) = draft["completion_codes"][1]["actions"]
     assert action["return_reason"].startswith("Sie haben die Studie nicht abgeschlossen.")
+
+
+@pytest.mark.full
+def test_the_reason_sent_by_pay_is_in_the_studys_language(new_lab):
+    lab = new_lab("prolific", study={"language": "de"}).publish()
+    lab.arrive("p1").worker.submit(f"{lab.sandbox.url}/submissions/complete?cc=guess")
+    lab.run("pay", "--yes", "--request-returns")
+    (body,) = (r.body for r in lab.sandbox.requests if "request-return" in r.path)
+    assert body["request_return_reasons"][0].startswith("Zu dieser Einreichung liegt uns keine")
