@@ -1,87 +1,115 @@
-"""Reading what a form sent for one question, as the `answer` cell of answers.csv."""
+"""Between a participant's form and the `answer` cell of answers.csv, for any type of question."""
 
-import json
+import random
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from protocols import limits
-from protocols.numerals import Numeral, has_two_readings, in_ascii_digits, read_number, written
+from protocols.numerals import Numeral, written
 from protocols.phrases import Phrase
-from protocols.question import Question
+from protocols.question import Parts, Question
+from protocols.records import Records
+from protocols.simulated import Habits
 
-#: A trial's records: none, one, or two in side order.
-Records = Sequence[Mapping[str, Any]]
+#: From each field's name to the values that the browser sent in it.
+Form = Mapping[str, Sequence[str]]
 
-SIDES = {"A": "A", "B": "B", "tie": Phrase("Neither")}
-
-
-class BadAnswer(ValueError):
-    """Fit to show to the participant."""
+SKIP_CHANCE = 0.2
 
 
 def options_of(question: Question, records: Records) -> dict[str, str]:
-    """From each value that the form may send to its wording. Empty where people type."""
-    if question.type == "label":
-        return {label: label for label in records[0]["labels"]}
-    if question.type == "scale":
-        values = [str(point + 1) for point in range(question.scale_points)]
-        return dict(zip(values, question.labels or values, strict=True))
-    if question.type == "words":
-        text, spans = records[0]["text"], records[0]["spans"]
-        return {str(index): text[start:end] for index, (start, end) in enumerate(spans)}
-    return dict(SIDES if question.type == "side" else question.options)
+    """Map each value that the form may send for `question` to its wording.
+
+    `records` are the trial's. The result is empty where people type their answer.
+
+    >>> options_of(Question(prompt="Sure?", type="scale", labels=["No", "Yes"]), [])
+    {'1': 'No', '2': 'Yes'}
+    """
+    return question.offered(records)
 
 
-def read_option(question: Question, values: Sequence[str], records: Records) -> str:
-    if len(values) != 1 or values[0] not in options_of(question, records):
-        raise BadAnswer("Please choose one of the answers below.")
-    return values[0]
+def parts_in(form: Form, field: str) -> Parts:
+    """Pick one question's values out of a form: `field` as the part "", and each `field.PART`."""
+    # PostgreSQL cannot store NUL.
+    return {
+        name[len(field) + 1 :]: [value.replace("\0", "") for value in values]
+        for name, values in form.items()
+        if name == field or name.startswith(f"{field}.")
+    }
 
 
-def read_choice(question: Question, values: Sequence[str], records: Records) -> str:
-    if not question.several:
-        return read_option(question, values, records)
-    plea = Phrase("Please choose at least one of the answers below.")
-    chosen = _chosen(question, values, records, plea)
-    return json.dumps(chosen, ensure_ascii=False)
-
-
-def read_words(question: Question, values: Sequence[str], records: Records) -> str:
-    chosen = _chosen(
-        question, values, records, Phrase("Please mark at least one word of the text.")
-    )
-    return json.dumps([int(index) for index in chosen])
-
-
-def read_side(question: Question, values: Sequence[str], records: Records) -> str:
-    side = read_option(question, values, records)
-    return side if side == "tie" else records["AB".index(side)]["method"]
-
-
-def read_typed_number(
-    question: Question, values: Sequence[str], records: Records, decimal_mark: str = "."
+def read_form(
+    question: Question, form: Form, field: str, records: Records, *, decimal_mark: str = "."
 ) -> str:
-    text = in_ascii_digits(values[0]) if len(values) == 1 else ""
-    if has_two_readings(text, decimal_mark):
-        whole, part = text[:-4], text[-3:]
-        raise BadAnswer(
-            Phrase(
-                "Please type {large} or {small}: “{typed}” could mean either.",
-                large=Numeral(written(int(whole + part))),
-                small=Numeral(written(float(f"{whole}.{part}"))),
-                typed=text,
-            )
-        )
-    number = read_number(text, decimal_mark)
-    if number is None:
-        raise BadAnswer("Please type a number in digits, without thousands separators.")
-    too_low = question.min is not None and number < question.min
-    if too_low or (question.max is not None and number > question.max):
-        raise BadAnswer(Phrase("Please type {a_number}.", a_number=number_wanted(question)))
-    return written(number)
+    """Return the `answer` cell for what `form` holds under `field`, or raise `BadAnswer`.
+
+    `records` are the trial's, in side order. `decimal_mark` is that of the page's language, or ""
+    if it is not known. A skipped optional question gives "".
+    """
+    given = {
+        part: [value for value in values if value.strip()]
+        for part, values in parts_in(form, field).items()
+    }
+    if question.optional and not any(given.values()):
+        return ""
+    return question.read_parts(given, records, decimal_mark)
+
+
+def read_answer(
+    question: Question, values: Sequence[str], records: Records, *, decimal_mark: str = "."
+) -> str:
+    """Return the `answer` cell for the `values` of a question's one field, or raise `BadAnswer`.
+
+    The other arguments are those of `read_form`.
+
+    >>> read_answer(Question(prompt="How many?", type="number"), [" 3,5 "], [])
+    '3.5'
+    """
+    return read_form(question, {"answer": values}, "answer", records, decimal_mark=decimal_mark)
+
+
+def simulated_form(
+    question: Question,
+    field: str,
+    records: Records,
+    rng: random.Random,
+    right_chance: float,
+    lean: float = 0,
+) -> dict[str, list[str]]:
+    """Return the fields that an imperfect worker's form would send for `question`, under `field`.
+
+    `records` are the trial's, and `rng` makes every draw. `right_chance` is that of giving the
+    key, or the gold label where a `label` has no key. `lean`, from -1 to 1, is added to: a scale's
+    or number's mean, as a share of its range; side A's share minus side B's; the chance of marking
+    each top word, or a choice's first option.
+    """
+    if question.optional and rng.random() < SKIP_CHANCE:
+        return {}
+    parts = question.simulate_parts(records, Habits(rng, right_chance, lean))
+    return {f"{field}.{part}" if part else field: values for part, values in parts.items()}
+
+
+def simulated_values(
+    question: Question, records: Records, rng: random.Random, right_chance: float, lean: float = 0
+) -> list[str]:
+    """Return the values that an imperfect worker would send in a question's one field.
+
+    The arguments are those of `simulated_form`.
+    """
+    return simulated_form(question, "answer", records, rng, right_chance, lean).get("answer", [])
+
+
+def measures_of(question: Question) -> tuple[str, ...]:
+    """Name the report's measures for `question`, apart from those that [analysis] asks for.
+
+    >>> measures_of(Question(prompt="Which?", type="label", key="gold"))
+    ('accuracy',)
+    """
+    if question.key:
+        return ("accuracy", *(measure for measure in question.measures if measure != "share"))
+    return question.measures
 
 
 def number_wanted(question: Question) -> str:
+    """Describe the numbers that `question` accepts, such as "a number from 1 to 5"."""
     ends = (question.min, question.max)
     low, high = (None if end is None else Numeral(written(end)) for end in ends)
     if low and high:
@@ -89,21 +117,3 @@ def number_wanted(question: Question) -> str:
     if low:
         return Phrase("a number of at least {low}", low=low)
     return Phrase("a number of at most {high}", high=high) if high else Phrase("a number")
-
-
-def read_text(question: Question, values: Sequence[str], records: Records) -> str:
-    if len(values) != 1:
-        raise BadAnswer("Please write an answer.")
-    # A browser counts a line break as one character, but sends two.
-    text = values[0].replace("\r\n", "\n").replace("\r", "\n").strip()
-    if len(text) > limits.TEXT_CHARACTERS:
-        limit = limits.TEXT_CHARACTERS
-        raise BadAnswer(Phrase("Please keep your answer to {limit} characters.", limit=limit))
-    return text
-
-
-def _chosen(question: Question, values: Sequence[str], records: Records, plea: str) -> list[str]:
-    options, sent = options_of(question, records), set(values)
-    if not sent or not sent <= options.keys():
-        raise BadAnswer(plea)
-    return [value for value in options if value in sent]

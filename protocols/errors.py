@@ -1,4 +1,4 @@
-"""Refusing a protocol."""
+"""Refusing a protocol, or an answer."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -10,8 +10,13 @@ class ProtocolError(ValueError):
     """One message that names the file, the place and the fix."""
 
 
+class BadAnswer(ValueError):
+    """A refusal of what a form sent, in words that are fit to show to the participant."""
+
+
 @contextmanager
 def in_file(source: object) -> Iterator[None]:
+    """Put the name of the file `source` before any ProtocolError that the block raises."""
     try:
         yield
     except ProtocolError as error:
@@ -19,7 +24,7 @@ def in_file(source: object) -> Iterator[None]:
 
 
 def require_known(place: str, kind: str, name: str, known: Collection[str], fix: str) -> None:
-    """`fix` is the advice where there is no name to suggest."""
+    """Refuse a `name` that is not `known`, suggesting the nearest, or `fix` if there is none."""
     if name not in known:
         raise ProtocolError(f"{place}: unknown {kind} `{name}`; {nearest(name, known) or fix}.")
 

@@ -3,19 +3,23 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from protocols.displays import DEFAULT_DISPLAY
 from protocols.parts import Condition, Screen
+from protocols.records import WORD_KINDS
 
 if TYPE_CHECKING:
     from protocols.protocol import Protocol
 
-WORD_KINDS = ("important", "uncertain")
-
 
 def shown_facts(protocol: "Protocol", screen: Screen, condition: str) -> tuple[str, ...]:
-    """The facts that a page may be given, in the screen's order.
+    """Return the facts that `screen` shows under the named `condition`, in the screen's order.
 
     The text comes with whatever is drawn on it, listed or not. It goes if the condition hides it,
     or if the screen has words that the condition displays without it.
+
+    >>> from protocols import builtin
+    >>> shown_facts(builtin("uncertainty"), Screen(show=["important"]), "")
+    ('text', 'important')
     """
     rules = protocol.condition(condition)
     absent = set(rules.hide)
@@ -26,16 +30,21 @@ def shown_facts(protocol: "Protocol", screen: Screen, condition: str) -> tuple[s
     facts = [fact for fact in screen.show if fact not in absent]
 
     highlights = highlighted_kinds(rules, facts)
-    if "text" in absent or (highlights and rules.display == "words"):
+    if "text" in absent or (highlights and rules.drawing.hides_text):
         return tuple(fact for fact in facts if fact != "text")
-    has_heatmap = "explanation" in facts and rules.display == "heatmap"
-    marks_words = any(protocol.questions[name].type == "words" for name in screen.ask)
-    if "text" not in facts and (highlights or has_heatmap or marks_words):
+    is_shaded = "explanation" in facts and rules.drawing.shades_text
+    marks_words = any(protocol.questions[name].marks_words for name in screen.ask)
+    if "text" not in facts and (highlights or is_shaded or marks_words):
         return ("text", *facts)
     return tuple(facts)
 
 
+def shown_display(condition: Condition, facts: Collection[str]) -> str:
+    """Name the display that draws `facts`: the default, unless the explanation is among them."""
+    return condition.display if "explanation" in facts else DEFAULT_DISPLAY
+
+
 def highlighted_kinds(condition: Condition, facts: Collection[str]) -> tuple[str, ...]:
-    """The kinds of word that these facts pick out. The top words are the important ones."""
-    top = "explanation" in facts and condition.methods and condition.display in ("top", "words")
+    """Return the kinds of word that `facts` pick out. The top words are the important ones."""
+    top = "explanation" in facts and condition.methods and condition.drawing.draws_top_words
     return tuple(kind for kind in WORD_KINDS if kind in facts or (top and kind == "important"))

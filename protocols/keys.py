@@ -1,26 +1,40 @@
 """The right answer to a question."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from protocols.file_numbers import number_reader
 from protocols.numerals import written
-from protocols.question import Question
+from protocols.records import Record
 from protocols.values import column_in
+
+if TYPE_CHECKING:
+    from protocols.question import Question
 
 
 def confidence_rises(confidence: Any, confidence_after: Any) -> Any:
-    """Whether deleting the uncertain words raised the confidence; for floats or arrays."""
+    """Return whether deleting the uncertain words raised the model's confidence.
+
+    `confidence` is on the whole text, and `confidence_after` on the text without those words.
+    Both are floats, or both are arrays.
+    """
     return confidence_after > confidence
 
 
-def key_of(question: Question, record: Mapping[str, Any] | None) -> str | None:
-    """The stored answer that is right, or None. Only a comprehension check needs no record."""
+def key_of(question: "Question", record: Record | None) -> str | None:
+    """Return the right answer to `question` on the text of `record`, as it would be stored.
+
+    The result is None where there is no right answer. Only a comprehension check has one without
+    a record.
+
+    >>> from protocols import builtin
+    >>> key_of(builtin("decision").questions["final"], {"gold_label": "positive"})
+    'positive'
+    """
     if question.key is None or record is None:
         return question.correct
     if column := column_in(question.key):
         cell = (record.get("columns") or {}).get(column, "").strip()
-        number = number_reader()(cell) if question.type in ("scale", "number") else None
+        number = number_reader()(cell) if question.is_numeric else None
         return (cell or None) if number is None else written(number)
     if question.key == "confidence_rises":
         if record["confidence_after"] is None:

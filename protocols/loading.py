@@ -35,7 +35,10 @@ TABLES: dict[str, type[Section]] = {
 
 
 def load_protocol(path: str | PathLike[str]) -> Protocol:
-    """Read and check a protocol file, naming the place and the fix of its first fault."""
+    """Return the protocol in the file at `path`.
+
+    Its first fault raises a ProtocolError that names the place and the fix.
+    """
     try:
         table = read_toml(path, limits.FILE_BYTES)
     except TomlError as error:
@@ -44,7 +47,15 @@ def load_protocol(path: str | PathLike[str]) -> Protocol:
 
 
 def protocol_from(table: Mapping[str, Any], *, source: str = "protocol.toml") -> Protocol:
-    """Check a protocol given as its TOML would be read. `source` names it in a refusal."""
+    """Return the protocol that `table` describes, as `tomllib` would give it.
+
+    Its first fault raises a ProtocolError that names `source`, the place and the fix.
+
+    >>> phase = {"name": "main", "items": 8, "screens": [{"show": ["text"], "ask": ["guess"]}]}
+    >>> guess = {"prompt": "Which label?", "type": "label", "key": "gold"}
+    >>> protocol_from({"phases": [phase], "questions": {"guess": guess}}).texts_per_sitting
+    8
+    """
     with in_file(source):
         try:
             protocol = Protocol.model_validate(dict(table))
@@ -56,13 +67,18 @@ def protocol_from(table: Mapping[str, Any], *, source: str = "protocol.toml") ->
 
 
 def builtin_text(name: str) -> str:
-    """A built-in protocol's file, with its comments."""
+    """Return the TOML of the built-in protocol `name`, with its comments."""
     require_known("built-in protocols", "protocol", name, BUILTIN, "")
     return (Path(__file__).parent / "builtin" / f"{name}.toml").read_text("utf-8")
 
 
 @cache
 def builtin(name: str) -> Protocol:
+    """Return the built-in protocol `name`, which is one of `BUILTIN`.
+
+    >>> list(builtin("uncertainty").questions)
+    ['q1', 'q2', 'q3', 'q4', 'q5']
+    """
     return protocol_from(tomllib.loads(builtin_text(name)), source=f"{name}.toml")
 
 

@@ -1,11 +1,13 @@
 """Conditions, phases and screens."""
 
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from protocols import limits
-from protocols.section import Section
+from protocols.display import Display
+from protocols.displays import DEFAULT_DISPLAY, DISPLAYS
+from protocols.section import Section, one_of
 from protocols.values import Explanations, Facts, Markdown, Name, Names, column_in
 
 
@@ -13,7 +15,7 @@ class Condition(Section):
     """What one group, or one block of trials, is shown."""
 
     explanation: Explanations = Field((), max_length=2)
-    display: Literal["top", "heatmap", "bars", "words"] = "top"
+    display: str = DEFAULT_DISPLAY
     model: str | None = None
     hide: Facts = ()
     instructions: Markdown = ""
@@ -26,16 +28,28 @@ class Condition(Section):
     def prose_column(self) -> str | None:
         return column_in(self.explanation[0]) if self.explanation else None
 
+    @property
+    def drawing(self) -> Display:
+        """The display that `display` names."""
+        return DISPLAYS[self.display]
+
+    @field_validator("display")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        return one_of(name, DISPLAYS)
+
     @model_validator(mode="after")
     def _can_be_drawn(self) -> Self:
         if len(self.explanation) == 2 and len(self.methods) < 2:
             raise ValueError("only methods go side by side; give a column a condition of its own")
-        if self.display != "top" and not self.methods:
+        if self.display != DEFAULT_DISPLAY and not self.methods:
             raise ValueError("`display` draws a method's scores; name one in `explanation`")
-        if self.methods and self.display in ("top", "words") and "important" in self.hide:
+        if self.methods and self.drawing.draws_top_words and "important" in self.hide:
             raise ValueError("this display is the `important` words; hide `explanation` instead")
-        if self.display == "heatmap" and "text" in self.hide:
-            raise ValueError('a heatmap is drawn on the text; to hide it, use display = "bars"')
+        if self.drawing.shades_text and "text" in self.hide:
+            raise ValueError(
+                f'a {self.display} is drawn on the text; to hide it, use display = "bars"'
+            )
         return self
 
 

@@ -1,12 +1,12 @@
 """Trials that can be drawn, but that give people nothing to judge."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from protocols.facts import highlighted_kinds, shown_facts
+from protocols.displays import DISPLAYS
+from protocols.facts import highlighted_kinds, shown_display, shown_facts
 from protocols.parts import Condition, Phase
 from protocols.protocol import Protocol
-from protocols.score_marks import bar_lengths, heatmap_strengths
+from protocols.records import Record, Records, word_at
 from protocols.spreadsheet_errors import is_empty_cell
 
 
@@ -23,12 +23,12 @@ def shows_empty_prose(
 
 
 def compares_identical_sides(
-    protocol: Protocol, phase: Phase, condition: str, records: Sequence[Mapping[str, Any]]
+    protocol: Protocol, phase: Phase, condition: str, records: Records
 ) -> bool:
     """Say whether a trial asks people to choose between two `records` that look the same."""
     rules = protocol.condition(condition)
     for screen in phase.screens:
-        if any(protocol.questions[name].type == "side" for name in screen.ask):
+        if any(protocol.questions[name].compares_methods for name in screen.ask):
             facts = shown_facts(protocol, screen, condition)
             first, second = (_appearance(rules, facts, record) for record in records)
             if first == second:
@@ -36,22 +36,10 @@ def compares_identical_sides(
     return False
 
 
-def _appearance(rules: Condition, facts: Sequence[str], record: Mapping[str, Any]) -> list[object]:
+def _appearance(rules: Condition, facts: Sequence[str], record: Record) -> list[object]:
     """Return all that a screen draws of one side. Highlights have no order, but a list has."""
-
-    def word_at(index: int) -> str:
-        start, end = record["spans"][index]
-        return record["text"][start:end]
-
-    kinds = highlighted_kinds(rules, facts)
-    display = rules.display if "explanation" in facts else ""
-    drawn: list[object] = [record.get("target")]
-    if "text" in facts and display != "heatmap":
-        drawn += [set(record[kind]) for kind in kinds]
-    else:
-        drawn += [list(map(word_at, record[kind])) for kind in kinds]
-    if display == "heatmap":
-        drawn.append(heatmap_strengths(record["scores"]))
-    if display == "bars":
-        drawn.append([(word_at(word), n) for word, n in bar_lengths(record["scores"]).items()])
-    return drawn
+    kinds, display = highlighted_kinds(rules, facts), DISPLAYS[shown_display(rules, facts)]
+    drawn: list[object] = [record.get("target"), display.shading(record), display.figure(record)]
+    if "text" in facts and not display.shades_text:
+        return drawn + [set(record[kind]) for kind in kinds]
+    return drawn + [[word_at(record, index) for index in record[kind]] for kind in kinds]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator
 
 from protocols import limits
 from protocols.analysis_plan import Analysis
@@ -19,7 +19,10 @@ NO_CONDITION = Condition()
 
 
 class Protocol(Section):
-    """Make one with `load_protocol`, `protocol_from` or `builtin`, which also check its rules."""
+    """An experiment: its conditions, phases and questions, and what is analysed.
+
+    Make one with `load_protocol`, `protocol_from` or `builtin`, which also check its rules.
+    """
 
     format: Literal[1] = 1
     instructions: Markdown = ""
@@ -29,7 +32,9 @@ class Protocol(Section):
     #: The first is the control.
     conditions: dict[Name, Condition] = Field({}, max_length=limits.CONDITIONS)
     phases: tuple[Phase, ...] = Field(min_length=1, max_length=limits.PHASES)
-    questions: dict[Name, Question] = Field(min_length=1, max_length=limits.QUESTIONS)
+    questions: dict[Name, SerializeAsAny[Question]] = Field(
+        min_length=1, max_length=limits.QUESTIONS
+    )
     analysis: Analysis = Analysis()
 
     @field_validator("analysis")
@@ -103,7 +108,7 @@ class Protocol(Section):
     def uses_scores(self) -> bool:
         """Whether a screen draws every word's score, and not only the strongest words."""
         return any(
-            "explanation" in facts and condition.display in ("heatmap", "bars")
+            "explanation" in facts and not condition.drawing.draws_top_words
             for condition, facts in self._facts_of_real_texts()
         )
 
@@ -130,8 +135,9 @@ class Protocol(Section):
         """
         table = self.model_dump(mode="json", exclude_defaults=True)
         for question in table["questions"].values():
-            if "options" in question:
-                question["options"] = [list(pair) for pair in question["options"].items()]
+            for key, value in question.items():
+                if isinstance(value, dict):
+                    question[key] = [list(pair) for pair in value.items()]
         for key in table.keys() & {"conditions", "questions"}:
             table[key] = [list(pair) for pair in table[key].items()]
         return table
@@ -145,10 +151,7 @@ class Protocol(Section):
         table = dict(stored)
         if "conditions" in table:
             table["conditions"] = dict(table["conditions"])
-        table["questions"] = {
-            name: keys | {"options": dict(keys["options"])} if "options" in keys else keys
-            for name, keys in table["questions"]
-        }
+        table["questions"] = {name: Question.from_stored(keys) for name, keys in table["questions"]}
         return cls.model_validate(table)
 
     def _facts_of_real_texts(self) -> Iterator[tuple[Condition, tuple[str, ...]]]:

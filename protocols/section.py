@@ -1,6 +1,7 @@
 """What every table of study.toml and protocol.toml has in common."""
 
 import re
+from collections.abc import Collection
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -20,19 +21,32 @@ class Section(BaseModel):
     def _respell(cls, table: Any) -> Any:
         if not isinstance(table, dict):
             return table
-        respelled = {}
+        keys = {}
         for typed, value in table.items():
-            key = re.sub(r"[\s-]+", "_", typed.strip().lower())
+            key = respelled(typed)
             if key not in cls.model_fields:
                 context = {"key": typed, "known": list(cls.model_fields)}
                 raise PydanticCustomError("unknown_key", "unknown key {key}", context)
-            if key in respelled:
+            if key in keys:
                 raise ValueError(f"`{key}` is given twice; keep one")
             annotation = cls.model_fields[key].annotation
             if isinstance(value, bool) and {int, float} & {annotation, *get_args(annotation)}:
                 raise ValueError(f"`{key}` takes a number, not true or false")
-            respelled[key] = _lower_choices(value, annotation)
-        return respelled
+            keys[key] = _lower_choices(value, annotation)
+        return keys
+
+
+def respelled(typed: str) -> str:
+    """Return a key as the code spells it: in lower case, with _ for spaces and hyphens."""
+    return re.sub(r"[\s-]+", "_", typed.strip().lower())
+
+
+def one_of(typed: str, names: Collection[str]) -> str:
+    """Return the one of `names` that was `typed`, in any letter case, or refuse it."""
+    if respelled(typed) not in names:
+        *most, last = map(repr, names)
+        raise ValueError(f"should be {', '.join(most)} or {last}")
+    return respelled(typed)
 
 
 def _lower_choices(value: Any, annotation: Any) -> Any:

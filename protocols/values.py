@@ -15,13 +15,18 @@ KEYS = ("gold", "prediction", "confidence_rises")
 
 
 def column_in(value: str | None) -> str | None:
-    """The NAME of `column:NAME`."""
+    """Return the NAME of `column:NAME`, or None for any other value."""
     return value.removeprefix("column:") if value and value.startswith("column:") else None
 
 
 def question_in(fact: str) -> str | None:
-    """The QUESTION of `answer:QUESTION`."""
+    """Return the QUESTION of `answer:QUESTION`, or None for any other fact."""
     return fact.removeprefix("answer:") if fact.startswith("answer:") else None
+
+
+def question_of(row_name: str) -> str:
+    """Return the question that a row of answers.csv belongs to: `trust` for `trust.wary`."""
+    return row_name.partition(".")[0]
 
 
 def _name(name: str) -> str:
@@ -45,7 +50,7 @@ def _wording(text: str) -> str:
 
 
 def _spelled(typed: str, kind: str, plain: Sequence[str], prefixes: Sequence[str]) -> str:
-    """Letter case matters only in the name after a colon."""
+    """Return `typed` in its standard spelling. Letter case matters only after a colon."""
     head, colon, name = (part.strip() for part in _text(typed).partition(":"))
     if head.lower() in prefixes and name:
         return f"{head.lower()}:{name}"

@@ -1,10 +1,10 @@
 """[analysis] must name measures that the answers will give."""
 
 from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES, Primary
+from protocols.answers import measures_of
 from protocols.errors import ProtocolError, require_known
 from protocols.protocol import Protocol
 from protocols.question import Question
-from protocols.question_types import measures_of
 
 PRIMARY = "[analysis] primary"
 
@@ -16,7 +16,7 @@ def check_analysis(protocol: Protocol) -> None:
         names = [name for name in (reliance.initial, reliance.final) if name is not None]
         for name in names:
             question = _asked(protocol, place, reliance.phase, name)
-            if question.type != "label" and question.key not in ("gold", "prediction"):
+            if not question.gives_label and question.key not in ("gold", "prediction"):
                 raise ProtocolError(f'{place}: `{name}` must give a label; use type = "label".')
         order = [protocol.phase(reliance.phase).asked.index(name) for name in names]
         if order != sorted(set(order)):
@@ -76,7 +76,7 @@ def _measures(protocol: Protocol, primary: Primary, question: Question) -> list[
     measures, plan = list(measures_of(question)), protocol.analysis
     if "share" in measures:
         measures.remove("share")
-        values = [*protocol.methods, "tie"] if question.type == "side" else list(question.options)
+        values = question.share_values(protocol.methods)
         # The labels are the dataset's, and so not known here.
         measures += [f"share:{v}" for v in values or [primary.measure.partition(":")[2] or "LABEL"]]
     measured = (primary.phase, primary.question)

@@ -2,13 +2,11 @@
 
 from protocols.errors import ProtocolError, require_known
 from protocols.protocol import Protocol
-from protocols.question import Question
-from protocols.question_types import TYPES
+from protocols.question import Question, foreign_key_fault
 from protocols.values import column_in
 
 #: The fields that the participant's pages have of their own.
 RESERVED = ("step", "version", "check", "practice", "feedback")
-COMMON = {"prompt", "type", "optional"}
 
 
 def check_questions(protocol: Protocol) -> None:
@@ -16,29 +14,15 @@ def check_questions(protocol: Protocol) -> None:
         place = f"[questions.{name}]"
         if name.lower() in RESERVED:
             raise ProtocolError(f"{place}: the pages use the name `{name}`; choose another.")
-        if fault := _foreign_key(question) or _incomplete(question) or _unfit_key(question):
+        if fault := _foreign_key(question) or question.fault() or _unfit_key(question):
             raise ProtocolError(f"{place}: {fault}.")
         if question.correct is not None:
             require_known(f"{place} correct", "option", question.correct, question.options, "")
 
 
 def _foreign_key(question: Question) -> str | None:
-    for key in sorted(question.model_fields_set - COMMON - set(TYPES[question.type].takes)):
-        takers = " or ".join(f"`{name}`" for name, kind in TYPES.items() if key in kind.takes)
-        return f"`{key}` is for a {takers} question, not a `{question.type}`; remove it"
-    return None
-
-
-def _incomplete(question: Question) -> str | None:
-    if question.type == "choice" and not question.options:
-        return 'a choice needs `options`, such as ["Yes", "No"]'
-    if question.type == "scale" and bool(question.ends) == bool(question.labels):
-        return "a scale needs either `ends`, for its two ends, or `labels`, for every point"
-    if question.labels and question.scale_points != len(question.labels):
-        return f"{len(question.labels)} labels for {question.points} points; give one for each"
-    if question.min is not None and question.max is not None and question.min >= question.max:
-        return "`min` must be less than `max`"
-    return None
+    faults = (foreign_key_fault(key, question.type) for key in sorted(question.model_fields_set))
+    return next(filter(None, faults), None)
 
 
 def _unfit_key(question: Question) -> str | None:
@@ -51,6 +35,6 @@ def _unfit_key(question: Question) -> str | None:
         return "a question with a right answer takes one answer; remove `several`"
     if key == "confidence_rises" and set(question.options) != {"yes", "no"}:
         return '`confidence_rises` needs a choice with options = { yes = "...", no = "..." }'
-    if key and not column_in(key) and question.type not in ("label", "choice"):
+    if key and not column_in(key) and not question.takes_label_key:
         return f'the key `{key}` is a label; use type = "label"'
     return None

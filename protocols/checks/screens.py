@@ -1,19 +1,13 @@
 """Each screen must be answerable under each condition, and must not give a key away."""
 
 from collections import defaultdict
-from urllib.parse import quote_plus
 
 from protocols import limits
 from protocols.errors import ProtocolError, phase_place, require_known
-from protocols.facts import WORD_KINDS, shown_facts
+from protocols.facts import shown_facts
 from protocols.parts import Phase, Screen
 from protocols.protocol import Protocol
-from protocols.question import Question
-from protocols.question_types import TYPES
 from protocols.values import question_in
-
-#: A form sends a character as up to three bytes, and each byte as three characters.
-ENCODED = 9
 
 
 def check_screens(protocol: Protocol) -> None:
@@ -69,7 +63,7 @@ def _check_without_text(protocol: Protocol, screen: Screen, place: str) -> None:
     needy = [fact for fact in screen.show if not question_in(fact)]
     for name in screen.ask:
         question = protocol.questions[name]
-        if TYPES[question.type].needs_text or question.key:
+        if question.needs_text or question.key:
             needy.append(name)
     if needy:
         raise ProtocolError(
@@ -84,14 +78,9 @@ def _check_answerable(protocol: Protocol, screen: Screen, condition: str, place:
     if not facts and not screen.ask:
         raise ProtocolError(f"{place}: nothing is shown or asked; add to `show` or `ask`.")
     for name in screen.ask:
-        question, fault = protocol.questions[name], ""
-        if question.type == "side" and len(methods) != 2:
-            fault = 'needs a condition with two methods, such as explanation = ["loo", "ss"]'
-        elif question.type == "side" and not {"explanation", *WORD_KINDS} & set(facts):
-            fault = 'needs A and B on its screen; show "explanation"'
-        elif question.type == "words" and "text" not in facts:
-            fault = "needs the text, which this condition hides or displays as words"
-        elif question.key == "confidence_rises" and len(methods) != 1:
+        question = protocol.questions[name]
+        fault = question.fault_on_screen(facts, methods)
+        if not fault and question.key == "confidence_rises" and len(methods) != 1:
             fault = "is about one method's uncertain words; name one in `explanation`"
         if fault:
             other_fix = " Or keep the phase to other `conditions`." if condition else ""
@@ -113,19 +102,10 @@ def _check_form_size(protocol: Protocol, screen: Screen, place: str) -> None:
     sizes = [
         len(f"{name}=&") + size
         for name in screen.ask
-        for size in _longest_values(protocol.questions[name])
+        for size in protocol.questions[name].longest_values()
     ]
     if len(sizes) > limits.FORM_FIELDS or sum(sizes) > limits.FORM_BYTES:
         raise ProtocolError(
             f"{place}: its answers could be more than the server takes in one form; "
             "move a `text`, `words` or `several` question to a screen of its own."
         )
-
-
-def _longest_values(question: Question) -> list[int]:
-    if question.type == "words":
-        return [len(str(index)) for index in range(limits.WORDS_TO_MARK)]
-    if question.type == "text":
-        return [limits.TEXT_CHARACTERS * ENCODED]
-    sizes = [len(quote_plus(value)) for value in question.options]
-    return sizes if question.several else [max(sizes, default=limits.OPTION_VALUE_CHARACTERS)]

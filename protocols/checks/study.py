@@ -3,14 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from protocols import limits
-from protocols.answers import BadAnswer
 from protocols.errors import ProtocolError, in_file, phase_place, require_known
-from protocols.facts import WORD_KINDS
-from protocols.keys import key_of
 from protocols.protocol import Protocol
-from protocols.question import Question
-from protocols.question_types import read_answer
+from protocols.records import WORD_KINDS
 from protocols.values import column_in
 
 ADD_METHOD = "add it to [explain] methods in study.toml"
@@ -25,10 +20,10 @@ def check_study(
     texts: Mapping[str, int],
     source: str = "protocol.toml",
 ) -> None:
-    """Refuse a protocol that its study cannot run.
+    """Raise a ProtocolError, naming the file `source`, if a study cannot run `protocol`.
 
-    `columns` are those that every dataset has, or None where they are not known yet.
-    `texts` gives each dataset's number of examples.
+    `methods` and `models` are the study's. `columns` are those that every dataset has, or None
+    where they are not known yet. `texts` gives each dataset's number of examples.
     """
     with in_file(source):
         for name, condition in protocol.conditions.items():
@@ -70,7 +65,10 @@ def check_text_count(protocol: Protocol, dataset: str, count: int) -> None:
 def check_records(
     protocol: Protocol, records: Iterable[Mapping[str, Any]], *, source: str = "protocol.toml"
 ) -> None:
-    """Refuse explanations on which a screen cannot be drawn, or a question not answered rightly."""
+    """Raise a ProtocolError, naming the file `source`, if `protocol` cannot use all `records`.
+
+    A record is unusable if a screen cannot be drawn from it, or a question not answered rightly.
+    """
     columns, scored = protocol.columns, protocol.uses_scores
     with in_file(source):
         for record in records:
@@ -82,21 +80,8 @@ def check_records(
                     f"{text} has no {lacking} in explanations.jsonl; run `secondguess explain`."
                 )
             for name, question in protocol.questions.items():
-                if fault := _unanswerable(question, record):
+                if fault := question.fault_on_text(record):
                     raise ProtocolError(f"[questions.{name}]: for {text}, {fault}.")
-
-
-def _unanswerable(question: Question, record: Mapping[str, Any]) -> str | None:
-    if question.type == "words" and len(record["spans"]) > limits.WORDS_TO_MARK:
-        return f"there are over {limits.WORDS_TO_MARK} words to mark; lower [explain] max_tokens"
-    if question.key:
-        if (key := key_of(question, record)) is None:
-            return f"the key `{question.key}` is empty; fill it in"
-        try:
-            read_answer(question, [key], [record])
-        except BadAnswer:
-            return f"the key is {key!r}, which nobody can answer; change the options or the key"
-    return None
 
 
 def _check_own_methods(protocol: Protocol, methods: Collection[str]) -> None:

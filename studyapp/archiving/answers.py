@@ -13,6 +13,7 @@ from analysis.columns import standard_headers
 from analysis.vocabulary import WITHHELD
 from explain import text_id
 from protocols import Protocol
+from protocols.values import question_of
 from studyapp.archiving.codebook import COLUMNS
 from studyapp.archiving.withholding import Withholder
 from studyapp.archiving.write_ins import refuse_write_ins
@@ -76,7 +77,7 @@ def stored_files(study: Study, published: Published | None) -> list[AnswerFile]:
 
 
 def known_columns(file: AnswerFile) -> pd.DataFrame:
-    """A column that the codebook does not explain could hold anything."""
+    """Keep only the columns that the codebook explains, since another could hold anything."""
     table = standard_headers(restore_text(file.table), [], list(COLUMNS))
     # Beside `question` and `answer`, nothing checks what q1 to q5 hold.
     known = COLUMNS.keys() if file.is_annotations else COLUMNS.keys() - FIVE
@@ -95,6 +96,7 @@ def public_tables(
     files: list[AnswerFile], protocol: Protocol, withhold: Withholder, labels: set[str]
 ) -> dict[str, pd.DataFrame]:
     """Return each file's table by its name. `labels` are those of the study's datasets."""
+    safe = [folded(name) for name, q in protocol.questions.items() if q.is_safe_to_publish]
     tables = {}
     for file in files:
         refuse_write_ins(file, protocol, labels)
@@ -102,9 +104,8 @@ def public_tables(
         for name in table.columns.intersection([*NAMES, "exclusion_reason"]):
             table[name] = table[name].map({x: withhold(x) for x in table[name].unique()})
         if not file.is_annotations:
-            typed = [folded(name) for name, q in protocol.questions.items() if q.type == "text"]
-            is_typed = table["question"].map(folded).isin(typed) & table["answer"].ne("")
-            table["answer"] = table["answer"].mask(is_typed, WITHHELD)
+            is_safe = table["question"].map(folded).map(question_of).isin(safe)
+            table["answer"] = table["answer"].where(is_safe | table["answer"].eq(""), WITHHELD)
         tables[file.path.name] = table
     for column, pattern in PSEUDONYMS.items():
         give_pseudonyms([table for table in tables.values() if column in table], column, pattern)
@@ -118,7 +119,7 @@ def hash_texts_used_as_ids(table: pd.DataFrame) -> None:
 
 
 def give_pseudonyms(tables: list[pd.DataFrame], column: str, pattern: str) -> None:
-    """A table imported with `pseudonyms = false`, or made by hand, has the platform's own ids."""
+    """Replace the platform's own ids, which a table has if imported with `pseudonyms = false`."""
     if all(table[column].str.fullmatch(pattern).all() for table in tables):
         return
     ids = sorted({composed(id_.strip()) for table in tables for id_ in table[column]} - {""})

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 import pandas as pd
 
 from analysis.vocabulary import WITHHELD
-from protocols import Protocol, Question, options_of
+from protocols import Protocol, Question
 from studyapp.results.rows import FIVE
 
 COLUMNS = {
@@ -43,31 +43,20 @@ COLUMNS = {
     "exclusion_reason": "Why; several reasons are joined by semicolons",
     "simulated": "true if a program gave the answer, and made up its time: it is no person's",
 }
-VALUES = {
-    "label": "One of the row's labels",
-    "number": "A number",
-    "text": f"Free text, replaced by {WITHHELD}",
-    "words": "A JSON list of the marked words' indices, from 0",
-    "side": "The name of the method chosen, or tie",
-}
 
 
 def codebook(
     columns: Mapping[str, Iterable[str]], protocol: Protocol, say: Callable[[str], str]
 ) -> pd.DataFrame:
-    """`columns` are by file name. `say` gives a text as participants read it."""
+    """Describe `columns`, by file name, and each question as `say` gives it to participants."""
     rows = [(file, "column", name, COLUMNS[name], "") for file in columns for name in columns[file]]
     rows += [
-        ("", "question", name, say(q.prompt), VALUES.get(q.type) or values(q, say))
+        ("", "question", name, say(q.prompt), values(q, say))
         for name, q in protocol.questions.items()
     ]
     return pd.DataFrame(rows, columns=["file", "kind", "name", "meaning", "values"])
 
 
 def values(question: Question, say: Callable[[str], str]) -> str:
-    options = dict(options_of(question, ()))
-    if question.ends:
-        options["1"], options[str(question.scale_points)] = question.ends
-    read = {value: say(text) for value, text in options.items()}
-    listed = "; ".join(x if text in ("", x) else f"{x} = {text}" for x, text in read.items())
-    return f"A JSON list of any of: {listed}" if question.several else listed
+    stored = question.codebook_values(say)
+    return stored if question.is_safe_to_publish else f"{stored}, replaced by {WITHHELD}"

@@ -18,7 +18,7 @@ def refuse_write_ins(file: AnswerFile, protocol: Protocol, labels: set[str]) -> 
             answers = rows["q1"]
         else:
             rows = check_answers(file.table, protocol, unscored_too=True)
-            asked = [name for name, q in protocol.questions.items() if q.type == "label"]
+            asked = [name for name, q in protocol.questions.items() if q.gives_label]
             answers = rows.loc[rows["question"].isin(asked), "answer"]
         _check_labels(answers.dropna(), {*labels, *_labels_named(rows)})
     except ValueError as error:
@@ -32,7 +32,7 @@ def _labels_named(rows: pd.DataFrame) -> set[str]:
 
 
 def _check_labels(answers: pd.Series, labels: set[str]) -> None:
-    """Where a table names too few labels, the analysis takes people's word for the others."""
+    """Refuse an answer that is none of `labels`, which the analysis might take for a new one."""
     known = {"", *map(folded, labels)}
     for line, answer in answers.drop_duplicates().items():
         if folded(answer) not in known:

@@ -38,7 +38,7 @@ class Draft:
             for trial in sitting.trials
             for index in trial.records
         }
-        if any(question.type == "words" for question in self.terms.protocol.questions.values()):
+        if any(question.marks_words for question in self.terms.protocol.questions.values()):
             # Marked words are compared with every method's, shown or not.
             texts = [(r.dataset, r.model, r.text_id) for r in self.records]
             dealt = {texts[index]: number for index, number in lists.items()}

@@ -29,7 +29,7 @@ def protocol_texts(protocol: Protocol) -> Iterator[str]:
     yield from (condition.instructions for condition in protocol.conditions.values())
     yield from (phase.intro for phase in protocol.phases)
     for question in protocol.questions.values():
-        yield from (question.prompt, *question.options.values(), *question.labels, *question.ends)
+        yield from question.wordings
     shown = {fact for phase in protocol.phases for screen in phase.screens for fact in screen.show}
     yield from (as_heading(name) for name in protocol.columns if f"column:{name}" in shown)
 

@@ -124,7 +124,7 @@ def question_named(name: str, protocol: Protocol | None) -> Question | None:
 
 def options_for(name: str, protocol: Protocol | None, labels: list[str]) -> list[str]:
     question = question_named(name, protocol)
-    return labels if question is None or question.type == "label" else spellings_of(question)
+    return labels if question is None or question.gives_label else spellings_of(question)
 
 
 def values_for(question: str, columns: ColumnMap) -> tuple[str, dict[str, str]]:
@@ -144,18 +144,18 @@ def meanings(table: pd.DataFrame, columns: ColumnMap, protocol: Protocol | None)
             table_name,
             options=options_for(name, protocol, labels),
             several=question.several if question else None,
-            is_open=bool(question and question.type in ("text", "number", "words")),
+            is_open=bool(question and question.is_open),
         ).to_numpy()
     return answers
 
 
 def warn_of_scales_from_zero(table: pd.DataFrame, columns: ColumnMap, protocol: Protocol) -> None:
-    """If nobody chose a scale's first point, jsPsych's numbers would all pass for ours."""
+    """Warn that jsPsych counts from 0: if nobody chose that point, its numbers pass for ours."""
     for name, answers in table.groupby("question")["answer"]:
         question = question_named(str(name), protocol)
         is_said = values_for(str(name), columns)[1] or name in columns.written_as
         is_numbered = any(map(is_number, answers.unique()))
-        if question and question.type == "scale" and is_numbered and not is_said:
+        if question and question.is_rating and is_numbered and not is_said:
             doubt(
                 f"jsPsych numbers a scale's buttons from 0, and `{name}` counts from 1. If it "
                 f"was asked so, give 0 = 1, 1 = 2 and so on under [values.{name}]."
@@ -181,7 +181,7 @@ def in_standard_spellings(
 
 
 def only_phases(table: pd.DataFrame, protocol: Protocol) -> pd.Series:
-    """Each row's phase, where its question is asked in only one that is analysed."""
+    """Return each row's phase, where its question is asked in only one that is analysed."""
     phases = {}
     for name in protocol.questions:
         asking = [p.name for p in protocol.phases if p.is_analysed and name in p.asked]

@@ -31,7 +31,7 @@ def export_in(table: pd.DataFrame, path: Path) -> Export:
     try:
         return read_export(table)
     except ValueError as error:
-        advice = " For any other table, give --map FILE." * (not is_export(list(table.columns)))
+        advice = "" if is_export(list(table.columns)) else " For any other table, give --map FILE."
         raise StudyError(f"{path}: {error}{advice}") from None
 
 
@@ -69,10 +69,11 @@ def unsent_rejections(export: Export) -> str:
     lines = rows.index[rows["reject"].ne("") & rows["status"].ne(Status.REJECTED)]
     if lines.empty:
         return ""
-    places = ", ".join(map(str, lines[:10])) + ", ..." * (len(lines) > 10)
+    places = ", ".join(map(str, lines[:10])) + (", ..." if len(lines) > 10 else "")
+    noun = "lines" if len(lines) > 1 else "line"
     return (
         f"the Reject column is filled for {count(len(lines), 'submission')} that MTurk has not "
-        f"rejected (line{'s' * (len(lines) > 1)} {places}). That excludes nothing here. "
+        f"rejected ({noun} {places}). That excludes nothing here. "
         'Upload the file to MTurk and download it again, or map exclusion_reason = "Reject".'
     )
 

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from hits import BadArrival
 from protocols import BadAnswer, Protocol, read_answer
-from protocols.answers import Records
+from protocols.records import Records
 from studyapp.design.assignment.dealing import PlannedSitting, count_with_a_text
 from studyapp.design.draft import Draft
 from studyapp.design.terms import Terms

@@ -1,35 +1,34 @@
 """A question as its form draws it, and an earlier answer as the person gave it."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from protocols import TYPES, Question, limits, options_of
-from protocols.answers import Records, number_wanted
+from protocols import Question
+from protocols.numerals import Numeral
+from protocols.phrases import Phrase
+from protocols.question import Parts
+from protocols.records import Records
 from studyapp.languages import current, say
-from studyapp.participant_pages.displays import Piece, unmarked, word_at
+from studyapp.participant_pages.passages import Piece, unmarked
 
 
 @dataclass(frozen=True)
 class QuestionView:
+    """What a question type's template is given, as `question`."""
+
     name: str
     #: Its name in the form.
     field: str
-    macro: str
+    #: The protocol's own table, whose texts are not yet translated.
+    declared: Question
     prompt: str
     #: From each value to its wording.
     options: dict[str, str]
-    optional: bool = False
-    several: bool = False
-    ends: tuple[str, ...] = ()
-    hint: str = ""
-    #: For `words`: what lies before each word, and after the last.
-    gaps: Sequence[list[Piece]] = ()
-    max_length: int = 0
-    #: A phone's keypad for numbers has no minus sign.
-    keypad: bool = False
-    typed: Sequence[str] = ()
+    #: What a refused form held.
+    parts: Parts
     error: str = ""
+    #: Where people mark words: what lies before each word, and after the last.
+    gaps: Sequence[list[Piece]] = ()
     #: Whether the page opens with the focus on it.
     takes_focus: bool = False
     #: For a comprehension check that awaits its second try, and the wording of its first if known.
@@ -37,54 +36,34 @@ class QuestionView:
     first_try: str = ""
 
     @property
-    def is_radio_group(self) -> bool:
-        return self.macro in ("options", "scale") and not self.several
+    def typed(self) -> Sequence[str]:
+        """What a refused form held in the question's own field."""
+        return self.parts.get("", ())
 
 
 def question_view(
-    name: str, question: Question, records: Records, *, field: str, typed: Sequence[str], error: str
+    name: str, question: Question, records: Records, *, field: str, parts: Parts, error: str
 ) -> QuestionView:
-    is_number = question.type == "number"
+    options = {value: _worded(question, text) for value, text in question.offered(records).items()}
+    gaps = _gaps(records) if question.marks_words else ()
     return QuestionView(
-        name=name,
-        field=field,
-        macro=TYPES[question.type].macro,
-        prompt=say(question.prompt),
-        options=worded_options(question, records),
-        optional=question.optional,
-        several=question.several,
-        ends=tuple(map(say, question.ends)),
-        hint=say("Type {a_number}.", a_number=number_wanted(question)) if is_number else "",
-        gaps=_gaps(records) if question.type == "words" else (),
-        max_length=limits.NUMBER_CHARACTERS if is_number else limits.TEXT_CHARACTERS,
-        keypad=question.min is not None and question.min >= 0,
-        typed=[value.replace("\0", "") for value in typed],
-        error=say(error),
+        name, field, question, say(question.prompt), options, parts, say(error), gaps
     )
 
 
-def worded_options(question: Question, records: Records) -> dict[str, str]:
-    options = options_of(question, records)
-    return options if question.type == "words" else {v: say(text) for v, text in options.items()}
-
-
 def as_given(question: Question, answer: str, records: Records) -> str:
-    """A stored answer in the words of its form: for `side`, A or B and never the method."""
-    options = worded_options(question, records)
+    """Return a stored answer in the words of its form, which never name a method."""
     if not answer:
         return say("No answer")
-    if question.type == "side":
-        sides = {record["method"]: side for side, record in zip("AB", records, strict=False)}
-        return options[sides.get(answer, "tie")]
-    if question.type == "words":
-        return " · ".join(word_at(records[0], index) for index in json.loads(answer))
-    if question.type == "number":
-        return current().notation.number(answer)
-    if question.several:
-        return " · ".join(options[value] for value in json.loads(answer))
-    if question.ends:
-        return say("{number} of {total}", number=answer, total=question.scale_points)
-    return options.get(answer, answer)
+    return " · ".join(_worded(question, text) for text in question.recalled(answer, records))
+
+
+def _worded(question: Question, text: str) -> str:
+    """Translate `text`, unless it is the person's own or a word of the dataset."""
+    if isinstance(text, Numeral):
+        return current().notation.number(text)
+    is_quoted = question.is_free_text or question.marks_words
+    return text if is_quoted and not isinstance(text, Phrase) else say(text)
 
 
 def _gaps(records: Records) -> list[list[Piece]]:

@@ -22,7 +22,7 @@ class Instructions:
 
 
 def instructions_for(terms: Terms, condition: str) -> Instructions:
-    """With "" for a condition, only what all conditions share."""
+    """Gather the instructions of `condition`, or with "" those that all conditions share."""
     protocol = terms.protocol
     text = "\n\n".join(
         map(say, [protocol.instructions, protocol.condition(condition).instructions])

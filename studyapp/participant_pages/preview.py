@@ -3,21 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from protocols.facts import WORD_KINDS
+from protocols.records import WORD_KINDS, Record
 from studyapp.design.draft import Draft
 from studyapp.languages import ENGLISH, speaking
-from studyapp.participant_pages import displays
-from studyapp.participant_pages.displays import Passage
 from studyapp.participant_pages.every_page import every_page
+from studyapp.participant_pages.passages import Passage, highlighted
 from studyapp.participant_pages.trial_previews import TrialPreview, distinct_trials, previews
 
 STYLES = ("pages.css", "screens.css", "researcher.css", "preview.css")
-Record = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ def listed_texts(draft: Draft, records: Mapping[int, Record]) -> list[ListedText
     protocol, planned = draft.terms.protocol, (t for s in draft.sittings for t in s.trials)
     texts: dict[tuple[str, ...], ListedText] = defaultdict(lambda: ListedText([], []))
     for record in sorted(records.values(), key=lambda r: (place(r), r["method"] or "")):
-        texts[place(record)].items.append((record, displays.highlighted(record, WORD_KINDS)))
+        texts[place(record)].items.append((record, highlighted(record, WORD_KINDS)))
     with_a_text = [trial for trial in distinct_trials(protocol, planned, records) if trial.records]
     for trial in previews(protocol, with_a_text, records):
         texts[place(trial.records[0])].trials.append(trial)
@@ -44,7 +41,7 @@ def listed_texts(draft: Draft, records: Mapping[int, Record]) -> list[ListedText
 
 
 def preview_page(draft: Draft, consent: str, *, with_items: bool = True) -> str:
-    """One file that needs no server. Without the list of items it holds no answer key."""
+    """Return one HTML file that needs no server. It holds answer keys only `with_items`."""
     rules, static = draft.terms.rules, settings.PACKAGE / "static"
     records = {i: draft.records[i].model_dump(mode="json") for i in draft.list_numbers}
     with speaking(rules.language):

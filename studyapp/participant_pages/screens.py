@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from protocols import Condition, Protocol, Screen, shown_facts
-from protocols.answers import Records
-from protocols.facts import highlighted_kinds
+from protocols.answers import Form, parts_in
+from protocols.displays import DISPLAYS
+from protocols.facts import highlighted_kinds, shown_display
+from protocols.records import Records
 from protocols.spreadsheet_errors import is_empty_cell
 from protocols.values import column_in, question_in
 from studyapp.languages import current, say
-from studyapp.participant_pages import displays
-from studyapp.participant_pages.displays import Bar, Passage, Piece
 from studyapp.participant_pages.fields import QuestionView, as_given, question_view
+from studyapp.participant_pages.passages import Passage, Piece, highlighted, listed, shaded
+from studyapp.sittings.answers import CHECK
 from studyapp.sittings.tries import TRY_AGAIN
 from studyapp.words import as_heading
 
@@ -24,14 +26,15 @@ NUMBER_KEYS = 9
 
 @dataclass(frozen=True)
 class Panel:
-    """One explanation."""
+    """One explanation, as a display's template is given it."""
 
     #: "A" or "B", beside another.
     side: str
+    display: str
     passage: Passage | None
     #: None where the panel has no such part; empty where the method found no word for it.
     words: list[Piece] | None
-    bars: list[Bar] | None
+    figure: Sequence[object] | None
     #: The label that it is about, where the study chose one.
     target: str | None = None
 
@@ -60,7 +63,7 @@ class ScreenView:
     @property
     def is_one_choice(self) -> bool:
         """Whether the screen asks for a single choice and nothing else, so Enter may send it."""
-        return len(self.questions) == 1 and self.questions[0].is_radio_group
+        return len(self.questions) == 1 and self.questions[0].declared.is_radio_group
 
     @property
     def has_shortcuts(self) -> bool:
@@ -76,11 +79,12 @@ def screen_view(
     answers: Mapping[str, str],
     *,
     field: str = "",
-    typed: Mapping[str, list[str]] | None = None,
+    typed: Form | None = None,
     errors: Mapping[str, str] | None = None,
 ) -> ScreenView:
-    """`records` are in side order, and `answers` are those stored in this trial.
+    """Gather what `screen` shows and asks under `condition`.
 
+    `records` are in side order, and `answers` are those stored in this trial.
     `field` renames a screen's only question in the form. `typed` and `errors`, by question,
     redraw a refused form.
     """
@@ -91,20 +95,20 @@ def screen_view(
             protocol.questions[name],
             records,
             field=field if field and len(screen.ask) == 1 else name,
-            typed=(typed or {}).get(name, ()),
+            parts=parts_in(typed or {}, name),
             error=(errors or {}).get(name, ""),
         )
         for name in screen.ask
     ]
     panels = _panels(rules, facts, records)
-    # A `words` question draws the text itself, but too late for any question before it.
+    # A question that marks words draws the text itself, but too late for any question before it.
     text_is_drawn = any(panel.passage for panel in panels) or any(q.gaps for q in questions[:1])
     needs_text = "text" in facts and not text_is_drawn
     text_at = facts.index("text") if "text" in facts else 0
     return ScreenView(
         questions=questions,
         columns_above=_columns(rules, facts[:text_at], records),
-        passage=displays.highlighted(records[0], ()) if needs_text else None,
+        passage=highlighted(records[0], ()) if needs_text else None,
         panels=panels,
         columns_below=_columns(rules, facts[text_at:], records),
         verdict=_verdict(protocol, facts, records, answers),
@@ -112,11 +116,11 @@ def screen_view(
 
 
 def check_view(wanted: int, option_labels: Sequence[str], error: str = "") -> ScreenView:
-    """An explicit instruction that needs no knowledge, as Prolific's policy requires."""
+    """Build an attention check: an instruction that needs no knowledge, as Prolific requires."""
     options = {str(value): say(label) for value, label in enumerate(option_labels, start=1)}
     prompt = say("To show that you are reading, choose “{option}”.", option=options[str(wanted)])
     return ScreenView(
-        questions=[QuestionView("check", "check", "options", prompt, options, error=say(error))],
+        questions=[QuestionView("check", "check", CHECK, prompt, options, {}, error=say(error))],
         passage=Passage([(say("This page is an attention check."), "")]),
     )
 
@@ -139,27 +143,28 @@ def with_second_tries(view: ScreenView, first_tries: Mapping[str, str]) -> Scree
 
 
 def percent(confidence: float) -> str:
-    """Never rounded up to 100%, which would tell people that it cannot rise."""
+    """Write a confidence as a percentage, never 100%, which would say that it cannot rise."""
     if confidence < 0.99:
         return current().notation.percent(f"{confidence * 100:.0f}")
     return current().notation.percent(str(min(math.floor(confidence * 1000), 999) / 10))
 
 
 def _panels(rules: Condition, facts: Sequence[str], records: Records) -> list[Panel]:
-    kinds = highlighted_kinds(rules, facts)
-    display = rules.display if "explanation" in facts else ""
-    if not kinds and display not in ("heatmap", "bars"):
+    kinds, name = highlighted_kinds(rules, facts), shown_display(rules, facts)
+    display = DISPLAYS[name]
+    if not kinds and display.draws_top_words:
         return []
-    on_text = kinds if "text" in facts and display != "heatmap" else ()
+    on_text = kinds if "text" in facts and not display.shades_text else ()
     panels = []
     for side, record in zip("AB" if len(rules.methods) == 2 else [""], records, strict=True):
-        passage = displays.highlighted(record, on_text) if on_text else None
+        passage = highlighted(record, on_text) if on_text else None
         panels.append(
             Panel(
                 side,
-                passage=displays.heatmap(record) if display == "heatmap" else passage,
-                words=displays.listed(record, kinds) if kinds and not on_text else None,
-                bars=displays.bars(record) if display == "bars" else None,
+                display=name,
+                passage=shaded(record, display.shading(record)) if display.shades_text else passage,
+                words=listed(record, kinds) if kinds and not on_text else None,
+                figure=display.figure(record),
                 target=say(record.get("target") or "") or None,
             )
         )

@@ -58,7 +58,7 @@ def step_page(
 
 
 def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[str, Any]]:
-    """A step's template, and those of its facts that need no database."""
+    """Return a step's template, and those of its facts that need no database."""
     protocol, sitting = terms.protocol, attempt.sitting
     size = count_with_a_text(trials_in(sitting.order))
     condition = step.trial.condition or sitting.condition
@@ -72,7 +72,8 @@ def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[st
         return "instructions", facts
     if step.kind == "opening":
         texts = [step.phase.intro] if step.phase and step.opens_phase else []
-        texts += [protocol.condition(condition).instructions] * step.opens_block
+        if step.opens_block:
+            texts.append(protocol.condition(condition).instructions)
         return "opening", facts | {
             "text": "\n\n".join(map(say, texts)),
             "opens_block": step.opens_block,

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from protocols import Phase, Protocol, key_of, read_answer, simulated_values
-from protocols.answers import Records
+from protocols import Phase, Protocol, key_of, read_form, simulated_form
+from protocols.records import Records
 from studyapp.design.assignment.dealing import PlannedTrial
 from studyapp.participant_pages.screens import ScreenView, screen_view
 from studyapp.participant_pages.step_pages import screen_name
@@ -25,7 +25,7 @@ class TrialPreview:
 def distinct_trials(
     protocol: Protocol, trials: Iterable[PlannedTrial], records: Mapping[int, Mapping[str, Any]]
 ) -> list[PlannedTrial]:
-    """By phase, then text. Two explanations side by side count once, whichever is A."""
+    """List each trial once, by phase and then text, whichever of two explanations is A."""
     phases, conditions = [phase.name for phase in protocol.phases], ["", *protocol.conditions]
 
     def place(trial: PlannedTrial) -> tuple[object, ...]:
@@ -41,20 +41,18 @@ def distinct_trials(
 def made_up_answers(
     protocol: Protocol, phase: Phase, records: Records, seed: int = 0
 ) -> dict[str, str]:
-    """For the screens that recall an earlier answer."""
-    questions, rng = protocol.questions, random.Random(seed)
-    return {
-        name: read_answer(
-            questions[name], simulated_values(questions[name], records, rng, 1), records
-        )
-        for name in phase.asked
-    }
+    """Simulate a trial's answers, for the screens that recall an earlier one."""
+    answers, rng = {}, random.Random(seed)
+    for name in phase.asked:
+        form = simulated_form(protocol.questions[name], name, records, rng, 1)
+        answers[name] = read_form(protocol.questions[name], form, name, records)
+    return answers
 
 
 def trial_preview(
     protocol: Protocol, phase: Phase, condition: str, records: Records, number: int
 ) -> TrialPreview:
-    """`number` keeps the fields of one page's many forms apart."""
+    """Draw a trial's screens. `number` keeps the fields of one page's many forms apart."""
     questions, made_up = protocol.questions, made_up_answers(protocol, phase, records, number)
     keys = {name: key_of(questions[name], records[0] if records else None) for name in phase.asked}
     screens = []

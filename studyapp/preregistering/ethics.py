@@ -16,7 +16,7 @@ NAME = "ethics.html"
 
 
 def ethics_page(study: Study, draft: Draft) -> str:
-    """The preview's own page with the summary at its top, so that both print as one document."""
+    """Return the preview's page with the summary at its top, so that both print as one."""
     terms, consent = draft.terms, consent_text(study)
     context = {
         "facts": planned_facts(terms, consent, []),
@@ -24,13 +24,13 @@ def ethics_page(study: Study, draft: Draft) -> str:
         "terms": terms,
         "cookie_days": REMEMBER_SECONDS // 86_400,
         "money": lambda cents: money(cents, terms.rules.pay.currency),
-        "typed": [q.prompt for q in terms.protocol.questions.values() if q.type == "text"],
+        "typed": [q.prompt for q in terms.protocol.questions.values() if q.is_free_text],
         "about_people": [
             terms.protocol.questions[name].prompt
             for phase in terms.protocol.phases
             if not phase.has_text
             for name in phase.asked
-            if terms.protocol.questions[name].type != "text"
+            if not terms.protocol.questions[name].is_free_text
         ],
     }
     summary = render_to_string("documents/ethics.html", context)

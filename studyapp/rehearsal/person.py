@@ -6,8 +6,8 @@ It is a test signal for the pipeline, not a model of people. Conditions differ o
 import random
 from collections.abc import Mapping
 
-from protocols import Protocol, simulated_values
-from protocols.answers import Records
+from protocols import Protocol, simulated_form
+from protocols.records import Records
 from studyapp.sittings.steps import Step
 
 BASE_ACCURACY = 0.65
@@ -27,19 +27,22 @@ class Person:
         self.pace = rng.lognormvariate(0, 0.4)
         self.is_careless = rng.random() < CARELESS_SHARE
 
-    def answer(self, protocol: Protocol, step: Step, name: str, records: Records) -> list[str]:
+    def answer(
+        self, protocol: Protocol, step: Step, name: str, field: str, records: Records
+    ) -> dict[str, list[str]]:
+        """Return the fields that this person sends, under `field`, for the question `name`."""
         question, effect = protocol.questions[name], self.effect(protocol, step, name, records)
         text = records[0]["text_id"] if records else ""
         ease = random.Random(f"{self.seed} text {text}").uniform(-SPREAD, SPREAD)
         chance = UNDERSTANDING if question.correct else BASE_ACCURACY + self.skill + ease + effect
-        return simulated_values(question, records, self.rng, chance, effect + self.generosity)
+        return simulated_form(question, field, records, self.rng, chance, effect + self.generosity)
 
     def effect(self, protocol: Protocol, step: Step, name: str, records: Records) -> float:
         reliance, gain = protocol.analysis.reliance, protocol.analysis.gain
         # These are the baselines, answered before the condition can have helped.
         if (reliance and name == reliance.initial) or (gain and step.trial.phase == gain.before):
             return 0
-        if protocol.questions[name].type == "side":
+        if protocol.questions[name].compares_methods:
             first, second = (self.effects.get(record["method"], 0) for record in records)
             return (first - second) / 100
         return self.effects.get(step.trial.condition, 0) / 100

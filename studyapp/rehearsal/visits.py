@@ -78,7 +78,10 @@ class Visitor:
         protocol, field = self.study.protocol, field_at(self.study.terms, step)
         asked = step.screen.ask if step.kind == "screen" else ()
         records = records_at(protocol, step) if asked else []
-        return {field or name: self.person.answer(protocol, step, name, records) for name in asked}
+        form: dict[str, list[str]] = {}
+        for name in asked:
+            form |= self.person.answer(protocol, step, name, field or name, records)
+        return form
 
     def take_time(self, attempt: Attempt) -> None:
         """Store a person's times, or a rule on speed would exclude every simulated answer."""

@@ -54,7 +54,8 @@ def play(source: str, platform: str, effects: Mapping[str, float], seed: int) ->
     export(published, files_for(published.terms, settings.STUDY_FOLDER))
     site, postings = published.platform, Posting.objects.count()
     where = f"the {platform} stand-in" if site.pays else site.title
-    where += f" as {words.count(postings, *site.posting_names)}" * site.posts_each_list
+    if site.posts_each_list:
+        where += f" as {words.count(postings, *site.posting_names)}"
     return (
         f"Rehearsed on {where}: "
         f"{words.count(Participant.objects.count(), 'simulated worker')} gave "

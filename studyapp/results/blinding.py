@@ -3,24 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from protocols.values import question_of
 from studyapp.design.published import Published
 from studyapp.results.rows import Row, Table
 
-#: A side names a method, and marked words can be matched with an item's highlights.
-TELLING_TYPES = ("side", "words")
-
 
 def blinded(study: Published, table: Table) -> Iterator[Row]:
-    """Only the blind columns, and sorted by them, since the order of arrival is a key too."""
+    """Yield the table's blind columns, sorted, since the order of arrival gives things away too."""
     protocol, columns = study.protocol, table.blind_columns
-    telling = {name for name, asked in protocol.questions.items() if asked.type in TELLING_TYPES}
+    safe = {name for name, asked in protocol.questions.items() if asked.is_safe_while_blind}
     for_some_conditions = {
         phase.name
         for phase in protocol.phases
         if len(protocol.conditions_of(phase)) < len(protocol.conditions)
     }
     rows = (
-        row | {"answer": "(hidden)"} if row.get("question") in telling else row
+        row if question_of(row.get("question", "")) in safe else row | {"answer": "(hidden)"}
         for row in table.rows(study)
         if row.get("phase") not in for_some_conditions
     )

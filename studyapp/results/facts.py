@@ -67,10 +67,7 @@ def translation(terms: Terms) -> Translation | None:
     wordings = {
         **{f"Condition {name}": [c.instructions] for name, c in protocol.conditions.items()},
         **{f"Phase {phase.name}": [phase.intro] for phase in protocol.phases},
-        **{
-            f"Question {name}": [q.prompt, *q.options.values(), *q.labels, *q.ends]
-            for name, q in protocol.questions.items()
-        },
+        **{f"Question {name}": q.wordings for name, q in protocol.questions.items()},
         **{f"Warning for {name}": [text] for name, text in rules.content_warnings.items()},
     }
     texts = {}

@@ -40,7 +40,7 @@ COUNT_COLUMNS = [*COUNTS, *(f"sitting_{name}" for name in COUNTS)]
 
 
 def stored_trials(study: Published) -> Iterator[tuple[Row, Row, Given]]:
-    """Each trial, after the facts of its sitting. A slice at a time, to keep a server small."""
+    """Yield each trial with its sitting and answers, a slice at a time to keep a server small."""
     attempts = Attempt.objects.select_related("participant", "sitting").defer("sitting__order")
     in_order = attempts.order_by("pk").iterator()
     while batch := {
@@ -75,7 +75,7 @@ def sitting_facts(study: Published, attempt: Attempt) -> Row:
 
 
 def item_facts() -> dict[int, Row]:
-    """Without the texts and scores, which are most of a record."""
+    """Map each item's id to its record, without the text and scores, which are most of it."""
     return {
         pk: {name: record.get(name) for name in [*KEY, "gold_label", "important", "columns"]}
         | {"labels": json.dumps(record["labels"], ensure_ascii=False)}
@@ -108,9 +108,10 @@ def answer_rows(study: Published) -> Iterator[Row]:
         for name, row in given.items():
             question = protocol.questions[name]
             row["key"] = key_of(question, item)
-            if item and question.type == "words":
+            if item and question.marks_words:
                 row["top_words"] = json.dumps(top_words[text_of(item)], sort_keys=True)
-            yield shared | row
+            for part, answer in question.exported(name, row["answer"]).items():
+                yield shared | row | {"question": part, "answer": answer}
 
 
 def text_of(item: Row) -> tuple[str, ...]:
@@ -148,7 +149,7 @@ ANSWERS = Table(
 
 
 def tables_for(terms: Terms) -> list[Table]:
-    """The first is the one that `--out` names."""
+    """List the tables that a study exports. The first is the one that `--out` names."""
     tables = [ANSWERS, ANNOTATIONS] if terms.rules.protocol_file else [ANNOTATIONS, ANSWERS]
     counts = COUNT_COLUMNS if terms.rules.design.counts_assistance else []
     return [

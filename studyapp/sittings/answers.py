@@ -1,13 +1,14 @@
 """Saving one page's answers and moving the attempt on, in one transaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from django.db import transaction
 from django.utils import timezone
 
-from protocols import BadAnswer, Phase, Question, key_of, read_answer
-from protocols.answers import Records
+from protocols import BadAnswer, Phase, Question, key_of, read_answer, read_form
+from protocols.answers import Form
 from protocols.phrases import Phrase
+from protocols.records import Records
 from studyapp.design.published import Published
 from studyapp.models import Answer, Attempt, Trial
 from studyapp.sittings import attempts, leases
@@ -26,7 +27,6 @@ FEEDBACK_LIMIT = 2000
 FEEDBACK_LIMIT_IN_ALL = 10 * FEEDBACK_LIMIT
 CHECK = Question(prompt="An attention check", type="scale")
 
-Form = Mapping[str, Sequence[str]]
 #: What to tell the participant, by question, still to be translated.
 #: Under "", what concerns the whole page.
 Errors = dict[str, str]
@@ -106,8 +106,9 @@ def read_screen(
     mark = study.rules.language.notation.decimal_mark
     for name in step.screen.ask:
         try:
-            sent = form.get(field or name, [])
-            answers[name] = read_answer(questions[name], sent, records, decimal_mark=mark)
+            answers[name] = read_form(
+                questions[name], form, field or name, records, decimal_mark=mark
+            )
         except BadAnswer as error:
             errors[name] = error.args[0]
     return answers, errors

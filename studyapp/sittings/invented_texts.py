@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from protocols import Protocol, Question, options_of
-from protocols.numerals import written
+from protocols import Protocol
 from protocols.phrases import Phrase
 from protocols.values import column_in
 from studyapp.languages import say
@@ -54,7 +53,7 @@ PRACTICE = InventedText(
 
 
 def example_records(protocol: Protocol, condition: str) -> list[dict[str, Any]]:
-    """The records of an `example` phase's one trial: two where the condition has two methods."""
+    """Return the records of an `example` phase's trial: two if the condition has two methods."""
     return invented_records(PRACTICE, protocol, condition)
 
 
@@ -65,7 +64,7 @@ def invented_records(
     columns = dict.fromkeys(protocol.columns, say("This will differ from text to text."))
     for question in protocol.questions.values():
         if column := column_in(question.key):
-            columns[column] = _possible_answer(question, source)
+            columns[column] = question.invented_key(source.label)
     if rules.prose_column:
         columns[rules.prose_column] = say(source.rationale)
     return [
@@ -91,7 +90,7 @@ def invented_records(
 
 
 def _unmarked(marked: str) -> tuple[str, list[tuple[int, int]], list[str]]:
-    """The plain text, each word's span, and each word's name or ""."""
+    """Return the plain text, each word's span, and each word's name or ""."""
     text, spans, names = "", [], []
     for piece in re.finditer(rf"{PLACEHOLDER.pattern}|[^\s{{]+|\s+", marked):
         word = piece[2] or piece[0]
@@ -100,11 +99,3 @@ def _unmarked(marked: str) -> tuple[str, list[tuple[int, int]], list[str]]:
             names.append(piece[1] or "")
         text += word
     return text, spans, names
-
-
-def _possible_answer(question: Question, source: InventedText) -> str:
-    if question.type == "label":
-        return source.label
-    if question.type == "number":
-        return written(next(end for end in (question.min, question.max, 1.0) if end is not None))
-    return next(iter(options_of(question, [])))

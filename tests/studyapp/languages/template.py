@@ -40,7 +40,7 @@ def constant(node, module):
 
 
 def in_templates():
-    for path in sorted((ROOT / "studyapp" / "templates" / "participant_pages").glob("*.html")):
+    for path in sorted((ROOT / "studyapp" / "templates" / "participant_pages").rglob("*.html")):
         for call in Environment().parse(path.read_text("utf-8")).find_all(nodes.Call):
             name = getattr(call.node, "name", "")
             if name in ("say", "say_count") and isinstance(call.args[0], nodes.Const):

@@ -1,10 +1,9 @@
-"""The ways to draw one explanation: on the text, as a list of words, or as bars."""
+"""A text cut into pieces for its template, with its highlights and the names of its parts."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from protocols.score_marks import bar_lengths, heatmap_strengths
+from protocols.records import Record, word_at
 from studyapp.languages import say
 from studyapp.words import as_heading
 
@@ -15,7 +14,7 @@ PART_NAME = "part-name"
 #: A text longer than this pushes the question off a phone's first screen.
 LONG_CHARACTERS = 350
 CONTEXT_WORDS = 2
-EXCERPTS_OF_A_HEATMAP = 5
+EXCERPTS_OF_A_SHADED_TEXT = 5
 
 
 @dataclass(frozen=True)
@@ -30,55 +29,30 @@ class Passage:
         return "".join(piece for piece, kind in self.pieces if kind != PART_NAME)
 
 
-@dataclass(frozen=True)
-class Bar:
-    word: str
-    supports: bool
-    #: Of the longest bar. Raw scores would tell methods apart.
-    percent: int
-
-
-def highlighted(record: Mapping[str, Any], kinds: Collection[str]) -> Passage:
+def highlighted(record: Record, kinds: Collection[str]) -> Passage:
+    """Return the text with its words of these `kinds` highlighted."""
     marks = {word: kind for kind in kinds for word in record[kind]}
     return _passage(record, marks, marks)
 
 
-def heatmap(record: Mapping[str, Any]) -> Passage:
-    marks = {
-        word: f"{'important' if strength > 0 else 'uncertain'} strength-{abs(strength)}"
-        for word, strength in heatmap_strengths(record["scores"]).items()
-    }
-    return _passage(record, marks, list(marks)[:EXCERPTS_OF_A_HEATMAP])
+def shaded(record: Record, marks: Mapping[int, str]) -> Passage:
+    """Return the text with a display's `marks`, of which the first are the strongest."""
+    return _passage(record, marks, list(marks)[:EXCERPTS_OF_A_SHADED_TEXT])
 
 
-def listed(record: Mapping[str, Any], kinds: Collection[str]) -> list[Piece]:
+def listed(record: Record, kinds: Collection[str]) -> list[Piece]:
+    """Return the record's words of these `kinds`, without the text around them."""
     return [(word_at(record, word), kind) for kind in kinds for word in record[kind]]
 
 
-def bars(record: Mapping[str, Any]) -> list[Bar]:
-    return [
-        Bar(word_at(record, word), length > 0, abs(length))
-        for word, length in bar_lengths(record["scores"]).items()
-    ]
-
-
-def word_at(record: Mapping[str, Any], index: int) -> str:
-    start, end = record["spans"][index]
-    return record["text"][start:end]
-
-
-def _passage(
-    record: Mapping[str, Any], marks: Mapping[int, str], excerpted: Collection[int]
-) -> Passage:
+def _passage(record: Record, marks: Mapping[int, str], excerpted: Collection[int]) -> Passage:
     pieces = _pieces(record, marks, 0, len(record["text"]))
     if len(record["text"]) <= LONG_CHARACTERS:
         return Passage(pieces)
     return Passage(pieces, is_long=True, excerpts=_excerpts(record, marks, excerpted))
 
 
-def _pieces(
-    record: Mapping[str, Any], marks: Mapping[int, str], done: int, stop: int
-) -> list[Piece]:
+def _pieces(record: Record, marks: Mapping[int, str], done: int, stop: int) -> list[Piece]:
     text, pieces = record["text"], list[Piece]()
     for word, kind in sorted(marks.items()):
         start, end = record["spans"][word]
@@ -88,8 +62,8 @@ def _pieces(
     return [*pieces, *unmarked(record, done, stop)]
 
 
-def unmarked(record: Mapping[str, Any], start: int, stop: int) -> list[Piece]:
-    """A stretch between words, with the name of each part that begins within it or at its end."""
+def unmarked(record: Record, start: int, stop: int) -> list[Piece]:
+    """Return a stretch between words, naming each part that begins within it or at its end."""
     text, pieces = record["text"], []
     for part in record.get("parts") or ():
         if start <= part["start"] <= stop:
@@ -99,9 +73,7 @@ def unmarked(record: Mapping[str, Any], start: int, stop: int) -> list[Piece]:
     return [*pieces, (text[start:stop], "")]
 
 
-def _excerpts(
-    record: Mapping[str, Any], marks: Mapping[int, str], words: Collection[int]
-) -> list[Piece]:
+def _excerpts(record: Record, marks: Mapping[int, str], words: Collection[int]) -> list[Piece]:
     spans, runs = record["spans"], list[list[int]]()
     for word in sorted(words):
         first, last = max(word - CONTEXT_WORDS, 0), min(word + CONTEXT_WORDS, len(spans) - 1)
@@ -111,6 +83,9 @@ def _excerpts(
             runs.append([first, last])
     pieces: list[Piece] = []
     for first, last in runs:
-        pieces += [(" … ", "")] * (first > 0)
+        if first > 0:
+            pieces.append((" … ", ""))
         pieces += _pieces(record, marks, spans[first][0], spans[last][1])
-    return pieces + [(" …", "")] * bool(runs and runs[-1][1] < len(spans) - 1)
+    if runs and runs[-1][1] < len(spans) - 1:
+        pieces.append((" …", ""))
+    return pieces
