@@ -7,7 +7,7 @@ from protocols.records import Record
 
 
 class Display:
-    """Each subclass is a file in `protocols/displays/`, and overrides what it draws."""
+    """A display. Each is a subclass in `protocols/displays/`, which overrides what it draws."""
 
     #: How the report's appendix describes it.
     description: ClassVar[str]

@@ -51,7 +51,7 @@ def too_much_markdown(text: str) -> str | None:
 
 
 def described(fault: ErrorDetails, tables: Mapping[str, type[Section]]) -> str:
-    """One of pydantic's faults, without its place. `tables` holds each heading's keys."""
+    """Word one of pydantic's faults, without its place. `tables` holds each heading's keys."""
     if fault["type"] == "unknown_key":
         key = fault["ctx"]["key"][:80]
         homes = [name for name, table in tables.items() if key.lower() in table.model_fields]

@@ -122,7 +122,7 @@ class Protocol(Section):
         )
 
     def screens_met(self) -> Iterator[tuple[Phase, Screen, str]]:
-        """Every screen, once for each condition that meets it."""
+        """Yield every screen with its phase, once for each condition that meets it."""
         for phase in self.phases:
             for screen in phase.screens:
                 for condition in self.conditions_of(phase):

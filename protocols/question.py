@@ -195,6 +195,12 @@ class Question(Section):
 
     # Reading the table.
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A type that builds on a safe one may store more than it does, so safety is not inherited.
+        cls.is_safe_while_blind = vars(cls).get("is_safe_while_blind", False)
+        cls.is_safe_to_publish = vars(cls).get("is_safe_to_publish", False)
+
     def __new__(cls, /, **keys: Any) -> Any:
         return super().__new__(cls._class_for(keys))
 

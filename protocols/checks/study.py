@@ -97,7 +97,7 @@ def _check_own_methods(protocol: Protocol, methods: Collection[str]) -> None:
 
 
 def _uses(protocol: Protocol) -> list[tuple[str, str]]:
-    """Every fact, explanation and key, with its place."""
+    """List every fact, explanation and key, with its place."""
     return [
         *(
             (f"{phase_place(phase.name, number)} show", fact)

@@ -21,7 +21,7 @@ PROVENANCE = {"name", "revision", "device", "forward", "precision", "output", "u
 
 
 def all_lines(study: Study, shown: Sequence[Line]) -> Sequence[Line]:
-    """The whole file, with the items that nobody was dealt, unless it has changed since."""
+    """Return all of explanations.jsonl, or only the `shown` lines if it has changed since."""
 
     def identity(line: Line) -> tuple[Any, ...]:
         return tuple(line[name] for name in (*NAMES, "text_id"))
@@ -35,7 +35,7 @@ def all_lines(study: Study, shown: Sequence[Line]) -> Sequence[Line]:
 
 
 def public_line(line: Line, columns: Iterable[str], withhold: Withholder, with_text: bool) -> Line:
-    """`columns` are those of the dataset that the protocol uses."""
+    """Return what may be published of a record. `columns` are those that the protocol uses."""
     public = {name: value for name, value in line.items() if name in FIELDS}
     public |= {name: withhold.renamed.get(line[name], line[name]) for name in NAMES}
     public["provenance"] = withhold(public_provenance(line["provenance"]))

@@ -39,7 +39,7 @@ def members(
     known: Background,
     with_texts: bool,
 ) -> dict[str, str]:
-    """By name in the zip."""
+    """Return the text of each of the archive's files, by its name in the zip."""
     rules = published.rules if published else Rules.of(study)
     lines = all_lines(study, known.records)
     names = {line[key] for line in lines for key in NAMES if line[key]}

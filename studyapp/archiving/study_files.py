@@ -20,7 +20,7 @@ PATH_KEYS = {"train", "dev", "test", "hub", "base", "function"}
 
 
 def study_tables(file: StudyFile, rules: Rules, skipped: set[str]) -> Tables:
-    """The design as it was frozen, and the rest as study.toml has it."""
+    """Return the archive's study.toml: the design as frozen, and the rest as the file has it."""
     tables = rules.model_dump(mode="json", include=FROZEN_TABLES)
     tables["study"]["hypothesis"] = file.study.hypothesis
     recruit = rules.recruit.model_dump(mode="json", include=RECRUIT_KEYS, exclude_defaults=True)

@@ -18,12 +18,12 @@ TOKEN = re.compile(r"\w(?:[\w@.+-]*\w)?", re.ASCII)
 
 
 class Withholder:
-    """Call it on a text, or on lists and tables of texts."""
+    """A function that takes what is private out of a text, or of lists and tables of texts."""
 
     def __init__(
         self, study: Study, published: Published | None, names: Iterable[str], ids: set[str]
     ) -> None:
-        """`names` are those of the datasets, models and methods, which may be paths."""
+        """Gather what is private. `names`, of datasets, models and methods, may be paths."""
         self.renamed = short_names(names)
         ids = ids | stored_ids() if published else ids
         # In a link study people choose their ids, and "negative" must not blank that word.
@@ -68,7 +68,7 @@ def stored_ids() -> set[str]:
 
 
 def without_folders(location: str) -> str:
-    """A path from outside the study's folder keeps only its last name. A Hub name stays whole."""
+    """Cut a path from outside the study's folder to its last name. A Hub name stays whole."""
     # Windows' rules take either slash, so they serve for a path typed on any system.
     path = PureWindowsPath(location)
     is_outside = path.root or location.startswith("~") or ".." in path.parts
@@ -76,7 +76,7 @@ def without_folders(location: str) -> str:
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
-    """A distinct name for each one that is a path."""
+    """Map each of `names` that is a path to a short name that no other has."""
     taken, renamed = set(names), dict[str, str]()
     for name in sorted(taken):
         if (short := without_folders(name)) != name:

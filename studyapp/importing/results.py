@@ -62,7 +62,7 @@ def describe(export: Export) -> str:
 
 
 def unsent_rejections(export: Export) -> str:
-    """A requester fills MTurk's Reject column to upload it; until then the work is not rejected."""
+    """Warn of work that MTurk's Reject column marks, which is not rejected until its upload."""
     rows = export.submissions
     if "reject" not in rows:
         return ""

@@ -19,7 +19,7 @@ from studyapp.storage.database import database_exists
 def refuse(
     request: HttpRequest, study: Published | None, refusal: Refusal, last_page: str = ""
 ) -> HttpResponse:
-    """`last_page` leads to the person's earlier work, with its earnings and code."""
+    """Draw a refusal. `last_page` leads to the person's earlier work, its earnings and code."""
     facts = {
         "refusal": refusal,
         "platform": study and study.platform,

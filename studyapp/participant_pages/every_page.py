@@ -69,7 +69,7 @@ def every_page(
 
 
 def drawn(terms: Terms, page: Page, number: int) -> Markup:
-    """The page's <main>, with ids of its own. Users' text is escaped, and so matches neither."""
+    """Return the page's <main>, with ids of its own. Users' text is escaped, so stays as it is."""
     facts = {**study_facts(terms), "counts": {}, **page.facts}
     html = render_to_string(f"participant_pages/{page.template}.html", facts)
     main = html.partition("<main>")[2].partition("</main>")[0]
@@ -106,7 +106,7 @@ def attempt_at(planned: PlannedSitting, **fields: object) -> Attempt:
 
 
 def task_pages(draft: Draft, records: Mapping[int, Mapping[str, Any]]) -> dict[str, list[Page]]:
-    """Each kind of page once in each condition, with the first text that it is met with."""
+    """List each condition's kinds of page, each with the first text that it is met with."""
     terms, protocol, met = draft.terms, draft.terms.protocol, set[object]()
     groups: dict[str, list[Page]] = {name: [] for name in ["", *protocol.conditions]}
     by_order = {
@@ -138,7 +138,7 @@ def task_pages(draft: Draft, records: Mapping[int, Mapping[str, Any]]) -> dict[s
 def step_pages(
     terms: Terms, attempt: Attempt, step: Step, records: Records, met: set[object]
 ) -> Iterator[Page]:
-    """The step's page, and that page again if it can show an error that is not yet in `met`."""
+    """Yield the step's page, and again if it can show an error that is not yet in `met`."""
     protocol, (template, facts) = terms.protocol, step_facts(terms, attempt, step)
     if step.kind == "check":
         view = check_view(step.trial.check, check_labels(protocol))

@@ -24,7 +24,7 @@ def say_money(terms: Terms, cents: int) -> str:
 
 
 def study_facts(terms: Terms) -> dict[str, Any]:
-    """What any page may show. It holds nothing of any item or condition."""
+    """Gather what any page may show, which is nothing of any item or condition."""
     rules, largest = terms.rules, terms.protocol.largest_bonus
     lease_minutes = math.ceil(terms.lease.total_seconds() / 60)
     return {
@@ -60,7 +60,7 @@ def offer_facts(terms: Terms, offer: Offer) -> dict[str, Any]:
 
 
 def earlier_earnings(study: Published, attempt: Attempt) -> str:
-    """From the person's other sittings. A platform shows those itself."""
+    """Say what the person earned in other sittings, unless a platform shows that itself."""
     others = [] if study.platform.pays else attempt.participant.attempts.exclude(pk=attempt.pk)
     cents = sum(earned(other, study.terms) for other in others)
     return say_money(study.terms, cents) if cents else ""
@@ -101,7 +101,7 @@ def last_page(
 def last_facts(
     terms: Terms, offer: Offer, attempt: Attempt, *, too_late: bool, has_code: bool
 ) -> dict[str, Any]:
-    """Those that need no database. `has_code` is for the code for finishing."""
+    """Gather the last page's facts that need no database. `has_code` means the finisher's."""
     cents = earned(attempt, terms)
     arrival = Arrival(
         attempt.participant.worker, attempt.posting_id, attempt.submission_id, attempt.return_to
@@ -124,7 +124,7 @@ def last_facts(
 
 
 def has_code_for_finishing(study: Published, attempt: Attempt) -> bool:
-    """On a link the code is the person's, and on a platform the submission's."""
+    """Say whether to show the finisher's code, which on a link any finished sitting earns."""
     finished = attempt.participant.attempts.filter(outcome=Attempt.Outcome.FINISHED)
     return attempt.finished or (not study.platform.pays and finished.exists())
 

@@ -72,7 +72,7 @@ def earlier_work(study: Published, route: dict[str, str]) -> str:
 
 
 def last_ended(attempt: Attempt) -> str:
-    """The address of this person's latest last page, if they have one."""
+    """Return the address of the last page of this person's latest ended attempt, or ""."""
     theirs = Attempt.objects.filter(participant_id=attempt.participant_id)
     ended = theirs.exclude(ended_at=None).order_by("pk").last()
     return task_url(ended) if ended else ""

@@ -28,7 +28,7 @@ class Page(HTMLParser):
 
 
 class Browser:
-    """It keeps one connection, and so stays on the server that it is given."""
+    """A browser that keeps one connection, and so stays on the server that it is given."""
 
     def __init__(self, server: str) -> None:
         self.connection = HTTPConnection(urlsplit(server).netloc, timeout=60)

@@ -46,7 +46,7 @@ def rehearse(
 
 
 def check_effects(draft: Draft, effects: Mapping[str, float]) -> None:
-    """An effect is a condition's or, where two stand side by side, a method's."""
+    """Refuse an effect that is too large, or names no condition and no method shown as a side."""
     conditions = draft.terms.protocol.conditions
     names = {name for c in conditions.values() if len(c.methods) == 2 for name in c.methods}
     names |= set(conditions) or {item.method for item in draft.items if item.method}
@@ -65,7 +65,7 @@ def refuse_to_overwrite(out: Path) -> None:
 
 
 def perform(folder: Path, script: Mapping[str, object]) -> str:
-    """In a process of its own, whose settings cannot name the real database or any real token."""
+    """Rehearse in another process, whose settings cannot name the real database or a token."""
     private = ("DATABASE_URL", "PROLIFIC_", "AWS_")
     environment = {name: v for name, v in os.environ.items() if not name.startswith(private)}
     environment |= {"SECONDGUESS_STUDY": str(folder), "PYTHONUTF8": "1"}

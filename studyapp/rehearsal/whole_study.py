@@ -31,7 +31,7 @@ from studyapp.storage.database import open_database
 
 
 def play(source: str, platform: str, effects: Mapping[str, float], seed: int) -> str:
-    """The study in `source` is only read. Everything is written to this process's own folder."""
+    """Rehearse the study in `source` and give an account, writing only to this process's folder."""
     open_database()
     # The database is thrown away, so it need not survive a power cut.
     connection.settings_dict["OPTIONS"]["init_command"] = "PRAGMA synchronous=OFF"
@@ -65,7 +65,7 @@ def play(source: str, platform: str, effects: Mapping[str, float], seed: int) ->
 
 
 def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
-    """The study with every address on this machine, and no key that only a real account knows."""
+    """Return the study with every address on this machine, and no key of a real account."""
     keys = {"platform": platform, "url": url, "arrivals_per_minute": 1_000_000}
     recruit = study.file.recruit.model_copy(
         update=keys | SETTINGS[platform].for_stand_in(sandbox.url)
@@ -74,7 +74,7 @@ def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
 
 
 def recruit(study: Published, sandbox: Sandbox, effects: Mapping[str, float], seed: int) -> None:
-    """One worker at a time, so that a seed always gives the same answers."""
+    """Fill every sitting, one worker at a time, so that a seed always gives the same answers."""
     rng, total = random.Random(seed), study.terms.sittings
     with tqdm(total=total, desc="Rehearsing", unit="sitting", disable=None, leave=False) as bar:
         for number in count(1):

@@ -27,7 +27,7 @@ Files = list[tuple[Table, Path]]
 
 
 def files_for(terms: Terms, folder: Path, out: Path | None = None) -> Files:
-    """Each of the study's tables in its folder, or only the first at `out`."""
+    """Pair each of the study's tables with its path in `folder`, or only the first with `out`."""
     tables = tables_for(terms)
     return [(tables[0], out)] if out else [(t, folder / f"{t.name}.csv") for t in tables]
 
@@ -47,7 +47,7 @@ def csv_pieces(rows: Iterator[Row], columns: Sequence[str]) -> Iterator[str]:
 
 
 def people_in(path: Path) -> set[str]:
-    """The participants of a file of answers, leaving out simulated ones."""
+    """Return the participants of a file of answers, leaving out simulated ones."""
     from analysis import restore_text
     from studyapp.folder.tables import read_table
 
@@ -62,7 +62,7 @@ def people_in(path: Path) -> set[str]:
 
 
 def safe_to_write(files: Files, stored_people: Collection[str] = ()) -> tuple[Files, list[str]]:
-    """Those that hold nobody else's answers, and warnings. The first must be one of them."""
+    """Return the `files` that hold nobody else's answers, as the first must, and warnings."""
     safe, warnings = [], []
     for table, path in files:
         try:

@@ -84,7 +84,7 @@ def translation(terms: Terms) -> Translation | None:
 
 
 def versions(records: Records) -> dict[str, str]:
-    """The libraries that made the explanations, and this program as it is now."""
+    """Give the versions of the libraries that made the explanations, and of this program now."""
     found: dict[str, set[str]] = defaultdict(set)
     for record in records:
         for key in ("libraries", "versions"):

@@ -21,7 +21,7 @@ class Flag(NamedTuple):
 
 
 def flags(attempt: Attempt, rules: Rules) -> list[Flag]:
-    """The exclusion rules that apply, then the counts that are above zero, then unpaid work."""
+    """List the exclusion rules that apply, then the counts above zero, then unpaid work."""
     counts = {
         ("failed attention check", ""): attempt.checks_failed,
         ("failed comprehension check", ""): attempt.comprehension_failed,
@@ -40,7 +40,7 @@ def state(attempt: Attempt) -> str:
 
 
 def why_unusable(attempt: Attempt, rules: Rules) -> str:
-    """One cause for each attempt, so that counts by cause add up; "" if its answers are usable."""
+    """Give one cause, so that counts by cause add up, or "" if the answers are usable."""
     if attempt.finished:
         return " and ".join(reasons(attempt, rules))
     return AT_WORK if state(attempt) == AT_WORK else f"{UNFINISHED} ({state(attempt)})"

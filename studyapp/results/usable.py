@@ -11,7 +11,7 @@ from studyapp.results.flags import AT_WORK, why_unusable
 
 @dataclass
 class Tally:
-    """Of the trials that have a text, in the phases that ask something and are analysed."""
+    """Counts of the trials that have a text, in the phases that ask something and are analysed."""
 
     usable: int = 0
     target: int = 0
@@ -27,7 +27,7 @@ class Tally:
 
 
 def tallies(study: Published) -> dict[str, Tally]:
-    """By condition or, where the methods take their place, by dataset, model and method."""
+    """Count trials by condition or, without conditions, by dataset, model and method."""
     protocol = study.protocol
     analysed = {phase.name for phase in protocol.phases if phase.is_analysed and phase.asked}
     items = Item.objects.values_list("pk", "dataset", "model", "method")

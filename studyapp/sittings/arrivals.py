@@ -30,7 +30,7 @@ from studyapp.sittings.withdrawals import note_submission
 
 
 def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt:
-    """`again` asks for a further sitting rather than the last page of an ended one."""
+    """Return the arrival's attempt, earlier or new. `again` asks for a further sitting."""
     if attempt := earlier_attempt(arrival, again):
         if is_too_late(study, attempt):
             restart_platform_clock(study, arrival, attempt)
@@ -55,7 +55,7 @@ def others_with_the_same_id(arrival: Arrival) -> QuerySet[Attempt]:
 
 
 def restart_platform_clock(study: Published, arrival: Arrival, attempt: Attempt) -> None:
-    """On MTurk, accepting the HIT anew can bring the same assignment id, with the time reset."""
+    """Restart an attempt's clock: accepting a HIT anew can bring the same id, with a new time."""
     now = timezone.now()
     if others_with_the_same_id(arrival).filter(expires_at__gt=now).exists():
         return
@@ -65,7 +65,7 @@ def restart_platform_clock(study: Published, arrival: Arrival, attempt: Attempt)
 
 
 def learn_of_returns(study: Published, posting: Posting) -> None:
-    """The platform sent someone, so it may know of a free place, and free money, that we do not."""
+    """Ask the platform who gave up, since its sending someone suggests a place that is free."""
     with asking_the_platform(study):
         submissions = study.platform.submissions(posting.platform_id)
     gone = {s.id: s for s in submissions if s.status in GAVE_UP}
@@ -125,7 +125,7 @@ def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bo
 
 
 def counted_attempts(participant: Participant) -> QuerySet[Attempt]:
-    """All but those given up before the first text."""
+    """Return the person's attempts, except those given up before the first text."""
     attempts = Attempt.objects.filter(participant=participant)
     return attempts.filter(intro="") | attempts.filter(ended_at=None)
 
@@ -138,7 +138,7 @@ def has_done_enough(study: Published, earlier: QuerySet[Attempt]) -> bool:
 def on_offer(
     study: Published, list_number: int | None, attempt: Attempt | None = None
 ) -> QuerySet[Sitting]:
-    """The free sittings that may be leased now, to a newcomer or to a lapsed attempt."""
+    """Return the free sittings that may be leased now, to a newcomer or a lapsed attempt."""
     if not study.is_recruiting:
         paused = study.design.state == FrozenDesign.State.PAUSED
         raise TurnedAway(refusals.PAUSED if paused else refusals.CLOSED)

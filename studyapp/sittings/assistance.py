@@ -11,7 +11,7 @@ MOST = 999
 
 
 def counts_in(form: Mapping[str, Sequence[str]]) -> dict[str, int | None]:
-    """None where the page's script did not run. No question's name can begin with "_"."""
+    """Read each count, or None if the page's script did not run. No question begins with "_"."""
     sent = {name: "".join(form.get(f"_{name}", ())[:1]) for name in COUNTS}
     return {
         name: min(int(text[:9]), MOST) if text.isdecimal() else None for name, text in sent.items()

@@ -21,7 +21,7 @@ LATE_LIMIT = timedelta(days=1)
 
 
 def locked(attempt: Attempt) -> Attempt:
-    """The attempt as it stands, safe from a double click until the transaction ends."""
+    """Reread the attempt, and lock it against a double click until the transaction ends."""
     attempts = Attempt.objects.select_for_update(of=["self"], no_key=True)
     try:
         return attempts.select_related("sitting", "participant").get(pk=attempt.pk)
@@ -57,7 +57,7 @@ def keep_place(study: Published, attempt: Attempt) -> Attempt:
 
 
 def is_out_of_time(study: Published, attempt: Attempt) -> bool:
-    """Someone who could not be given their place back may finish for a day, if it can be paid."""
+    """Say whether a lapsed attempt must end. It may go on for a day, while it can be paid."""
     now = timezone.now()
     if attempt.ended_at or attempt.intro or attempt.expires_at > now:
         return False

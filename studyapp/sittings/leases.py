@@ -20,7 +20,7 @@ def free() -> QuerySet[Sitting]:
 
 
 def unseen(sittings: QuerySet[Sitting], attempts: QuerySet[Attempt]) -> QuerySet[Sitting]:
-    """Those that share no text with the sittings of these attempts."""
+    """Keep the `sittings` that share no text with the sittings of these attempts."""
     given = Item.objects.filter(list_number__in=attempts.values("sitting__list_number"))
     sharing = Item.objects.filter(text_id__in=given.values("text_id"))
     return sittings.exclude(list_number__in=sharing.values("list_number"))
@@ -71,7 +71,7 @@ def note_status(attempt: Attempt, status: Status) -> None:
 def in_emptiest_conditions(
     sittings: QuerySet[Sitting], among: QuerySet[Sitting]
 ) -> QuerySet[Sitting]:
-    """Those whose condition has the most free sittings `among`, and so the fewest taken."""
+    """Keep the `sittings` whose condition has the most free ones `among`, so the fewest taken."""
     # Held until the caller has taken its sitting, or two arrivals would choose by one count.
     FrozenDesign.objects.select_for_update(no_key=True).first()
     open_to_them = sittings.order_by().values("condition")

@@ -63,7 +63,7 @@ def intro_pages(terms: Terms, sitting: Sitting, *, consented: bool, is_first: bo
 
 
 def first_examples(protocol: Protocol, sitting: Sitting) -> list[Step]:
-    """The example phases that come before every trial, and so belong to the introduction."""
+    """List the steps of the example phases before any trial, which are in the introduction."""
     phases = takewhile(lambda phase: phase.example, protocol.phases)
     return [step for phase in phases for step in example_steps(protocol, sitting, phase)]
 
@@ -84,7 +84,7 @@ def example_steps(protocol: Protocol, sitting: Sitting, phase: Phase) -> Iterato
 
 
 def sitting_steps(protocol: Protocol, attempt: Attempt) -> list[Step]:
-    """Every step after the introduction."""
+    """List every step after the introduction."""
     phases = {phase.name: phase for phase in protocol.phases}
     places = {name: place for place, name in enumerate(phases)}
     first_real = next(place for place, phase in enumerate(protocol.phases) if not phase.example)
@@ -135,7 +135,7 @@ def intros_before(protocol: Protocol, attempt: Attempt, step: Step) -> list[str]
 
 
 def records_at(protocol: Protocol, step: Step) -> list[Mapping[str, Any]]:
-    """None, one, or two in side order."""
+    """Return the records that a step is about: none, one, or two in side order."""
     if step.is_example:
         return [*example_records(protocol, step.trial.condition)]
     records = dict(Item.objects.filter(pk__in=step.trial.records).values_list("pk", "record"))
@@ -143,7 +143,7 @@ def records_at(protocol: Protocol, step: Step) -> list[Mapping[str, Any]]:
 
 
 def field_at(terms: Terms, step: Step) -> str:
-    """The name that a screen's only question has in its form, if not its own."""
+    """Return the name that a screen's only question has in its form, or "" for its own."""
     return PRACTICE_FIELD if step.is_example and not terms.rules.protocol_file else ""
 
 
