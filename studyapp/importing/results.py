@@ -31,7 +31,7 @@ def export_in(table: pd.DataFrame, path: Path) -> Export:
     try:
         return read_export(table)
     except ValueError as error:
-        advice = " For any other table, give --map FILE." * (not is_export(list(table.columns)))
+        advice = "" if is_export(list(table.columns)) else " For any other table, give --map FILE."
         raise StudyError(f"{path}: {error}{advice}") from None
 
 
@@ -62,17 +62,18 @@ def describe(export: Export) -> str:
 
 
 def unsent_rejections(export: Export) -> str:
-    """A requester fills MTurk's Reject column to upload it; until then the work is not rejected."""
+    """Warn of work that MTurk's Reject column marks, which is not rejected until its upload."""
     rows = export.submissions
     if "reject" not in rows:
         return ""
     lines = rows.index[rows["reject"].ne("") & rows["status"].ne(Status.REJECTED)]
     if lines.empty:
         return ""
-    places = ", ".join(map(str, lines[:10])) + ", ..." * (len(lines) > 10)
+    places = ", ".join(map(str, lines[:10])) + (", ..." if len(lines) > 10 else "")
+    noun = "lines" if len(lines) > 1 else "line"
     return (
         f"the Reject column is filled for {count(len(lines), 'submission')} that MTurk has not "
-        f"rejected (line{'s' * (len(lines) > 1)} {places}). That excludes nothing here. "
+        f"rejected ({noun} {places}). That excludes nothing here. "
         'Upload the file to MTurk and download it again, or map exclusion_reason = "Reject".'
     )
 
