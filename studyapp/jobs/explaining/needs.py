@@ -6,7 +6,7 @@ from contextlib import suppress
 from explain import Record, read_records
 from explain.methods.registry import REGISTRY
 from protocols import ProtocolError, check_study
-from protocols.facts import WORD_KINDS
+from protocols.records import WORD_KINDS
 from studyapp.errors import StudyError
 from studyapp.folder.columns import dataset_columns
 from studyapp.folder.study import Study
