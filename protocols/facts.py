@@ -11,11 +11,14 @@ if TYPE_CHECKING:
     from protocols.protocol import Protocol
 
 
-def shown_facts(protocol: "Protocol", screen: Screen, condition: str) -> tuple[str, ...]:
+def shown_facts(
+    protocol: "Protocol", screen: Screen, condition: str, *, revealed: bool = True
+) -> tuple[str, ...]:
     """Return the facts that `screen` shows under the named `condition`, in the screen's order.
 
-    The text comes with whatever is drawn on it, listed or not. It goes if the condition hides it,
-    or if the screen has words that the condition displays without it.
+    Those behind its `reveal` button come last, and only if `revealed`. The text comes with whatever
+    is drawn on it, listed or not. It goes if the condition hides it, or if the screen has words
+    that the condition displays without it.
 
     >>> from protocols import builtin
     >>> shown_facts(builtin("uncertainty"), Screen(show=["important"]), "")
@@ -27,7 +30,8 @@ def shown_facts(protocol: "Protocol", screen: Screen, condition: str) -> tuple[s
         absent.add("explanation")
     if not rules.methods:
         absent.update(WORD_KINDS)
-    facts = [fact for fact in screen.show if fact not in absent]
+    listed = (*screen.show, *screen.reveal) if revealed else screen.show
+    facts = [fact for fact in listed if fact not in absent]
 
     highlights = highlighted_kinds(rules, facts)
     if "text" in absent or (highlights and rules.drawing.hides_text):

@@ -8,17 +8,34 @@ from protocols import limits
 from protocols.display import Display
 from protocols.displays import DEFAULT_DISPLAY, DISPLAYS
 from protocols.section import Section, one_of
-from protocols.values import Explanations, Facts, Markdown, Name, Names, column_in
+from protocols.values import (
+    Column,
+    Explanations,
+    Facts,
+    Headings,
+    Markdown,
+    Name,
+    Names,
+    When,
+    Wording,
+    column_in,
+)
 
 
-class Condition(Section):
-    """What one group, or one block of trials, is shown."""
+class Level(Section):
+    """What one level of a factor adds to each condition that has it."""
 
     explanation: Explanations = Field((), max_length=2)
     display: str = DEFAULT_DISPLAY
     model: str | None = None
     hide: Facts = ()
     instructions: Markdown = ""
+    #: For the researcher's documents. Participants never see it.
+    title: Markdown = ""
+    headings: Headings = {}
+    #: These two take the place of the model's own.
+    prediction: Column | None = None
+    confidence: Column | None = None
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -37,6 +54,10 @@ class Condition(Section):
     @classmethod
     def _is_known(cls, name: str) -> str:
         return one_of(name, DISPLAYS)
+
+
+class Condition(Level):
+    """What one group, one block or one trial is shown."""
 
     @model_validator(mode="after")
     def _can_be_drawn(self) -> Self:
@@ -58,6 +79,12 @@ class Screen(Section):
 
     show: Facts = ()
     ask: Names = Field((), max_length=limits.QUESTIONS_ON_A_SCREEN)
+    when: When = {}
+    #: Facts that are not in the page until a button is pressed.
+    reveal: Facts = ()
+    #: Both in seconds, from when the screen was first sent.
+    wait: int | None = Field(None, ge=1, le=limits.SCREEN_SECONDS)
+    time_limit: int | None = Field(None, ge=1, le=limits.SCREEN_SECONDS)
 
 
 class Phase(Section):
@@ -72,10 +99,13 @@ class Phase(Section):
     conditions: Names = ()
     example: bool = False
     per_block: bool = False
+    when: When = {}
+    #: From a column to a value. Everyone gets the rows that match, and no other phase does.
+    texts: dict[Wording, Wording] = {}
 
     @property
     def has_text(self) -> bool:
-        return bool(self.items or self.repeat or self.example)
+        return bool(self.items or self.repeat or self.example or self.texts)
 
     @property
     def is_analysed(self) -> bool:
@@ -83,11 +113,12 @@ class Phase(Section):
 
     @property
     def asked(self) -> tuple[str, ...]:
-        return tuple(name for screen in self.screens for name in screen.ask)
+        return tuple(dict.fromkeys(name for screen in self.screens for name in screen.ask))
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
-        given = [key for key in ("items", "repeat", "example", "per_block") if getattr(self, key)]
+        kinds = ("items", "repeat", "example", "per_block", "texts")
+        given = [key for key in kinds if getattr(self, key)]
         if len(given) > 1:
             raise ValueError(f"`{given[0]}` and `{given[1]}` do not go together; remove one")
         return self

@@ -1,21 +1,32 @@
 """A whole experiment, and the counts that follow from it."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
+from math import prod
 from typing import Any, Literal, Self
 
-from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator
+from pydantic import (
+    Field,
+    SerializeAsAny,
+    SerializerFunctionWrapHandler,
+    ValidationInfo,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from protocols import limits
 from protocols.analysis_plan import Analysis
+from protocols.branching import may_meet
+from protocols.factors import CONDITION, Assign, Factor, Levels, combined, crossing
 from protocols.facts import highlighted_kinds, shown_facts
 from protocols.parts import Condition, Phase, Screen
 from protocols.question import Question
 from protocols.section import Section
-from protocols.values import Markdown, Name, column_in
+from protocols.values import Headings, Markdown, Name, Names, column_in
 
 #: Without [conditions], an item is shown under its own method, whichever that is.
 OWN_METHOD = Condition(explanation=("the item's method",))
-NO_CONDITION = Condition()
 
 
 class Protocol(Section):
@@ -26,10 +37,15 @@ class Protocol(Section):
 
     format: Literal[1] = 1
     instructions: Markdown = ""
-    assign: Literal["between", "within"] = "between"
+    assign: Assign = "between"
     #: Off unless set, so that a study that was designed without it keeps its lists and its hash.
     balance_predictions: bool = False
-    #: The first is the control.
+    #: Columns that are drawn as Markdown. None where the key is absent, and prompts stay plain.
+    markdown: Names | None = None
+    #: None where the table is absent, and facts keep their fixed places on the page.
+    headings: Headings | None = None
+    factors: dict[Name, Factor] = Field({}, max_length=limits.FACTORS)
+    #: The first is the control. With [factors], these are their crossing.
     conditions: dict[Name, Condition] = Field({}, max_length=limits.CONDITIONS)
     phases: tuple[Phase, ...] = Field(min_length=1, max_length=limits.PHASES)
     questions: dict[Name, SerializeAsAny[Question]] = Field(
@@ -42,10 +58,67 @@ class Protocol(Section):
     def _complete(cls, analysis: Analysis, info: ValidationInfo) -> Analysis:
         return analysis.completed(info.data.get("phases", ()))
 
+    @model_validator(mode="after")
+    def _cross_the_factors(self) -> Self:
+        if not self.factors:
+            return self
+        if "conditions" in self.model_fields_set:
+            raise ValueError("[factors] take the place of [conditions]; remove one of the two")
+        if (count := prod(len(f.levels) for f in self.factors.values())) > limits.CONDITIONS:
+            raise ValueError(
+                f"[factors] cross into {count} conditions, and the most is {limits.CONDITIONS}; "
+                "remove a level or a factor"
+            )
+        # The model is frozen, and the crossing is no key of the file.
+        self.__dict__["conditions"] = {
+            name: self.condition(name) for name in crossing(self.factors)
+        }
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_the_crossing(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        derived = "conditions" if self.factors else None
+        return {key: value for key, value in serialize(self).items() if key != derived}
+
+    @cached_property
+    def all_factors(self) -> dict[str, Factor]:
+        """The [factors], or the one factor named `condition` that [conditions] amount to."""
+        if self.factors or not self.conditions:
+            return self.factors
+        return {CONDITION: Factor(assign=self.assign, levels={**self.conditions})}
+
+    @cached_property
+    def groups(self) -> tuple[str, ...]:
+        """Name each combination of the levels that are assigned between people, or else ""."""
+        return tuple(crossing(self.all_factors, ["between"]))
+
     @property
     def in_blocks(self) -> bool:
-        """Whether each person meets every one of the [conditions]."""
-        return bool(self.conditions) and self.assign == "within"
+        """Whether each person meets several conditions, a block at a time."""
+        return any(factor.assign == "within" for factor in self.all_factors.values())
+
+    def levels(self, condition: str) -> Levels:
+        """Return the level of each factor in a condition, or in a name from `name_in`."""
+        return self._levels_by_name[condition] if self.conditions else {}
+
+    def name_in(self, phase: Phase, condition: str) -> str:
+        """Return the `condition` that is stored with a trial of `phase`.
+
+        A questionnaire leaves out the levels that change within what it asks about.
+        """
+        if phase.has_text or not self.conditions:
+            return condition
+        return self._name_among(
+            condition, ["between", "within"] if phase.per_block else ["between"]
+        )
+
+    def group_of(self, condition: str) -> str:
+        """Name the one of `groups` whose people meet a condition."""
+        return self._name_among(condition, ["between"])
+
+    def conditions_open_to(self, group: str, phase: Phase) -> tuple[str, ...]:
+        """Name the conditions under which one of `groups` goes through a phase, in order."""
+        return tuple(name for name in self.conditions_of(phase) if self.group_of(name) == group)
 
     def phase(self, name: str) -> Phase:
         return {phase.name: phase for phase in self.phases}[name]
@@ -54,21 +127,24 @@ class Protocol(Section):
         """Look up a condition. Its name is "" outside any block, and free without [conditions]."""
         if not self.conditions:
             return OWN_METHOD
-        return self.conditions[name] if name else NO_CONDITION
+        return self._conditions_by_name[name]
 
     def conditions_of(self, phase: Phase) -> tuple[str, ...]:
         """Name the conditions that go through a phase, in order; ("",) without [conditions]."""
-        if self.in_blocks and phase.repeat and not phase.conditions:
-            return self.conditions_of(self.phase(phase.repeat))
-        named = tuple(name for name in self.conditions if name in phase.conditions)
-        return named or tuple(self.conditions) or ("",)
+        names = tuple(self.conditions) or ("",)
+        if phase.repeat and not phase.conditions and len(self.groups) < len(self.conditions):
+            names = self.conditions_of(self.phase(phase.repeat))
+        named = tuple(name for name in names if name in phase.conditions) or names
+        return tuple(name for name in named if may_meet(phase.when, self.levels(name)))
 
     def texts_under(self, phase: Phase, condition: str) -> int:
         """How many of a phase's texts one person meets under a condition."""
         if condition not in self.conditions_of(phase):
             return 0
         source = self.phase(phase.repeat) if phase.repeat else phase
-        return (source.items or 0) // (len(self.conditions_of(source)) if self.in_blocks else 1)
+        return (source.items or 0) // (
+            len(self.conditions_open_to(self.group_of(condition), source)) or 1
+        )
 
     @property
     def texts_per_sitting(self) -> int:
@@ -96,10 +172,13 @@ class Protocol(Section):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Every column of the dataset that a screen, an explanation or a key uses."""
+        """Every column of the dataset that a screen, a phase, a condition or a key uses."""
+        screens = [screen for phase in self.phases for screen in phase.screens]
+        conditions = map(self.condition, self.conditions)
         uses = [
-            *(fact for phase in self.phases for screen in phase.screens for fact in screen.show),
-            *(name for condition in self.conditions.values() for name in condition.explanation),
+            *(use for screen in screens for use in (*screen.show, *screen.reveal, *screen.when)),
+            *(f"column:{name}" for phase in self.phases for name in phase.texts),
+            *(use for c in conditions for use in (*c.explanation, c.prediction, c.confidence)),
             *(question.key for question in self.questions.values()),
         ]
         return tuple(sorted({column for use in uses if (column := column_in(use))}))
@@ -126,7 +205,8 @@ class Protocol(Section):
         for phase in self.phases:
             for screen in phase.screens:
                 for condition in self.conditions_of(phase):
-                    yield phase, screen, condition
+                    if may_meet(screen.when, self.levels(condition)):
+                        yield phase, screen, condition
 
     def stored(self) -> dict[str, Any]:
         """Return the keys that differ from their defaults, ready to be stored as JSON.
@@ -138,7 +218,9 @@ class Protocol(Section):
             for key, value in question.items():
                 if isinstance(value, dict):
                     question[key] = [list(pair) for pair in value.items()]
-        for key in table.keys() & {"conditions", "questions"}:
+        for factor in table.get("factors", {}).values():
+            factor["levels"] = [list(pair) for pair in factor["levels"].items()]
+        for key in table.keys() & {"conditions", "factors", "questions"}:
             table[key] = [list(pair) for pair in table[key].items()]
         return table
 
@@ -151,8 +233,27 @@ class Protocol(Section):
         table = dict(stored)
         if "conditions" in table:
             table["conditions"] = dict(table["conditions"])
+        if "factors" in table:
+            table["factors"] = {
+                name: keys | {"levels": dict(keys["levels"])} for name, keys in table["factors"]
+            }
         table["questions"] = {name: Question.from_stored(keys) for name, keys in table["questions"]}
         return cls.model_validate(table)
+
+    @cached_property
+    def _levels_by_name(self) -> dict[str, Levels]:
+        factors = self.all_factors
+        partial = crossing(factors, ["between"]) | crossing(factors, ["between", "within"])
+        return {"": {}} | partial | crossing(factors)
+
+    @cached_property
+    def _conditions_by_name(self) -> dict[str, Condition]:
+        named = self._levels_by_name.items()
+        return {name: combined(self.all_factors, levels) for name, levels in named}
+
+    def _name_among(self, condition: str, assigns: list[str]) -> str:
+        levels = self.levels(condition).items()
+        return ".".join(level for f, level in levels if self.all_factors[f].assign in assigns)
 
     def _facts_of_real_texts(self) -> Iterator[tuple[Condition, tuple[str, ...]]]:
         for phase, screen, condition in self.screens_met():
@@ -160,8 +261,11 @@ class Protocol(Section):
                 yield self.condition(condition), shown_facts(self, screen, condition)
 
     def _most_in_a_sitting(self, per_trial: Mapping[str, int]) -> int:
-        totals = [
-            sum(per_trial[phase.name] * self.texts_under(phase, condition) for phase in self.phases)
-            for condition in self.conditions or [""]
-        ]
-        return sum(totals) if self.in_blocks else max(totals)
+        return max(
+            sum(
+                per_trial[phase.name] * self.texts_under(phase, condition)
+                for phase in self.phases
+                for condition in self.conditions_open_to(group, phase)
+            )
+            for group in self.groups
+        )

@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, PlainSerializer
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 from protocols import limits
 from protocols.faults import nearest
 
-FACTS = ("text", "gold", "prediction", "confidence", "explanation", "important", "uncertain")
+FACTS = (
+    *("text", "gold", "prediction", "confidence", "explanation", "important", "uncertain"),
+    "earnings",
+)
 KEYS = ("gold", "prediction", "confidence_rises")
 
 
@@ -22,6 +25,11 @@ def column_in(value: str | None) -> str | None:
 def question_in(fact: str) -> str | None:
     """Return the QUESTION of `answer:QUESTION`, or None for any other fact."""
     return fact.removeprefix("answer:") if fact.startswith("answer:") else None
+
+
+def verdict_in(fact: str) -> str | None:
+    """Return the QUESTION of `verdict:QUESTION`, or None for any other fact."""
+    return fact.removeprefix("verdict:") if fact.startswith("verdict:") else None
 
 
 def question_of(row_name: str) -> str:
@@ -66,6 +74,18 @@ def _explanation(typed: str) -> str:
     return _wording(typed)
 
 
+def _fact(typed: str) -> str:
+    return _spelled(typed, "fact", FACTS, ["column", "answer", "verdict"])
+
+
+def _column(typed: str) -> str:
+    return _spelled(typed, "source", (), ["column"])
+
+
+def _when_key(typed: str) -> str:
+    return _spelled(typed, "key", (), ["column", "answer"]) if ":" in typed else _name(typed)
+
+
 def _cents(amount: Any) -> int:
     match = re.fullmatch(r"[$£€]?(?=.*\d)([0-9]{0,6})(?:[.,]([0-9]{1,2}))?", str(amount).strip())
     if not match:
@@ -79,15 +99,20 @@ def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
     return values
 
 
-OneOrSeveral = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+OneOrSeveral = BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
 EachOnce = AfterValidator(_each_once)
 
 Name = Annotated[str, AfterValidator(_name)]
 Names = Annotated[tuple[str, ...], OneOrSeveral, EachOnce]
 Markdown = Annotated[str, AfterValidator(_text)]
 Wording = Annotated[str, AfterValidator(_wording)]
-Fact = Annotated[str, AfterValidator(lambda f: _spelled(f, "fact", FACTS, ["column", "answer"]))]
+Fact = Annotated[str, AfterValidator(_fact)]
 Facts = Annotated[tuple[Fact, ...], OneOrSeveral, EachOnce]
+Column = Annotated[str, AfterValidator(_column)]
+#: From a fact to its heading, which may be empty.
+Headings = dict[Fact, Markdown]
+#: From a factor, `answer:QUESTION` or `column:NAME` to the values that it may have.
+When = dict[Annotated[str, AfterValidator(_when_key)], Annotated[Names, Field(min_length=1)]]
 Key = Annotated[str, AfterValidator(lambda key: _spelled(key, "key", KEYS, ["column"]))]
 Explanations = Annotated[
     tuple[Annotated[str, AfterValidator(_explanation)], ...], OneOrSeveral, EachOnce
