@@ -1,7 +1,22 @@
 """Answers in; tables, figures and the report out."""
 
-from analysis.annotations import check_annotations
+from analysis.answers.annotations import check_annotations
+from analysis.answers.checking import ANSWER_COLUMNS
 from analysis.api import (
+    check_answers,
+    comparisons,
+    measures,
+    people,
+    write_diagnosis,
+    write_experiment_report,
+    write_report,
+)
+from analysis.diagnostics import Diagnosis
+from analysis.facts import Preregistration, StudyFacts, Translation
+from analysis.inference.power import detectable_effect, power
+from analysis.measuring.forecast import Forecast, family_size
+from analysis.paper.contrasts import Contrast
+from analysis.paper.views import (
     accuracy,
     agreement,
     confidence_change,
@@ -11,23 +26,8 @@ from analysis.api import (
     preference,
     ratings,
     regression,
-    write_diagnosis,
-    write_report,
 )
-from analysis.diagnostics import Diagnosis
-from analysis.experiment.answers import ANSWER_COLUMNS
-from analysis.experiment.api import (
-    check_answers,
-    comparisons,
-    measures,
-    people,
-    write_experiment_report,
-)
-from analysis.experiment.power import Forecast
-from analysis.facts import Preregistration, StudyFacts, Translation
-from analysis.planning import detectable_effect, family_size, power
 from analysis.spreadsheet import restore_text, write_csv
-from analysis.tables.contrasts import Contrast
 
 __all__ = [
     "ANSWER_COLUMNS",

@@ -1,81 +1,90 @@
-"""Each function takes the DataFrame of annotations.csv and returns one of the report's CSV files.
+"""The functions that analyse the answers to any protocol, and write the reports.
 
-Excluded annotations are left out. Shares are fractions of 1, and `low` and `high` bound a 95%
-interval. A figure that the data cannot give is NaN here, and an empty cell in the file.
+`answers` is a DataFrame of answers.csv, and `protocol` a `protocols.Protocol` or its file's path.
+Excluded answers and unscored phases are left out. Shares are fractions of 1, and `low` and `high`
+bound a 95% interval.
+
+>>> from protocols import builtin
+>>> answers = pd.DataFrame({"participant": ["a", "b", "c", "d"], "answer": [2, 3, 4, 5]})
+>>> answers = answers.assign(phase="main", question="q2", text_id="t")
+>>> answers["condition"] = ["loo", "loo", "ss", "ss"]
+>>> measures(answers, builtin("uncertainty"))["estimate"].tolist()
+[2.5, 4.5]
+>>> comparisons(answers, builtin("uncertainty"))[["first", "second", "difference"]]
+  first second  difference
+0    ss    loo         2.0
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from analysis.answers import checking
+from analysis.answers.layouts import read_answers
 from analysis.diagnostics import Diagnosis
 from analysis.facts import StudyFacts
-from analysis.scoring import kept, marked, scored
-from analysis.tables import accuracy as accuracies
-from analysis.tables import agreement as alphas
-from analysis.tables import contrasts as differences
-from analysis.tables import counts, opinions
-from analysis.tables import regression as odds
-from analysis.tables.contrasts import Contrast
-from analysis.vocabulary import CELL
+from analysis.measuring.results import Results, with_simulated_flag
+from analysis.paper.contrasts import Contrast
+from analysis.paper.views import results_of
+from protocols import Protocol, load_protocol
+
+ProtocolOrPath = Protocol | str | PathLike[str]
 
 
-def accuracy(
-    annotations: pd.DataFrame, *, by: Sequence[str] = tuple(CELL), with_excluded: bool = False
-) -> pd.DataFrame:
-    """Q1 and Q3 accuracy beside the best constant answer's. `by=["method"]` pools the rest."""
-    rows = scored(annotations)
-    return marked(accuracies.accuracy(rows if with_excluded else kept(rows), factors(by)), rows)
+def check_answers(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
+    """Check `answers` against `protocol`, and return their known columns in standard spellings.
 
-
-def majority(annotations: pd.DataFrame, *, by: Sequence[str] = tuple(CELL)) -> pd.DataFrame:
-    """The accuracy of each item's most common answer; a tie of two counts half."""
-    return table(accuracies.majority, annotations, factors(by))
-
-
-def ratings(annotations: pd.DataFrame) -> pd.DataFrame:
-    """Every option of Q2 and Q4, with the mean, by method and for "all"."""
-    return table(opinions.ratings, annotations)
-
-
-def preference(
-    annotations: pd.DataFrame, *, per: Literal["annotation", "person"] = "annotation"
-) -> pd.DataFrame:
-    """Every option of Q5, by method and for "all". `wanted` is uncertainty and both together."""
-    if per not in ("annotation", "person"):
-        raise ValueError(f'per is "annotation" or "person", not {per!r}')
-    return table(opinions.preference, annotations, per == "person")
-
-
-def confidence_change(annotations: pd.DataFrame) -> pd.DataFrame:
-    """The measured change in confidence behind each answer to Q4, with Spearman's `rho`."""
-    return table(opinions.confidence_change, annotations)
-
-
-def contrasts(annotations: pd.DataFrame, primary: Contrast | None = None) -> pd.DataFrame:
-    """Differences, the primary one first; `p_holm` corrects all the others as one family.
-
-    `measure` is "accuracy", "net" (accuracy minus its baseline), "rating" or "yes_rate".
+    The first fault raises a ValueError that names its line.
     """
-    return table(differences.contrasts, annotations, primary)
+    return checking.check_answers(answers, loaded(protocol))
 
 
-def regression(annotations: pd.DataFrame, primary: Contrast | None = None) -> pd.DataFrame:
-    """Each accuracy contrast as an odds ratio, adjusted for model and dataset."""
-    return table(odds.regression, annotations, primary)
+def measures(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
+    """Return the `estimate` from `answers` of each measure of `protocol`, as in measures.csv."""
+    results = Results(check_answers(answers, protocol), loaded(protocol))
+    return with_simulated_flag(results.measures, results.everything)
 
 
-def agreement(annotations: pd.DataFrame) -> pd.DataFrame:
-    """Krippendorff's alpha for each question."""
-    return table(alphas.agreement, annotations)
+def people(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
+    """Return each participant's own `estimate`, from `answers`, of the measures of `protocol`."""
+    results = Results(check_answers(answers, protocol), loaded(protocol))
+    return with_simulated_flag(results.people, results.everything)
 
 
-def exclusions(annotations: pd.DataFrame) -> pd.DataFrame:
-    """Excluded annotations and their participants, counted by reason."""
-    rows = scored(annotations)
-    return marked(counts.exclusions(rows), rows)
+def comparisons(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
+    """Return each test that `protocol` plans, carried out on `answers` or on annotations.
+
+    `difference` is `first` minus `second`. The primary test is on top; `p_holm` corrects the rest.
+    """
+    protocol = loaded(protocol)
+    results = Results(read_answers(answers, protocol), protocol)
+    return with_simulated_flag(results.comparisons_file, results.everything)
+
+
+def write_experiment_report(
+    answers: pd.DataFrame,
+    protocol: ProtocolOrPath,
+    out: str | PathLike[str],
+    *,
+    study: StudyFacts | None = None,
+    explanations: Sequence[Mapping[str, Any]] = (),
+    declared: bool = True,
+) -> str:
+    """Report on `answers`, or annotations, to `protocol`, and return a summary for a terminal.
+
+    Other files in the folder `out` are left alone, and a failure leaves the previous report whole.
+    `study` fills the appendix, and `explanations` are the records that the paper's tables quote.
+    `declared=False` says that the primary comparison was chosen after the answers were collected.
+    """
+    # The report needs matplotlib, which the web server must not load.
+    from analysis.report.build import build
+
+    protocol = loaded(protocol)
+    results = Results(read_answers(answers, protocol), protocol)
+    return build(results, Path(out), study or StudyFacts(), explanations, declared)
 
 
 def write_report(
@@ -87,31 +96,22 @@ def write_report(
     primary: Contrast | None = None,
     declared: bool = True,
 ) -> str:
-    """Write the report into the folder `out`, and return its summary for a terminal.
+    """Report on `annotations` of the five questions, and return a summary for a terminal.
 
-    Other files in `out` are left alone, and a failure leaves the previous report whole.
-    `declared=False` says that `primary` was chosen after the answers were collected.
+    `primary` is the uncorrected contrast. The rest is as for `write_experiment_report`.
     """
-    # The report needs matplotlib, which the web server must not load.
     from analysis.report.build import build
 
-    return build(scored(annotations), out, study or StudyFacts(), explanations, primary, declared)
+    results = results_of(annotations, primary)
+    return build(results, Path(out), study or StudyFacts(), explanations, declared)
 
 
 def write_diagnosis(diagnosis: Diagnosis, out: str | PathLike[str]) -> str:
-    """Add the evaluation without people to the folder `out`, and return its summary."""
+    """Add the page on a `diagnosis` to the folder `out`, and return its summary for a terminal."""
     from analysis.diagnostics.build import build
 
     return build(diagnosis, out)
 
 
-def table(make: Callable[..., pd.DataFrame], annotations: pd.DataFrame, *args: Any) -> pd.DataFrame:
-    rows = scored(annotations)
-    return marked(make(kept(rows), *args), rows)
-
-
-def factors(by: Sequence[str]) -> list[str]:
-    names = [by] if isinstance(by, str) else list(dict.fromkeys(by))
-    if not set(names) <= set(CELL):
-        raise ValueError(f"by takes any of {CELL}, not {names}")
-    return names
+def loaded(protocol: ProtocolOrPath) -> Protocol:
+    return protocol if isinstance(protocol, Protocol) else load_protocol(protocol)

@@ -1,6 +1,6 @@
 """The names that every table shares."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 QUESTIONS = ["q1", "q2", "q3", "q4", "q5"]
 SCORED = ["q1", "q3"]
@@ -16,15 +16,12 @@ CONTROL = "random"
 POOLED = "all"
 #: What a published archive holds in place of a free-text answer, an address or a code.
 WITHHELD = "[withheld]"
+#: How reports print the built-in methods. Any other method goes by its own name.
 METHOD_NAMES = {"loo": "LOO", "ss": "SS", "lime": "LIME", CONTROL: "Random"}
-
-
-def name_methods(labels: Mapping[str, str]) -> None:
-    """Give methods their labels in reports; any other goes by its own name."""
-    METHOD_NAMES.update(labels)
+METHOD_NAMES |= {"gradient": "Gradient", "ig": "IG", "attention": "Attention"}
 
 
 def in_order(methods: Iterable[str]) -> list[str]:
-    """The built-in methods, then others by name, then the control."""
+    """Sort methods: `loo`, `ss` and `lime`, then others by name, then the control."""
     rank = {"loo": 0, "ss": 1, "lime": 2, CONTROL: 4}
     return sorted(set(methods), key=lambda method: (rank.get(method, 3), method))

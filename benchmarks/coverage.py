@@ -6,16 +6,15 @@ Run as `python -m benchmarks.coverage`. It fails if a figure misses its target.
 import argparse
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
 import analysis
-from analysis.baseline import Codes, net_difference
-from analysis.jackknife import ALPHA, Estimate, difference, mean, share
-from benchmarks.simulation import Layout, Scenario, latent, lay_out, marks
+from analysis.inference.estimates import share, signed_sum
+from analysis.inference.jackknife import ALPHA, Codes, Estimate
+from benchmarks.simulation import Layout, Scenario, difference, latent, lay_out, marks, sample
 
 PAPER = Scenario(90, crossed=False, models=2, participants=60)
 SCENARIOS = {
@@ -40,6 +39,8 @@ METHOD_KEYS = {"own keys": (MOSTLY, MOSTLY), "control": (MOSTLY, TIED), "own, ti
 Q1_KEYS = {"Q1 tied": TIED, "Q1 60%": LEANING, "Q1 four": FOUR}
 NETS = [*SHARED_KEYS, *METHOD_KEYS, *Q1_KEYS, "habit"]
 COVERAGES = ["accuracy", "difference", "rating", "Q3-Q1", *NETS]
+# A net interval must hold with and without the correction for bias, which widens it on purpose.
+MOST_COVERAGE = dict.fromkeys(NETS, 99.0) | dict.fromkeys(["same, tied", "own, tied"], 99.9)
 # Symmetric about 0, so the true mean rating is 3.
 CUTS = [-2.5, -0.8, 0.8, 2.5]
 
@@ -65,9 +66,9 @@ def plain_study(s: Scenario, effect: float, rng: np.random.Generator) -> dict[st
     gap = difference(*sides(apart, layout), clusters)
     return {
         "naive": low <= s.baseline <= high,
-        "accuracy": covers(share(sides(alike, layout)[0], clusters), s.baseline),
+        "accuracy": covers(share(sample(sides(alike, layout)[0], clusters)), s.baseline),
         "difference": covers(gap, effect),
-        "rating": covers(mean(sides(rating, layout)[0], clusters, (1, 5)), 3),
+        "rating": covers(signed_sum([sample(sides(rating, layout)[0], clusters)], (1, 5)), 3),
         "Q3-Q1": covers(difference(q3, alike, clusters), 0),
         "false positives": difference(*sides(alike, layout), clusters).p < ALPHA,
         "power": gap.p < ALPHA,
@@ -78,9 +79,10 @@ def net_study(s: Scenario, effect: float, rng: np.random.Generator) -> dict[str,
     """Contrasts net of baselines: between methods, and then Q3 against Q1."""
     layout = lay_out(s, rng)
     text = layout.clusters.text
-    net = partial(
-        net_difference, dataset=text * min(3, s.texts // 30) // s.texts, clusters=layout.clusters
-    )
+    dataset = text * min(3, s.texts // 30) // s.texts
+
+    def net(marks: tuple[np.ndarray, np.ndarray], keys: tuple[Codes, Codes]) -> Estimate:
+        return difference(*marks, layout.clusters, keys, dataset)
 
     def key(shares: list[float]) -> Codes:
         return rng.choice(len(shares), s.texts, p=shares)[text]
@@ -111,11 +113,17 @@ def measure(s: Scenario, runs: int, study: Study = plain_study, seed: int = 0) -
 
 
 def misses(name: str, figures: dict[str, float]) -> list[str]:
-    found = [f"{c} coverage" for c in COVERAGES if not 93 <= round(figures[c], 6) <= 98]
-    found += ["false positives"] * (figures["false positives"] > 6.5)
+    found = [
+        f"{c} coverage"
+        for c in COVERAGES
+        if not 93 <= round(figures[c], 6) <= MOST_COVERAGE.get(c, 98)
+    ]
+    if figures["false positives"] > 6.5:
+        found.append("false positives")
     s = SCENARIOS[name]
     as_planned = (s.text, s.person) == (PAPER.text, PAPER.person)
-    found += ["power"] * (as_planned and abs(figures["power"] - 80) > 5)
+    if as_planned and abs(figures["power"] - 80) > 5:
+        found.append("power")
     return [f"{name}: {what}" for what in found]
 
 

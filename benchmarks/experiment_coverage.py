@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from analysis import Forecast, comparisons
-from analysis.experiment.estimates import Sample, fewest, share, signed_sum
-from analysis.experiment.overlap import between_people
-from analysis.jackknife import ALPHA, FEW_CLUSTERS, Estimate
+from analysis.inference.estimates import Sample, fewest, share, signed_sum
+from analysis.inference.jackknife import ALPHA, FEW_CLUSTERS, Estimate
+from analysis.measuring.overlap import between_people
 from benchmarks.coverage import covers
 from benchmarks.experiments import Experiment, Trials, answers, simulate
 from protocols import Protocol, builtin, protocol_from
@@ -125,7 +125,8 @@ def side(e: Experiment, phases: dict[str, Trials], name: str) -> list[Sample]:
         elif primary.measure == "share:yes":
             values = said == "yes"
         text = t.text[chosen] if protocol.phase(phase).has_text else None
-        return Sample(values[chosen].astype(float), np.ones(chosen.sum()), t.person[chosen], text)
+        people, places = t.person[chosen], np.flatnonzero(chosen)
+        return Sample(values[chosen].astype(float), np.ones(len(places)), people, text, places)
 
     before = [-sample(protocol.analysis.gain.before)] if primary.measure == "gain" else []
     return [sample(primary.phase), *before]

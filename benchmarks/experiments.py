@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from analysis.planning import PERSON, PERSON_BY_METHOD, TEXT, TEXT_BY_METHOD
+from analysis.inference.power import PERSON, PERSON_BY_METHOD, TEXT, TEXT_BY_METHOD
 from benchmarks.simulation import intercept
 from protocols import Phase, Protocol
 

@@ -1,7 +1,8 @@
 """Simulated annotations with known accuracies, crossed effects and uneven workloads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from analysis.jackknife import Clusters
+from analysis.inference.baseline import minus_baselines
+from analysis.inference.estimates import Sample, signed_sum
+from analysis.inference.jackknife import Codes, Estimate
 
 METHODS = ["loo", "ss", "random"]
 DATASETS = {
@@ -37,11 +40,38 @@ class Scenario:
     person_by_method: float = 0.3
 
 
+class Clusters(NamedTuple):
+    text: Codes
+    person: Codes
+
+
 @dataclass(frozen=True)
 class Layout:
     clusters: Clusters
     model: NDArray[np.int64]
     method: NDArray[np.int64]
+
+
+def sample(values: np.ndarray, clusters: Clusters) -> Sample:
+    """Make the sample of the annotations whose value is not NaN, as the paper's analysis does."""
+    rows = pd.DataFrame(clusters._asdict())
+    whole = replace(Sample.of(values, rows), trial=rows.index.to_numpy())
+    return whole.where(~np.isnan(whole.totals))
+
+
+def difference(
+    first: np.ndarray,
+    second: np.ndarray,
+    clusters: Clusters,
+    keys: tuple[Codes, Codes] | None = None,
+    dataset: Codes | None = None,
+) -> Estimate:
+    """Test one side against the other, and net of their baselines if given `keys` and `dataset`."""
+    sides, offset = [sample(first, clusters), -sample(second, clusters)], None
+    if keys and dataset is not None:
+        key = np.concatenate([own[side.place] for own, side in zip(keys, sides, strict=True)])
+        offset = minus_baselines(sides, key, np.concatenate([dataset[s.place] for s in sides]))
+    return signed_sum(sides, (-1, 1), offset, pools_clusters=True)
 
 
 def lay_out(s: Scenario, rng: np.random.Generator) -> Layout:

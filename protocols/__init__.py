@@ -11,7 +11,7 @@ from protocols.parts import Condition, Phase, Screen
 from protocols.protocol import Protocol
 from protocols.question import Question
 from protocols.question_types import TYPES, measures_of, read_answer, simulated_values
-from protocols.wording import five_questions, has_five_answers, is_five_questions
+from protocols.wording import as_meant, five_questions, has_five_answers, is_five_questions
 
 __all__ = [
     "BUILTIN",
@@ -24,6 +24,7 @@ __all__ = [
     "ProtocolError",
     "Question",
     "Screen",
+    "as_meant",
     "builtin",
     "builtin_text",
     "check_records",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from protocols.parts import Phase
 from protocols.section import Section
@@ -41,9 +41,25 @@ class Gain(Section):
 
 
 class Analysis(Section):
+    """The [analysis] table: the measures to add, and the comparisons to make."""
+
     primary: Primary | None = None
     reliance: Reliance | None = None
     gain: Gain | None = None
+    # The options below are None until set, which keeps them out of the design's hash.
+    # `protocols.as_meant` says what an unset one means.
+    #: The questions on which conditions are compared, in the order of the report's rows.
+    tested: tuple[str, ...] | None = None
+    #: Compare every pair of conditions, and not only each with the control.
+    all_pairs: bool | None = None
+    #: Two questions with keys whose accuracies are compared, first minus second.
+    between_questions: tuple[str, ...] | None = Field(None, min_length=2, max_length=2)
+    #: Repeat each comparison of accuracy with each side's best constant answer subtracted.
+    net_of_baseline: bool | None = None
+    #: Compare two sides only on the models and datasets that have both.
+    shared_cells: bool | None = None
+    #: Add the five questions' own tables, and count the jackknife's clusters as they do.
+    paper: bool | None = None
 
     def completed(self, phases: Sequence[Phase]) -> Self:
         """Fill in each phase and question that was left out and can be only one."""

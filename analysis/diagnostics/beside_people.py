@@ -9,9 +9,9 @@ from scipy.stats import t
 
 from analysis.diagnostics.faithfulness import DEFINITION, MEASURES
 from analysis.diagnostics.removal import TEXT
-from analysis.jackknife import ALPHA
-from analysis.report.blocks import Grid, Section, Table
-from analysis.report.wording import NONE, each, method_name, number
+from analysis.inference.jackknife import ALPHA
+from analysis.rendering.blocks import Grid, Section, Table
+from analysis.rendering.wording import NONE, each, method_name, number
 from analysis.vocabulary import ITEM, POOLED, in_order
 from protocols import Protocol
 

@@ -13,11 +13,11 @@ from analysis.diagnostics import (
 )
 from analysis.diagnostics.calibration import calibration
 from analysis.diagnostics.removal import TEXT, removal_contrasts, typical_examples
-from analysis.report.blocks import DIAGNOSIS_PAGE, Finding, Report, Section
-from analysis.report.folder import files, save
-from analysis.report.latex import examples_latex
-from analysis.report.terminal import summary
-from analysis.report.wording import counted, each
+from analysis.rendering.blocks import DIAGNOSIS_PAGE, Finding, Report, Section
+from analysis.rendering.folder import files, save
+from analysis.rendering.latex import examples_latex
+from analysis.rendering.terminal import summary
+from analysis.rendering.wording import counted, each
 from analysis.vocabulary import CELL, CONTROL
 
 

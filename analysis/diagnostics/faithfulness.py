@@ -10,9 +10,9 @@ from matplotlib.figure import Figure as Canvas
 from analysis.diagnostics.calibration import PAIR
 from analysis.diagnostics.figures import add_legend, style
 from analysis.diagnostics.removal import TEXT, mean_over_texts
-from analysis.report.blocks import Block, Figure, Finding, Grid, Section, Table
-from analysis.report.figures import blank, label_rows, short
-from analysis.report.wording import NONE, each, interval, method_name, number, with_interval
+from analysis.rendering.blocks import Block, Figure, Finding, Grid, Section, Table
+from analysis.rendering.figures import blank, label_rows, short
+from analysis.rendering.wording import NONE, each, interval, method_name, number, with_interval
 from analysis.vocabulary import CELL, CONTROL, ITEM, in_order
 
 MEASURES = {

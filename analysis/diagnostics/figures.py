@@ -11,8 +11,8 @@ from matplotlib.figure import Figure as Canvas
 from analysis.diagnostics import Forest
 from analysis.diagnostics.calibration import PAIR
 from analysis.diagnostics.words import KINDS, top_words
-from analysis.report.figures import COLOURS, GREY, INK, MARKERS, blank, label_rows, short
-from analysis.report.wording import each, method_name
+from analysis.rendering.figures import COLOURS, GREY, INK, MARKERS, blank, label_rows, short
+from analysis.rendering.wording import each, method_name
 from analysis.vocabulary import in_order
 
 NAMED_WORDS, MOST_NAMED = 5, 12

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from analysis.diagnostics.removal import NOTHING
-from analysis.report.blocks import Finding
-from analysis.report.wording import each, interval, method_name, number, percent
+from analysis.rendering.blocks import Finding
+from analysis.rendering.wording import each, interval, method_name, number, percent
 from analysis.vocabulary import CONTROL
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from analysis.diagnostics import Diagnosis, figures
 from analysis.diagnostics.calibration import PAIR, f1_score, reliability
-from analysis.report.blocks import Block, Example, Figure, Grid, Section, Table
-from analysis.report.wording import NONE, each, number
+from analysis.rendering.blocks import Block, Example, Figure, Grid, Section, Table
+from analysis.rendering.wording import NONE, each, number
 
 
 def data(diagnosis: Diagnosis) -> Section:

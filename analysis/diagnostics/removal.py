@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import t
 
 from analysis.diagnostics.calibration import confidence_bins
-from analysis.jackknife import ALPHA
+from analysis.inference.jackknife import ALPHA
 from analysis.vocabulary import CELL, CONTROL, in_order
 
 TEXT = ["dataset", "text_id"]

@@ -9,9 +9,18 @@ from analysis.diagnostics import figures
 from analysis.diagnostics.calibration import PAIR
 from analysis.diagnostics.removal import removal
 from analysis.diagnostics.words import KINDS, TOP, top_words
-from analysis.report.blocks import Block, Example, Figure, Grid, Paragraph, Section, Table
-from analysis.report.sections.hardest import KEY, pieces
-from analysis.report.wording import NONE, each, method_name, number, percent, with_interval
+from analysis.rendering.blocks import (
+    KEY,
+    Block,
+    Example,
+    Figure,
+    Grid,
+    Paragraph,
+    Section,
+    Table,
+    pieces,
+)
+from analysis.rendering.wording import NONE, each, method_name, number, percent, with_interval
 from analysis.vocabulary import CELL, in_order
 
 CELL_HEADINGS = ["Model", "Dataset", "Method"]

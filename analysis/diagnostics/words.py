@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.diagnostics.removal import mean_over_texts
-from analysis.report.wording import each
+from analysis.rendering.wording import each
 from analysis.vocabulary import CELL
 
 KINDS = ["important", "uncertain"]

@@ -1,1 +1,1 @@
-"""The report: sections made of blocks, rendered as a page, CSV, LaTeX, PDF and terminal text."""
+"""The report on the answers to any protocol: its findings, its notes and its sections."""

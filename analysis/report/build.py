@@ -1,93 +1,100 @@
-"""From scored annotations to the report's folder."""
+"""From the results of an analysis to the report's folder."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from analysis.diagnostics import beside_people
-from analysis.experiment.five_questions import answers_of, as_comparisons
-from analysis.experiment.marking import analysed, marked_answers
-from analysis.experiment.measures import all_measures, measures_table, people_table
 from analysis.facts import StudyFacts
-from analysis.report.blocks import DIAGNOSIS_PAGE, Grid, Report, Section, Table
-from analysis.report.cautions import against_preregistration
-from analysis.report.findings import findings
-from analysis.report.folder import files, save, with_stale_removed
+from analysis.measuring.results import Results
+from analysis.paper.findings import opinion_findings
+from analysis.paper.sections import accuracy, differences, hardest, opinions, participants
+from analysis.paper.tables import Tables
+from analysis.rendering.blocks import DIAGNOSIS_PAGE, Report, Section
+from analysis.rendering.folder import files, save, with_stale_removed
+from analysis.rendering.terminal import summary
+from analysis.rendering.wording import counted
+from analysis.report import appendix, measure_sections, sections
+from analysis.report.findings import findings, levels
 from analysis.report.notes import notes
-from analysis.report.results import Results
-from analysis.report.sections import (
-    accuracy,
-    appendix,
-    differences,
-    hardest,
-    opinions,
-    participants,
-)
-from analysis.report.terminal import summary
-from analysis.report.wording import counted
-from analysis.tables.contrasts import Contrast
-from protocols import builtin
+from analysis.report.wording import RELIANCE
+from analysis.vocabulary import SCORED
+
+Explanations = Sequence[Mapping[str, Any]]
 
 
 def build(
-    rows: pd.DataFrame,
-    out: str | PathLike[str],
-    study: StudyFacts,
-    explanations: Sequence[Mapping[str, Any]],
-    primary: Contrast | None,
-    declared: bool = True,
+    results: Results, out: Path, study: StudyFacts, explanations: Explanations, declared: bool
 ) -> str:
-    results, declared = Results.of(rows, primary), declared and primary is not None
+    """Write the report into `out`, and return its summary for a terminal."""
+    protocol, measures = results.protocol, results.measures
+    declared = declared and protocol.analysis.primary is not None
+    found = findings(results.comparisons, protocol)
+    paper = Tables(results) if protocol.analysis.paper else None
+    if paper:
+        title = "Do people understand the model’s explanations?"
+        found += levels(measures[measures["question"].isin(SCORED)], protocol)
+        found += opinion_findings(paper.rows)
+        body = paper_sections(results, paper, study, explanations, declared)
+    else:
+        title = "Results of the experiment"
+        found += levels(measures, protocol)
+        body = general_sections(results, study, declared)
     report = Report(
-        title=study.title or "Do people understand the model’s explanations?",
-        size=size(results.rows),
-        simulated=bool(rows["simulated"].any()),
-        findings=findings(results),
-        notes=[*against_preregistration(study.preregistration), *notes(results, primary, declared)],
+        title=study.title or title,
+        size=size(results, paper),
+        simulated=bool(results.everything["simulated"].any()),
+        findings=found,
+        notes=notes(results, paper, study, declared),
         sections=[
-            accuracy.section(results),
-            differences.section(results, declared),
-            opinions.ratings(results, study),
-            opinions.preferences(results, study),
-            opinions.agreement(results),
-            beside_people.section(beside_people.five_outcomes(results.rows), study.item_measures),
-            participants.section(results, study),
-            hardest.section(results.rows, study, explanations),
+            *body,
             appendix.section(results, study),
-            common_files(results),
+            sections.files(results, "measures", "people"),
         ],
+        links={DIAGNOSIS_PAGE: "Without people"} if (out / DIAGNOSIS_PAGE).exists() else {},
         declared=declared,
     )
-    return publish(report, Path(out))
-
-
-def publish(report: Report, out: Path) -> str:
-    if (out / DIAGNOSIS_PAGE).exists():
-        report = replace(report, links={DIAGNOSIS_PAGE: "Without people"})
     save(with_stale_removed(files(report), out), out)
     return summary(report)
 
 
-def common_files(results: Results) -> Section:
-    """The three files that every protocol's report has. The page shows their figures elsewhere."""
-    protocol = builtin("uncertainty")
-    rows = analysed(marked_answers(answers_of(results.everything), protocol), protocol)
-    measures = all_measures(rows, protocol)
-    tables = {
-        "measures": measures_table(measures),
-        "comparisons": as_comparisons(results.contrasts),
-        "people": people_table(measures, rows),
-    }
-    return Section("files", "", [Table(n, "", t, Grid([], [], [])) for n, t in tables.items()])
+def general_sections(results: Results, study: StudyFacts, declared: bool) -> list[Section]:
+    outcomes = beside_people.protocol_outcomes(results.rows, results.protocol)
+    people = [sections.flow(results, study), *sections.participants(results, study)]
+    return [
+        sections.comparisons(results, declared),
+        *measure_sections.sections(results.measures, results.protocol),
+        beside_people.section(outcomes, study.item_measures),
+        sections.remarks(results),
+        Section("participants", "Participants", people),
+    ]
 
 
-def size(rows: pd.DataFrame) -> str:
-    items, texts, people = rows[["item", "text", "person"]].nunique()
-    return (
-        f"{counted(len(rows), 'annotation')} of {counted(items, 'item')} "
-        f"({counted(texts, 'text')}) by {counted(people, 'participant')}"
-    )
+def paper_sections(
+    results: Results, paper: Tables, study: StudyFacts, explanations: Explanations, declared: bool
+) -> list[Section]:
+    """The paper's tables show the five questions' own measures. Reliance keeps its section."""
+    others = results.measures[results.measures["measure"].isin(RELIANCE)]
+    people = [sections.flow(results, study), *participants.blocks(paper)]
+    return [
+        accuracy.section(paper),
+        differences.section(paper, declared),
+        *measure_sections.sections(others, results.protocol),
+        opinions.ratings(paper, study),
+        opinions.preferences(paper, study),
+        opinions.agreement(paper),
+        beside_people.section(beside_people.five_outcomes(paper.rows), study.item_measures),
+        Section("participants", "Participants", people),
+        hardest.section(paper.rows, study, explanations),
+        sections.files(results, "comparisons"),
+    ]
+
+
+def size(results: Results, paper: Tables | None) -> str:
+    rows = paper.rows if paper else results.rows[results.rows["answer"].ne("")]
+    texts = counted(rows.loc[rows["text_id"].ne(""), "text"].nunique(), "text")
+    people = counted(rows["person"].nunique(), "participant")
+    if paper:
+        items = counted(rows["item"].nunique(), "item")
+        return f"{counted(len(rows), 'annotation')} of {items} ({texts}) by {people}"
+    return f"{counted(len(rows), 'answer')} on {texts} by {people}"

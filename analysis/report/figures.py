@@ -1,169 +1,79 @@
-"""Forest plots and stacked bars. Shape or order repeats whatever colour says."""
+"""Estimates with their intervals, as points on a line."""
 
-import io
 import textwrap
-import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import ceil, isnan
+from typing import Any
 
-import matplotlib as mpl
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
-from analysis.report.blocks import SIMULATED, Figure
-from analysis.report.verdicts import detected
-from analysis.report.wording import TOPICS, each, measure_name, method_name, pair_name
-from analysis.vocabulary import CONTROL, SCORED, in_order
+from analysis.rendering.figures import COLOURS, GREY, INK, MOST_ROWS, blank, label_rows, short
 
-INK, GREY, FAINT = "#1c2430", "#66707d", "#e3e6ea"
-# Okabe and Ito's palette, and ColorBrewer's purple-orange and blues.
-COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
-MARKERS = "osD^v"
-FILLS = {
-    "q2": ["#b35806", "#fdb863", "#e6e6e6", "#b2abd2", "#5e3c99"],
-    "q4": ["#deebf7", "#9ecae1", "#2171b5"],
-    "q5": ["#0072b2", "#7fd4b8", "#3b4252"],
-}
-WIDTH = 5.2
-MOST_ROWS = 60
-MARKED = ["accuracy", "low", "baseline"]
-STYLE = {
-    "font.size": 8,
-    # No bold anywhere: embedding a second face doubles the time to save a PDF.
-    "axes.titlesize": 9.5,
-    "axes.edgecolor": GREY,
-    "axes.axisbelow": True,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.spines.left": False,
-    "grid.color": FAINT,
-    "legend.frameon": False,
-    "legend.columnspacing": 1.2,
-    "legend.handletextpad": 0.4,
-    "legend.handlelength": 1.2,
-    "text.color": INK,
-    "ytick.left": False,
-    # Users' names stay text, and the same answers give the same bytes.
-    "text.parse_math": False,
-    "text.usetex": False,
-    "svg.hashsalt": "secondguess",
-    "svg.fonttype": "none",
-    # ACL's format checker refuses Type 3 fonts.
-    "pdf.fonttype": 42,
+#: Rows of measures.csv, by the title of their panel and then by their own label.
+Panels = Mapping[str, Mapping[str, Any]]
+MOST_PANELS, PANELS_ACROSS = 6, 3
+REFERENCES: dict[str, tuple[str, dict[str, Any]]] = {
+    "baseline": ("Best constant answer", {"marker": "|", "markersize": 9, "color": INK}),
+    "model_accuracy": ("The model", {"marker": "x", "markersize": 4.5, "color": COLOURS[1]}),
 }
 
 
-def rendered(figure: Figure, simulated: bool) -> tuple[bytes, bytes] | None:
-    """The figure as SVG and as PDF."""
-    with mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        canvas = figure.draw()
-        if canvas is None:
-            return None
-        if simulated:
-            canvas.suptitle(SIMULATED, color="#a33000", fontsize=9)
-        svg, pdf = io.BytesIO(), io.BytesIO()
-        canvas.savefig(svg, format="svg", metadata={"Date": None})
-        canvas.set_layout_engine("none")
-        canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return svg.getvalue(), pdf.getvalue()
+def estimates_plot(
+    panels: Panels, scale: float, axis: str, limits: tuple[float, float] | None, zero: bool
+) -> Canvas:
+    labels = list(dict.fromkeys(label for rows in panels.values() for label in rows))
+    if len(panels) > 1 and (len(panels) > MOST_PANELS or len(labels) == 1):
+        panels = {"": in_one_panel(panels, with_labels=len(labels) > 1)}
+        labels = list(panels[""])
+    across = min(len(panels), 2 if len(panels) == 4 else PANELS_ACROSS)
+    down = ceil(len(panels) / across)
+    every = [row for rows in panels.values() for row in rows.values()]
+    keys = [key for key in REFERENCES if any(not isnan(getattr(row, key)) for row in every)]
+    titled = len(panels) > 1
+    canvas = blank(0.75 + 0.25 * bool(keys) + down * (0.1 + 0.3 * titled + 0.24 * len(labels)))
+    grid = canvas.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
+    for axes, (title, rows) in zip(grid, panels.items(), strict=False):
+        draw(axes, [rows.get(label) for label in labels], scale, keys)
+        label_rows(axes, [short(label, 40) for label in labels])
+        if titled:
+            axes.set_title(textwrap.fill(short(title, 48), 66 // across))
+        if zero:
+            axes.axvline(0, color=INK, linewidth=0.8)
+    for axes in grid[len(panels) :]:
+        axes.remove()
+    if limits:
+        margin = 0.03 * (limits[1] - limits[0])
+        grid[0].set_xlim(limits[0] - margin, limits[1] + margin)
+    for axes in grid[len(panels) - across : len(panels)]:
+        axes.set_xlabel(axis)
+        axes.tick_params(labelbottom=True)
+    if keys:
+        marks = [Line2D([], [], linestyle="", **REFERENCES[key][1]) for key in keys]
+        names = [REFERENCES[key][0] for key in keys]
+        canvas.legend(marks, names, loc="outside lower center", ncols=2)
+    return canvas
 
 
-def blank(height: float) -> Canvas:
-    return Canvas(figsize=(WIDTH, height), layout="constrained")
-
-
-def short(name: str, most: int = 22) -> str:
-    name = "".join(c if c.isprintable() else " " for c in name)
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
-
-
-def label_rows(axes: Axes, labels: Sequence[str]) -> None:
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-
-
-def accuracy_plot(cells: pd.DataFrame, pooled: pd.DataFrame) -> Canvas | None:
-    if cells.empty:
-        return None
-    methods = in_order(cells["method"])
-    parts = [
-        (f"{short(str(model))}\n{short(str(dataset))}", part)
-        for (model, dataset), part in cells.groupby(["model", "dataset"])
+def in_one_panel(panels: Panels, with_labels: bool) -> dict[str, Any]:
+    rows = [
+        (f"{title}: {label}" if with_labels else title, row)
+        for title, part in panels.items()
+        for label, row in part.items()
     ]
-    if len(parts) > 1:
-        parts = [*(parts if len(parts) * len(methods) <= MOST_ROWS else []), ("Pooled", pooled)]
-    canvas = blank(1.25 + len(parts) * (0.14 + 0.11 * len(methods)))
-    styles = {
-        method: {
-            "color": GREY if method == CONTROL else COLOURS[place % len(COLOURS)],
-            "marker": MARKERS[place % len(MARKERS)],
-            "markersize": 4,
-        }
-        for place, method in enumerate(methods)
-    }
-    start = 20 * min(2, int(5 * pd.concat([cells, pooled])[MARKED].min().min()))
-    for axes, question in zip(canvas.subplots(1, 2, sharey=True), SCORED, strict=True):
-        for place, (_, part) in enumerate(parts):
-            if place % 2:
-                axes.axhspan(place - 0.5, place + 0.5, color="#f4f5f7", linewidth=0, zorder=0)
-            for row in each(part[part["question"] == question]):
-                y = place + 0.8 * ((methods.index(row.method) + 0.5) / len(methods) - 0.5)
-                style = styles[row.method]
-                axes.plot([100 * row.low, 100 * row.high], [y, y], color=style["color"], lw=1.2)
-                axes.plot(100 * row.accuracy, y, **style)
-                axes.plot(100 * row.baseline, y, "|", color=INK, markersize=6)
-        axes.set(title=TOPICS[question], xlabel="Accuracy (%)", xlim=(start - 3, 103))
-        axes.set_xticks(range(start, 101, 20))
-        axes.grid(axis="x")
-        label_rows(axes, [label for label, _ in parts])
-    keys = [Line2D([], [], **styles[method]) for method in methods]  # type: ignore[arg-type]
-    keys.append(Line2D([], [], color=INK, marker="|", linestyle=""))
-    names = [*(short(method_name(method), 16) for method in methods), "Baseline"]
-    canvas.legend(keys, names, loc="outside lower center", ncols=4)
-    return canvas
+    return dict(rows[:MOST_ROWS])
 
 
-def contrast_plot(contrasts: pd.DataFrame, primary: str) -> Canvas | None:
-    shown = list(each(contrasts[contrasts["measure"] != "rating"].head(MOST_ROWS)))
-    if not shown:
-        return None
-    canvas = blank(0.85 + 0.2 * len(shown))
-    axes = canvas.subplots()
-    axes.axvline(0, color=INK, linewidth=0.8)
-    for y, c in enumerate(shown):
-        colour = COLOURS[0] if detected(c) else GREY
-        axes.plot([100 * c.low, 100 * c.high], [y, y], color=colour, linewidth=1.3)
-        face = colour if detected(c) else "white"
-        axes.plot(100 * c.difference, y, "o", color=colour, markerfacecolor=face, markersize=5)
-    names = [f"{short(pair_name(c), 26)}: {measure_name(c)}" for c in shown]
-    names[0] += f" ({primary})" * shown[0].primary
-    label_rows(axes, names)
-    axes.set_xlabel("Difference (percentage points)")
+def draw(axes: Axes, rows: Sequence[Any], scale: float, keys: Sequence[str]) -> None:
+    places = [place for place, row in enumerate(rows) if row is not None]
+
+    def column(name: str) -> list[float]:
+        return [scale * getattr(rows[place], name) for place in places]
+
+    axes.hlines(places, column("low"), column("high"), color=COLOURS[0], linewidth=1.3)
+    axes.plot(column("estimate"), places, "o", color=COLOURS[0], markersize=4.5)
+    for key in keys:
+        axes.plot(column(key), places, linestyle="", **REFERENCES[key][1])
     axes.grid(axis="x")
-    return canvas
-
-
-def bars(shares: pd.DataFrame, question: str, names: Sequence[str]) -> Canvas | None:
-    """One bar a method, divided among the question's options."""
-    shares = shares[shares["question"] == question]
-    if shares.empty:
-        return None
-    methods = shares["method"].unique()
-    widths = 100 * shares["share"].to_numpy().reshape(len(methods), -1)
-    lefts = widths.cumsum(axis=1) - widths
-    canvas = blank(1.05 + 0.27 * len(methods))
-    axes = canvas.subplots()
-    keys = []
-    for width, left, fill in zip(widths.T, lefts.T, FILLS[question], strict=True):
-        bar = axes.barh(range(len(methods)), width, 0.72, left, color=fill, edgecolor="white")
-        dark = sum(mpl.colors.to_rgb(fill)) < 1.5
-        labels = [f"{w:.0f}" if w >= 4 else "" for w in width]
-        axes.bar_label(bar, labels, label_type="center", color="white" if dark else INK)
-        keys.append(bar[0])
-    label_rows(axes, [short(method_name(method)) for method in methods])
-    axes.set(xlim=(0, 100), xlabel="Share of answers (%)")
-    wrapped = [textwrap.fill(short(name, 48), 70 // len(names)) for name in names]
-    canvas.legend(keys, wrapped, loc="outside lower center", ncols=len(names), fontsize=7.5)
-    return canvas
+    axes.tick_params(color=GREY)

@@ -1,14 +1,16 @@
-"""The five questions' results in plain sentences: one statement for each thing compared."""
+"""An experiment's results in plain sentences that quote its own questions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from math import isnan
 from typing import Any
 
 import pandas as pd
 
-from analysis.report.blocks import Finding
-from analysis.report.results import Results
-from analysis.report.verdicts import (
+from analysis.inference.holm import distinct_tests
+from analysis.measuring.comparisons import SUBJECT
+from analysis.measuring.planned import NET, YES_RATE
+from analysis.rendering.blocks import Finding
+from analysis.rendering.verdicts import (
     detected,
     only_uncorrected,
     sentence,
@@ -16,195 +18,200 @@ from analysis.report.verdicts import (
     tested_size,
     verdict,
 )
-from analysis.report.wording import counted, each, interval, method_name, number, percent, precision
-from analysis.scoring import explained
-from analysis.tables import opinions
-from analysis.tables.contrasts import BETWEEN_QUESTIONS
-from analysis.vocabulary import CONTROL, POOLED
+from analysis.rendering.wording import counted, each, listed, percent
+from analysis.report.net_findings import net_finding
+from analysis.report.wording import (
+    in_prose,
+    kind_of,
+    level,
+    level_with_interval,
+    phrase,
+    preposition,
+    question_name,
+    short_name,
+    side_names,
+    title,
+    unit_of,
+)
+from protocols import Protocol
 
-TASKS = {
-    "q1": "guessing the model’s label (Q1)",
-    "q3": "predicting the change in confidence (Q3)",
-}
-MOST_STATEMENTS = 12
-#: Two of Q5's three options include the uncertain words.
-Q5_CHANCE = 2 / 3
-#: The rows of contrasts.csv on one question and pair, by measure.
-Tests = Mapping[str, Any]
-
-
-def findings(results: Results) -> list[Finding]:
-    return [*differences(results.contrasts), *levels(results), *opinion_findings(results.rows)]
-
-
-def differences(contrasts: pd.DataFrame) -> Iterator[Finding]:
-    subjects: dict[tuple[str, ...], dict[str, Any]] = {}
-    for c in each(contrasts):
-        subjects.setdefault(c[:3], {})[c.measure] = c
-    told = list(subjects.values())
-    quiet = [tests for tests in told if all(map(is_quiet, tests.values()))]
-    if len(told) <= MOST_STATEMENTS or len(quiet) < 2:
-        quiet = []
-    for tests in told:
-        if not any(tests is other for other in quiet):
-            yield Finding(claim(tests), evidence(tests), any(c.primary for c in tests.values()))
-    if quiet:
-        yield Finding(
-            f"No detectable difference in {len(quiet)} other comparisons.",
-            "The table of contrasts gives each with its interval.",
-        )
+#: The measure that speaks for its kind, where the kind has several.
+LEADING = {"reliance": "over_reliance"}
+MOST_NAMED = 4
 
 
-def is_quiet(c: Any) -> bool:
-    shows = detected(c) or only_uncorrected(c) or isnan(c.p)
-    return not (shows or c.primary or c.question == BETWEEN_QUESTIONS)
-
-
-def claim(tests: Tests) -> str:
-    if c := tests.get("rating"):
-        more, less = ranked(c)
-        found = f"the words made more sense (Q2) with {more} than with {less}"
-        return sentence(verdict(c, found, f"{between(c)} in how much sense the words made (Q2)"))
-    said = list(accuracy_claims(tests["accuracy"], tests["net"]))
-    if c := tests.get("yes_rate"):
-        more, less = ranked(c)
-        found = f"people expected confidence to rise more often with {more} than with {less}"
-        compared = f"{between(c)} in how often people expected confidence to rise"
-        said.append(verdict(c, found, compared))
-    return " ".join(map(sentence, said))
-
-
-def accuracy_claims(raw: Any, net: Any) -> Iterator[str]:
-    """To be called better, the side that is ahead must beat its baseline and lead net of it."""
-    of_questions = raw.question == BETWEEN_QUESTIONS
-    ahead = net.first_value if raw.difference >= 0 else net.second_value
-    differs = any(detected(c) or only_uncorrected(c) for c in (raw, net))
-    is_plain = not differs or (outcome(raw) == outcome(net) and ahead > 0)
-    first, second = (standing(lead) for lead in (net.first_value, net.second_value))
-    more, less = ranked(raw)
-    if of_questions:
-        yield (
-            f"people scored {first} the best constant answer at {TASKS[raw.first]}, and {second} "
-            f"it at {TASKS[raw.second]}"
-        )
-    elif not is_plain:
-        yield (
-            f"at {TASKS[raw.question]}, people scored {first} the best constant answer with "
-            f"{shown_as(raw.first)}, and {second} it with {shown_as(raw.second)}"
-        )
-    if is_plain and of_questions:
-        compared = f"{between(raw)}, raw or net of those baselines"
-        yield verdict(raw, f"they were better at {more} than at {less}", compared)
-    elif is_plain:
-        task = TASKS[raw.question]
-        found = f"people were better at {task} with {more} than with {less}"
-        yield verdict(raw, found, f"{between(raw)} in {task}")
-    else:
-        at = "on" if of_questions else "with"
-        found = f"raw accuracy was higher {at} {more} than {at} {less}"
-        plain = verdict(raw, found, f"{between(raw)} in raw accuracy")
-        more, less = ranked(net)
-        found = f"accuracy was higher {at} {more} than {at} {less}"
-        if outcome(raw) == outcome(net):
-            yield f"{plain}, and the same holds net of those baselines"
-        else:
-            yield f"net of those baselines, {verdict(net, found, between(net))}"
-            yield plain
-
-
-def outcome(c: Any) -> tuple[bool, ...]:
-    shows = detected(c) or only_uncorrected(c)
-    return isnan(c.p), detected(c), shows, shows and c.difference > 0
-
-
-def ranked(c: Any) -> tuple[str, str]:
-    first, second = names(c)
-    return (first, second) if c.difference >= 0 else (second, first)
-
-
-def between(c: Any) -> str:
-    return "between {} and {}".format(*names(c))
-
-
-def names(c: Any) -> tuple[str, str]:
-    name = str.upper if c.question == BETWEEN_QUESTIONS else shown_as
-    return name(c.first), name(c.second)
-
-
-def shown_as(method: str) -> str:
-    return "random words" if method == CONTROL else method_name(method)
-
-
-def evidence(tests: Tests) -> str:
-    if c := tests.get("rating"):
-        return f"{sides(c)}, a difference of {gap(c)}."
-    raw, net = tests["accuracy"], tests["net"]
-    text = f"{sides(raw)}, a difference of {gap(raw)}."
-    if abs(net.difference - raw.difference) > 1e-9 or abs(net.p - raw.p) > 1e-9:
-        text += f" Net of baselines: {gap(net)}."
-    else:
-        text += f" The best constant answer scores {percent(raw.first_value - net.first_value)}."
-    if c := tests.get("yes_rate"):
-        text += f" Yes-rate: {sides(c)}, a difference of {gap(c)}."
-    return text
-
-
-def sides(c: Any) -> str:
-    name = str.upper if c.question == BETWEEN_QUESTIONS else method_name
-
-    def side(which: str, value: float) -> str:
-        return f"{name(which)} {number(value, 2, 1) if c.measure == 'rating' else percent(value)}"
-
-    return f"{side(c.first, c.first_value)} against {side(c.second, c.second_value)}"
-
-
-def gap(c: Any) -> str:
-    unit = " on the 1–5 scale" if c.measure == "rating" else " points"
-    return tested_size(c, *precision(c.measure), unit)
-
-
-def levels(results: Results) -> Iterator[Finding]:
-    """Where nothing is compared, the accuracy itself is the finding."""
-    for row in each(results.by_method):
-        if not results.contrasts["question"].isin([row.question, BETWEEN_QUESTIONS]).any():
-            yield Finding(
-                f"With {shown_as(row.method)}, people scored "
-                f"{standing(row.accuracy - row.baseline)} the best constant answer at "
-                f"{TASKS[row.question]}.",
-                f"{row.correct:,} of {row.n:,} were right, {percent(row.accuracy)} "
-                f"({interval(row.low, row.high)}), against its {percent(row.baseline)}.",
+def findings(comparisons: pd.DataFrame, protocol: Protocol) -> list[Finding]:
+    """Tell the primary comparison and each difference that was found, and count the others."""
+    numbers = distinct_tests(comparisons, SUBJECT)
+    repeats_primary = numbers.isin(numbers[comparisons["primary"]]) & ~comparisons["primary"]
+    tests = list(each(comparisons[~repeats_primary]))
+    told = [c for c in tests if c.primary] + [c for c in tests if not c.primary and detected(c)]
+    told += [c for c in tests if not c.primary and only_uncorrected(c)]
+    with_net = net_groups(comparisons)
+    groups: dict[object, list[Any]] = {}
+    for place, c in enumerate(told):
+        if c.measure in with_net.get(pair_of(c), ()):
+            groups[pair_of(c)] = list(with_net[pair_of(c)].values())
+            continue
+        joins = kind_of(c.measure) in ("reliance", "share") and not c.primary
+        subject = (kind_of(c.measure), *pair_of(c), detected(c))
+        groups.setdefault(subject if joins else place, []).append(c)
+    found = [finding(group, protocol) for group in groups.values()]
+    said = {(c.measure, *pair_of(c), c.condition) for group in groups.values() for c in group}
+    if quiet := sum(c.p >= 0 and (c.measure, *pair_of(c), c.condition) not in said for c in tests):
+        found.append(
+            Finding(
+                f"There was no detectable difference in "
+                f"{counted(quiet, 'other comparison' if told else 'comparison')}.",
+                "That is not evidence of none: the table of comparisons shows what each interval "
+                "leaves possible.",
             )
-
-
-def opinion_findings(rows: pd.DataFrame) -> Iterator[Finding]:
-    shown = explained(rows)
-    scope = " The random control is left out." if len(shown) < len(rows) else ""
-    for row in pooled(opinions.confidence_change(shown)):
-        if not isnan(row.rho_low):
-            link = "There was no detectable link between"
-            if row.rho_low > 0 or row.rho_high < 0:
-                link = f"There was a {'positive' if row.rho > 0 else 'negative'} link between"
-            yield Finding(
-                f"{link} the change in confidence that people expected (Q4) and the real one.",
-                f"Spearman’s correlation is {number(row.rho, 2, 1)} "
-                f"({interval(row.rho_low, row.rho_high, 2, 1)}, outside Holm’s correction).{scope}",
-            )
-    answers, people = (pooled(opinions.preference(shown, person)) for person in (False, True))
-    controls = list(pooled(opinions.preference(rows.drop(shown.index))))
-    for row, person in zip(answers, people, strict=True):
-        beside, control = "", ""
-        for c in controls:
-            beside = f", and random words got {percent(c.wanted)}"
-            control = f" Random words: {interval(c.wanted_low, c.wanted_high)}."
-        yield Finding(
-            f"{percent(row.wanted)} of answers chose the uncertain words (Q5), alone or with the "
-            f"important ones. Chance gives {percent(Q5_CHANCE)}, since there is no “neither”"
-            f"{beside}.",
-            f"Of {counted(row.n, 'answer')} ({interval(row.wanted_low, row.wanted_high)}). With "
-            f"one vote a person it is {percent(person.wanted)} "
-            f"({interval(person.wanted_low, person.wanted_high)}).{control}",
         )
+    return found
 
 
-def pooled(table: pd.DataFrame) -> Iterator[Any]:
-    return each(table[table["method"] == POOLED].head(1))
+def pair_of(c: Any) -> tuple[str, ...]:
+    return c.phase, c.question, c.first, c.second
+
+
+def net_groups(comparisons: pd.DataFrame) -> dict[tuple[str, ...], dict[str, Any]]:
+    """Group each test net of baselines with the raw one and any yes-rate, by pair and measure."""
+    groups: dict[tuple[str, ...], dict[str, Any]] = {}
+    for c in each(comparisons[comparisons["measure"].isin(["accuracy", NET, YES_RATE])]):
+        groups.setdefault(pair_of(c), {})[c.measure] = c
+    return {pair: tests for pair, tests in groups.items() if NET in tests}
+
+
+def finding(tests: Sequence[Any], protocol: Protocol) -> Finding:
+    if any(c.measure == NET for c in tests):
+        return net_finding({c.measure: c for c in tests}, protocol)
+    return differences(tests, protocol) if len(tests) > 1 else difference(tests[0], protocol)
+
+
+def difference(c: Any, protocol: Protocol) -> Finding:
+    first, second = side_names(c, protocol, prose=True)
+    unit = unit_of(c, protocol)
+    shown = unit._replace(level="%") if c.between == "methods" else unit
+    evidence = (
+        f"{first} {level(c.first_value, shown)} against {second} {level(c.second_value, shown)}, "
+        f"a difference of {tested_size(c, unit.digits, unit.scale, unit.difference)}."
+    )
+    said = [verdict(c, *wordings(c, protocol))]
+    if c.measure == "accuracy":
+        leads = c.first_value - c.first_baseline, c.second_value - c.second_baseline
+        ahead = int(c.difference < 0)
+        baselines = dict.fromkeys(map(percent, (c.first_baseline, c.second_baseline)))
+        evidence += f" The best constant answer scores {' and '.join(baselines)}."
+        if c.between == "questions" or leads[ahead] <= 0 or leads[ahead] < leads[1 - ahead]:
+            at = "on" if c.between == "questions" else preposition(protocol)
+            said.insert(
+                0,
+                f"people scored {standing(leads[0])} the best constant answer {at} {first}, and "
+                f"{standing(leads[1])} it {at} {second}",
+            )
+    return Finding(" ".join(map(sentence, said)), evidence, c.primary)
+
+
+def differences(tests: Sequence[Any], protocol: Protocol) -> Finding:
+    """Tell several measures of one question and pair, all with the same verdict, as one."""
+    c, at = tests[0], preposition(protocol)
+    first, second = side_names(c, protocol, prose=True)
+    sides = [
+        f"{listed(names, len(names))} {'were' if len(names) > 1 else 'was'} {direction}"
+        for direction, sign in (("higher", 1), ("lower", -1))
+        if (names := [short_name(t, protocol) for t in tests if sign * t.difference > 0])
+    ]
+    found = (
+        f"on {question_name(protocol, c.question, c.phase)}, {at} {first} against {second}, "
+        f"{', and '.join(sides)}"
+    )
+    figures = [
+        f"{title(t, protocol)}: {percent(t.first_value)} against {percent(t.second_value)}, "
+        f"{tested_size(t, 1, 100, ' points')}."
+        for t in tests
+    ]
+    return Finding(sentence(verdict(c, found, "")), " ".join(figures))
+
+
+def wordings(c: Any, protocol: Protocol) -> tuple[str, str]:
+    """Word a difference twice: as something found, and as something compared."""
+    names = side_names(c, protocol, prose=True)
+    if c.between == "questions":
+        names = question_name(protocol, c.first), question_name(protocol, c.second)
+    more, less = names if c.difference >= 0 else names[::-1]
+    between = "between {} and {}".format(*names)
+    if c.between == "questions":
+        return f"raw accuracy was higher on {more} than on {less}", f"in raw accuracy {between}"
+    if c.between == "methods":
+        asked = question_name(protocol, c.question, c.phase)
+        if c.condition and len(protocol.conditions) > 1:
+            asked += f" in “{c.condition}”"
+        found = f"people chose {more} more often than {less} when asked {asked}"
+        return found, f"{between} in how often each was chosen on {asked}"
+    what, at = phrase(c, protocol), preposition(protocol)
+    return f"{what} was higher {at} {more} than {at} {less}", f"{between} in {what}"
+
+
+def levels(measures: pd.DataFrame, protocol: Protocol) -> Iterator[Finding]:
+    """Tell what was measured, with no claim that conditions differ: the comparisons make those."""
+    kinds = measures["measure"].map(kind_of).rename("kind")
+    for (*_, kind), part in measures.groupby(["phase", "question", kinds], sort=False):
+        rows = list(each(part))
+        if kind == "accuracy":
+            yield accuracy(rows, protocol)
+        elif kind == "share" and protocol.questions[rows[0].question].type != "side":
+            shares = (part["estimate"] * part["n"]).groupby(part["measure"], sort=False).sum()
+            yield described([r for r in rows if r.measure == shares.idxmax()], protocol)
+        elif kind == "overlap":
+            for _, same in part.groupby("measure", sort=False):
+                yield described(list(each(same)), protocol)
+        elif kind not in ("share", "preference"):
+            leading = [r for r in rows if r.measure == LEADING.get(str(kind))]
+            yield described(leading or [r for r in rows if r.measure == rows[0].measure], protocol)
+
+
+def described(rows: Sequence[Any], protocol: Protocol) -> Finding:
+    unit = unit_of(rows[0], protocol)
+    values = spread(rows, [level(row.estimate, unit) for row in rows], protocol)
+    scale = unit.difference if rows[0].measure == "mean" else ""
+    where = f"{scale.strip()}, " if scale else ""
+    return Finding(
+        sentence(f"{where}{phrase(rows[0], protocol)} was {values}"), intervals(rows, protocol)
+    )
+
+
+def accuracy(rows: Sequence[Any], protocol: Protocol) -> Finding:
+    asked = question_name(protocol, rows[0].question, rows[0].phase)
+    baseline = span([row.baseline for row in rows])
+    models = [row.model_accuracy for row in rows if not isnan(row.model_accuracy)]
+    model = f" and the model {span(models)}" if models else ""
+    people = spread(rows, [percent(row.estimate) for row in rows], protocol)
+    return Finding(
+        f"On {asked}, the best constant answer scores {baseline}{model}. People scored {people}.",
+        intervals(rows, protocol),
+    )
+
+
+def span(shares: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(map(percent, (min(shares), max(shares)))))
+
+
+def spread(rows: Sequence[Any], values: Sequence[str], protocol: Protocol) -> str:
+    if len(rows) == 1 and (not rows[0].condition or len(protocol.conditions) == 1):
+        return values[0]
+    named = [
+        f"{value} {preposition(protocol)} {in_prose(protocol, row.condition)}"
+        for row, value in zip(rows, values, strict=True)
+    ]
+    if len(rows) <= MOST_NAMED:
+        return listed(named, MOST_NAMED)
+    order = sorted(range(len(rows)), key=lambda place: rows[place].estimate)
+    return f"from {named[order[0]]} to {named[order[-1]]}"
+
+
+def intervals(rows: Sequence[Any], protocol: Protocol) -> str:
+    unit = unit_of(rows[0], protocol)
+    if len(rows) == 1:
+        return f"{level_with_interval(rows[0], unit)}, from {counted(rows[0].n, 'answer')}."
+    parts = [f"{in_prose(protocol, r.condition)} {level_with_interval(r, unit)}" for r in rows]
+    return "; ".join(parts) + "."

@@ -1,146 +1,206 @@
-"""What a reader must know before trusting the findings."""
+"""What a reader must know before trusting an experiment's findings."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
 
 import pandas as pd
 
-from analysis.jackknife import FEW_CLUSTERS
-from analysis.report.cautions import CHOSEN_LATE, NONE_DECLARED, confidence_ties, dominance
-from analysis.report.results import Results
-from analysis.report.wording import counted, each, listed, method_name, percent
-from analysis.tables.contrasts import Contrast
-from analysis.vocabulary import CELL, CONTROL, QUESTIONS
+from analysis.facts import Preregistration, StudyFacts
+from analysis.inference.jackknife import FEW_CLUSTERS
+from analysis.measuring.attrition import attrition, is_uneven
+from analysis.measuring.planned import primary_of
+from analysis.measuring.results import Results
+from analysis.paper import notes as paper_notes
+from analysis.paper.tables import Tables
+from analysis.rendering.wording import counted, each, listed, percent
+from analysis.report.wording import TITLES, in_prose, kind_of, question_name
+from protocols import Protocol, shown_facts
 
 ONE_SIDED_KEY = 0.9
-# At this gap, datasets 30 points apart in difficulty move a contrast by 3 points.
-UNEVEN_MIX = 0.1
 
 
-def notes(results: Results, primary: Contrast | None, declared: bool) -> list[str]:
-    rows, everything = results.rows, results.everything
-    found = []
-    if 0 < everything["simulated"].sum() < len(everything):
-        simulated = everything["simulated"].sum()
-        found.append(f"{simulated:,} of the {len(everything):,} annotations are simulated.")
+def notes(results: Results, paper: Tables | None, study: StudyFacts, declared: bool) -> list[str]:
+    everything, rows = results.everything, results.rows
+    found = list(against_preregistration(study.preregistration))
+    if 0 < (simulated := everything["simulated"].sum()) < len(everything):
+        found.append(f"{simulated:,} of the {len(everything):,} answers are simulated.")
     if rows.empty:
-        return [*found, "Every annotation is excluded, so there are no results without them."]
-    if len(rows) < len(everything):
-        found.append(
-            f"Excluded: {len(everything) - len(rows):,} of {len(everything):,} annotations. "
-            "The report also gives Table 1 with them."
-        )
-    if not results.contrasts["primary"].any():
-        primary = primary or Contrast()
-        found.append(
-            f"The primary contrast, {primary.first} against {primary.second}, cannot be made: "
-            "no model and dataset has answers for both."
-        )
-    elif primary is None:
-        found.append(f"{NONE_DECLARED} Q3 against Q1 stands in for one, with its p uncorrected.")
-    elif not declared:
-        found.append(CHOSEN_LATE)
+        return [*found, "Every answer is excluded or unscored, so there are no results."]
+    if excluded := everything["excluded"].sum():
+        found.append(f"Excluded: {excluded:,} of {len(everything):,} answers.")
+    with_text = rows[rows["text_id"].ne("")]
     return [
         *found,
+        *plan(results, declared),
+        *losses(results, study),
+        *sizes(results.measures),
+        *dominance(with_text),
+        *easy_keys(paper.accuracy if paper else results.measures, results.protocol),
         *keys(results),
-        *confidence_ties(rows.drop_duplicates("item"), "Q3"),
-        *sizes(results),
-        *dominance(rows),
-        *gaps(rows),
-        *design(rows),
-        *unanimity(results),
+        *design(results),
+        *gaps(results),
+        *(paper_notes.notes(paper) if paper else ()),
     ]
 
 
-def keys(results: Results) -> Iterator[str]:
-    for question, cells in results.accuracy.groupby("question"):
-        easy = cells[(cells["baseline"] >= ONE_SIDED_KEY) & (cells["method"] != CONTROL)]
-        if len(easy):
+def plan(results: Results, declared: bool) -> Iterator[str]:
+    primary, comparisons = primary_of(results.protocol), results.comparisons
+    if primary is None:
+        corrected = " Every comparison is under Holm’s correction." if len(comparisons) else ""
+        yield f"No primary comparison was declared.{corrected}"
+    elif not comparisons["primary"].any():
+        sides = f" of {primary.first} with {primary.second}" if primary.first else ""
+        yield f"The primary comparison{sides} cannot be made: a side has no such answers."
+    elif results.protocol.analysis.primary is None:
+        yield "No primary comparison was declared. Q3 against Q1 stands in, with its p uncorrected."
+    elif not declared:
+        yield (
+            "The main comparison was not declared before the answers were collected, and its p is "
+            "not corrected. Read it as exploratory."
+        )
+
+
+def losses(results: Results, study: StudyFacts) -> Iterator[str]:
+    protocol, table = results.protocol, attrition(results.everything, results.conditions, study)
+    if not protocol.conditions or protocol.in_blocks:
+        return
+    for column, what in {"dropped_out": "Drop-out", "excluded": "Exclusion"}.items():
+        if is_uneven(table[column], table["started"]):
+            counts = [
+                f"{getattr(r, column):,} of {r.started:,} in “{r.condition}”" for r in each(table)
+            ]
             yield (
-                f"A constant answer nearly wins {str(question).upper()}: it scores "
-                f"{percent(easy['baseline'].min())} or more in {some(easy, cells)}. High accuracy "
-                "there is no sign of understanding; read it against its baseline."
+                f"{what} differs between conditions: {listed(counts, len(counts))}. The people "
+                "who remain may differ too, which can pass for an effect."
             )
 
 
-def sizes(results: Results) -> Iterator[str]:
-    rows, cells = results.rows, results.accuracy
-    fewest = cells[["texts", "participants"]].min(axis="columns")
-    size = (
-        f"{counted(rows['person'].nunique(), 'participant')} and "
-        f"{counted(rows['text'].nunique(), 'text')}"
-    )
-    overall = min(rows["person"].nunique(), rows["text"].nunique())
-    if overall < 2:
-        yield f"With {size} there are no intervals or tests: they need at least two of each."
-        return
-    if overall < FEW_CLUSTERS:
-        yield f"With {size} the intervals are rough: they need about {FEW_CLUSTERS} of each."
-    elif len(few := cells[fewest.between(2, FEW_CLUSTERS - 1)]):
+def sizes(measures: pd.DataFrame) -> Iterator[str]:
+    fewest = measures[["participants", "texts"]].astype(float).min(axis="columns")
+
+    def named(part: pd.DataFrame) -> str:
+        if len(part) == len(measures):
+            return "every measure"
+        names = [
+            f"{TITLES.get(r.measure) if kind_of(r.measure) == 'reliance' else kind_of(r.measure)}"
+            f" of “{r.question}”"
+            for r in each(part)
+        ]
+        return listed(list(dict.fromkeys(names)), 8)
+
+    if len(few := measures[fewest.between(2, FEW_CLUSTERS - 1)]):
         yield (
-            f"Intervals are rough in {some(few, cells)}, with fewer than {FEW_CLUSTERS} texts or "
-            "participants."
+            f"Intervals are rough for {named(few)}: in some condition, fewer than {FEW_CLUSTERS} "
+            f"texts or participants (as few as {fewest[few.index].min():.0f}) are behind them."
         )
-    if len(single := cells[fewest < 2]):
-        yield f"There is no interval in {some(single, cells)}, with one text or one participant."
+    if len(single := measures[measures["low"].isna()]):
+        yield (
+            f"An interval is missing for {named(single)}: there are too few texts or participants, "
+            "or the answers do not vary."
+        )
 
 
-def gaps(rows: pd.DataFrame) -> Iterator[str]:
-    missing = [f"{n:,} to {q.upper()}" for q in QUESTIONS if (n := rows[q].isna().sum())]
-    if missing:
+def easy_keys(accuracies: pd.DataFrame, protocol: Protocol) -> Iterator[str]:
+    easy = accuracies[accuracies["baseline"] >= ONE_SIDED_KEY]
+    for question, baselines in easy.groupby("question", sort=False)["baseline"]:
         yield (
-            f"Answers are missing: {listed(missing, 5)}, of {len(rows):,} each. A missing answer "
-            "leaves its question’s denominator."
+            f"A constant answer nearly wins {question_name(protocol, str(question))}: it scores up "
+            f"to {percent(baselines.max())}. High accuracy there is no sign of understanding."
         )
-    methods = sorted(rows["method"].unique())
-    if len(methods) == 1:
-        yield f"There is one method, {method_name(methods[0])}, so no methods are compared."
-    present = set(each(rows[CELL].drop_duplicates()))
-    planned = product(sorted({cell[:2] for cell in present}), methods)
-    empty = [
-        f"{method_name(method)} with {model} on {dataset}"
-        for (model, dataset), method in planned
-        if (model, dataset, method) not in present
+
+
+def keys(results: Results) -> Iterator[str]:
+    protocol, rows = results.protocol, results.rows
+    for name, asked in protocol.questions.items():
+        own = rows[rows["question"].eq(name)] if asked.key else rows.head(0)
+        if asked.key == "confidence_rises":
+            items = own.drop_duplicates(["text", "model", "condition"])
+            yield from confidence_ties(items, question_name(protocol, name))
+        if unkeyed := (own["key"].eq("") & own["answer"].ne("")).sum():
+            yield (
+                f"The key is empty for {counted(unkeyed, 'answer')} to "
+                f"{question_name(protocol, name)}, which accuracy leaves out."
+            )
+
+
+def design(results: Results) -> Iterator[str]:
+    protocol, rows = results.protocol, results.rows
+    if reliance := protocol.analysis.reliance:
+        phase = protocol.phase(reliance.phase)
+        unaided = [
+            condition
+            for condition in protocol.conditions_of(phase)
+            if not any("prediction" in shown_facts(protocol, s, condition) for s in phase.screens)
+        ]
+        if unaided and protocol.conditions:
+            names = listed([in_prose(protocol, name) for name in unaided])
+            yield (
+                f"The model’s answer was not shown in {names}, so reliance there is how "
+                "often people matched it unaided."
+            )
+        if not results.measures["measure"].eq("over_reliance").any():
+            yield "The model is wrong on no text that was answered, so over-reliance is undefined."
+    is_between = protocol.conditions and not protocol.in_blocks
+    if is_between and (several := rows.groupby("person")["condition"].nunique().gt(1).sum()):
+        yield (
+            "The protocol gives each person one condition, but the answers show "
+            f"{counted(several, 'participant')} in several. If that is the design, set "
+            'assign = "within".'
+        )
+    present = set(rows["condition"].unique())
+    if absent := [in_prose(protocol, c) for c in results.conditions if c not in present]:
+        yield f"There are no answers to analyse under {listed(absent)}."
+
+
+def gaps(results: Results) -> Iterator[str]:
+    protocol, rows = results.protocol, results.rows
+    required = [name for name, question in protocol.questions.items() if not question.optional]
+    missing = rows.loc[rows["answer"].eq("") & rows["question"].isin(required), "question"]
+    if len(missing):
+        counts = [f"{n:,} to “{name}”" for name, n in missing.value_counts().items()]
+        yield f"Answers are missing: {listed(counts)}. Each leaves its question’s denominator."
+    answered = set(each(rows.loc[rows["answer"].ne(""), ["phase", "question"]].drop_duplicates()))
+    unanswered = [
+        f"“{name}” in {phase.name}"
+        for phase in protocol.phases
+        for name in phase.asked
+        if phase.is_analysed and (phase.name, name) not in answered
     ]
-    if empty:
+    if unanswered:
+        yield f"There are no answers to {listed(unanswered)}."
+    if untested := results.comparisons["p"].isna().sum():
         yield (
-            f"There are no annotations for {listed(empty)}. Each contrast uses only the models and "
-            "datasets that have both of its sides."
-        )
-    pairs = rows[["model", "dataset"]].drop_duplicates()
-    if absent := pairs["model"].nunique() * pairs["dataset"].nunique() - len(pairs):
-        yield f"There are no annotations for {counted(absent, 'pairing')} of model and dataset."
-
-
-def design(rows: pd.DataFrame) -> Iterator[str]:
-    if again := rows.duplicated(["person", "text"]).sum():
-        yield (
-            f"In {counted(again, 'annotation')} a participant met a text again, under another "
-            "model or method. Q2 shows the label, so Q1 may be too easy there."
-        )
-    counts = rows.groupby([*CELL]).size().unstack("method")
-    shared = (counts[list(pair)].dropna() for pair in combinations(counts.columns, 2))
-    mixes = (pair / pair.sum() for pair in shared)
-    if any(mix.diff(axis="columns").abs().sum().sum() / 2 > UNEVEN_MIX for mix in mixes):
-        yield (
-            "The methods’ annotations are spread differently over the models and datasets, so an "
-            "easy dataset can pass for a good method. The regression adjusts for this."
-        )
-
-
-def unanimity(results: Results) -> Iterator[str]:
-    rows = results.rows
-    if same := [q.upper() for q in QUESTIONS if rows[q].nunique() == 1]:
-        yield f"Every answer to {listed(same, 5)} is the same, so agreement there is undefined."
-    if not results.agreement["n"].any():
-        yield "No item has two answers to a question, so agreement cannot be measured."
-    if untested := results.contrasts["p"].isna().sum():
-        yield (
-            f"There is no interval or test for {counted(untested, 'contrast')}: a side has one "
+            f"There is no interval or test for {counted(untested, 'comparison')}: a side has one "
             "text or one participant, or the answers do not vary."
         )
 
 
-def some(part: pd.DataFrame, cells: pd.DataFrame) -> str:
-    count, total = (len(table.drop_duplicates(CELL)) for table in (part, cells))
-    return f"{count} of the design’s {counted(total, 'cell')}"
+def against_preregistration(plan: Preregistration | None) -> Iterator[str]:
+    if plan and not plan.predates_answers:
+        yield "The preregistration was written after people had begun to answer."
+    if plan and plan.departures:
+        yield (
+            f"The study departs from its preregistration in {counted(len(plan.departures), 'way')}"
+            ", listed under Methods and ethics."
+        )
+
+
+def dominance(rows: pd.DataFrame) -> Iterator[str]:
+    """Warn where a few people or texts carry the answers, by Kish's effective number."""
+    for column, noun in {"person": "participant", "text": "text"}.items():
+        shares = rows[column].value_counts(normalize=True)
+        effective = 1 / (shares**2).sum() if len(shares) else 0
+        if effective < min(FEW_CLUSTERS, len(shares) / 2):
+            yield (
+                f"One {noun} accounts for {percent(shares.max())} of the answers, so the "
+                f"{len(shares):,} {noun}s weigh like about {effective:.0f}. The intervals may be "
+                "too narrow, and the p values too small."
+            )
+
+
+def confidence_ties(items: pd.DataFrame, question: str) -> Iterator[str]:
+    if ties := int(items["confidence"].eq(items["confidence_after"]).sum()):
+        yield (
+            f"For {ties:,} of {counted(len(items), 'item')}, confidence and confidence_after are "
+            f"equal, so the key to {question} is “no”. If they were rounded, some of these keys "
+            "are wrong: give both in full."
+        )

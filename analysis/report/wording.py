@@ -1,96 +1,164 @@
-"""Numbers and names as the report prints them."""
+"""Measures as the report names and prints them."""
 
-from collections.abc import Iterator, Sequence
-from math import isnan
-from typing import Any
+import textwrap
+from typing import Any, NamedTuple
 
-import pandas as pd
+from analysis.answers.replies import TIE
+from analysis.rendering.wording import interval, method_name, number, with_interval
+from analysis.vocabulary import CONTROL
+from protocols import Protocol
+from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES
 
-from analysis.tables.contrasts import BETWEEN_QUESTIONS
-from analysis.vocabulary import METHOD_NAMES, POOLED
-
-NONE = "–"
-TOPICS = {
-    "q1": "Q1 Label",
-    "q2": "Q2 Sense",
-    "q3": "Q3 Uncertainty",
-    "q4": "Q4 Size of change",
-    "q5": "Q5 Preference",
+RELIANCE = RELIANCE_MEASURES + MEASURES_WITH_INITIAL
+TITLES = {
+    "accuracy": "Accuracy",
+    "net": "Net of baseline",
+    "mean": "Mean",
+    "preference": "Preference",
+    "gain": "Gain",
+    "agreement": "Agreement",
+    "over_reliance": "Over-reliance",
+    "under_reliance": "Under-reliance",
+    "switch": "Switch",
+    "rair": "RAIR",
+    "rsr": "RSR",
+    "overlap": "Between people",
 }
-OPTION_NAMES = {
-    "q2": ("1", "2", "3", "4", "5"),
-    "q4": ("Hardly", "Somewhat", "A lot"),
-    "q5": ("Label", "Uncertainty", "Both"),
+#: Each is the subject of "was higher", and is followed by the question.
+PHRASES = {
+    "accuracy": "accuracy on",
+    "mean": "the mean answer to",
+    "preference": "the preference on",
+    "gain": "the gain in accuracy on",
+    "agreement": "agreement with the model on",
+    "over_reliance": "over-reliance (following the model where it is wrong) on",
+    "under_reliance": "under-reliance (not following the model where it is right) on",
+    "switch": "the rate of switching to the model’s answer on",
+    "rair": "RAIR (ending right where only the model was right at first) on",
+    "rsr": "RSR (ending right where only the person was right at first) on",
+    "overlap": "the overlap between people’s words on",
 }
-MEASURES = {
-    "accuracy": "accuracy",
-    "net": "net of baseline",
-    "yes_rate": "yes-rate",
-    "rating": "mean rating",
+#: Annotations do not say how the five questions were worded, so findings name what each is about.
+PAPER_NAMES = {
+    "q1": "Q1 (guessing the model’s label)",
+    "q2": "Q2 (how much sense the words made)",
+    "q3": "Q3 (predicting the change in confidence)",
 }
+LONGEST_PROMPT = 160
 
 
-def each(table: pd.DataFrame) -> Iterator[Any]:
-    """Rows with their columns as attributes, which no type checker can know."""
-    return iter(table.itertuples(index=False))
+class Unit(NamedTuple):
+    digits: int
+    scale: float
+    level: str
+    difference: str
 
 
-def number(value: float, digits: int = 1, scale: float = 100, sign: str = "") -> str:
-    if isnan(value):
-        return NONE
-    return f"{value * scale:{sign}z.{digits}f}".replace("-", "−")
+def kind_of(measure: str) -> str:
+    """Return a measure's kind. Measures of one kind share a table and a figure."""
+    return "reliance" if measure in RELIANCE else measure.partition(":")[0]
 
 
-def percent(value: float) -> str:
-    return f"{number(value)}%"
+def unit_of(row: Any, protocol: Protocol) -> Unit:
+    kind = kind_of(row.measure)
+    if kind == "overlap":
+        return Unit(2, 1, "", " in F1")
+    if kind != "mean":
+        return Unit(1, 100, " points" if kind in ("gain", "preference") else "%", " points")
+    question = protocol.questions[row.question]
+    if question.type == "scale":
+        return Unit(2, 1, "", f" on the 1–{question.scale_points} scale")
+    is_small = (
+        question.min is not None and question.max is not None and question.max - question.min <= 1
+    )
+    return Unit(3 if is_small else 2, 1, "", "")
 
 
-def with_interval(
-    value: float, low: float, high: float, digits: int = 1, scale: float = 100, sign: str = ""
-) -> str:
-    shown = number(value, digits, scale, sign)
-    if isnan(low):
-        return shown
-    return f"{shown} [{number(low, digits, scale)}, {number(high, digits, scale)}]"
+def level(value: float, unit: Unit) -> str:
+    return (
+        number(value, unit.digits, unit.scale, "+" if unit.level == " points" else "") + unit.level
+    )
 
 
-def interval(low: float, high: float, digits: int = 1, scale: float = 100) -> str:
-    if isnan(low):
-        return "no interval"
-    return f"95% CI {number(low, digits, scale)} to {number(high, digits, scale)}"
+def level_with_interval(row: Any, unit: Unit) -> str:
+    return f"{level(row.estimate, unit)} ({interval(row.low, row.high, unit.digits, unit.scale)})"
 
 
-def p_value(p: float) -> str:
-    # Rounding must not carry a value across the 0.05 that the verdict beside it depends on.
-    return "< 0.001" if p < 0.001 else number(min(p, 0.049) if p < 0.05 else p, 3, 1)
+def cell(row: Any, unit: Unit) -> str:
+    sign = "+" if unit.level == " points" else ""
+    return with_interval(row.estimate, row.low, row.high, unit.digits, unit.scale, sign)
 
 
-def precision(measure: str) -> tuple[int, int]:
-    """Digits and scale: ratings stay on their own scale, and shares become points."""
-    return (2, 1) if measure == "rating" else (1, 100)
+def quoted(text: str) -> str:
+    text = " ".join(text.split())
+    # `shorten` drops a word that is too long whole, and some scripts have no spaces.
+    cut = textwrap.shorten(text, LONGEST_PROMPT, placeholder="…")
+    return f"“{cut if cut != '…' else text[:LONGEST_PROMPT] + cut}”"
 
 
-def method_name(method: str) -> str:
-    return "All" if method == POOLED else METHOD_NAMES.get(method, method)
+def question_name(protocol: Protocol, question: str, phase: str = "") -> str:
+    """Quote a question's own wording, with what tells it from another of the same wording."""
+    if protocol.analysis.paper:
+        return PAPER_NAMES.get(question, question.upper())
+    prompt = protocol.questions[question].prompt
+    asides = [question] * (sum(q.prompt == prompt for q in protocol.questions.values()) > 1)
+    if phase and sum(p.is_analysed and question in p.asked for p in protocol.phases) > 1:
+        asides.append(f"phase {phase}")
+    return quoted(prompt) + (f" ({', '.join(asides)})" if asides else "")
 
 
-def pair_name(contrast: Any) -> str:
-    name = str.upper if contrast.question == BETWEEN_QUESTIONS else method_name
-    return f"{name(contrast.first)} − {name(contrast.second)}"
+def condition_name(protocol: Protocol, condition: str) -> str:
+    if not condition:
+        return "Everyone"
+    return condition if protocol.conditions else method_name(condition)
 
 
-def measure_name(contrast: Any) -> str:
-    measure = MEASURES[contrast.measure]
-    if contrast.question == BETWEEN_QUESTIONS:
-        return measure.capitalize()
-    return f"{contrast.question.upper()} {measure}"
+def in_prose(protocol: Protocol, condition: str) -> str:
+    """Name a condition in a sentence, where a bare word or number would read as part of it."""
+    if protocol.conditions:
+        return f"“{condition}”"
+    return "random words" if condition == CONTROL else method_name(condition)
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def preposition(protocol: Protocol) -> str:
+    return "in" if protocol.conditions else "with"
 
 
-def listed(names: Sequence[str], most: int = 4) -> str:
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+def title(row: Any, protocol: Protocol) -> str:
+    kind, _, value = row.measure.partition(":")
+    if not value:
+        return TITLES[kind]
+    question = protocol.questions[row.question]
+    if kind == "overlap":
+        return f"With {method_name(value)}"
+    if question.type == "side":
+        return "Neither" if value == TIE else method_name(value)
+    return question.options.get(value, value)
+
+
+def short_name(row: Any, protocol: Protocol) -> str:
+    name = title(row, protocol)
+    if kind_of(row.measure) == "share":
+        return f"the share of {quoted(name)}"
+    return name if name.isupper() else {"Switch": "switching"}.get(name, name.lower())
+
+
+def phrase(row: Any, protocol: Protocol) -> str:
+    kind, _, value = row.measure.partition(":")
+    asked = question_name(protocol, row.question, "" if kind == "gain" else row.phase)
+    if not value:
+        return f"{PHRASES[kind]} {asked}"
+    if kind == "overlap":
+        return f"the overlap with {method_name(value)}’s top words on {asked}"
+    return f"the share answering {quoted(title(row, protocol))} to {asked}"
+
+
+def side_names(c: Any, protocol: Protocol, prose: bool = False) -> tuple[str, str]:
+    if c.between == "methods":
+        return method_name(c.first), method_name(c.second)
+    if c.between == "questions" and protocol.analysis.paper:
+        return c.first.upper(), c.second.upper()
+    if c.between == "questions":
+        return (f"“{c.first}”", f"“{c.second}”") if prose else (c.first, c.second)
+    name = in_prose if prose else condition_name
+    return name(protocol, c.first), name(protocol, c.second)

@@ -30,6 +30,31 @@ def check_analysis(protocol: Protocol) -> None:
             raise ProtocolError(f"{place}: `before` must be an earlier phase than `after`.")
     if plan.primary:
         _check_primary(protocol, plan.primary)
+    _check_options(protocol)
+
+
+def _check_options(protocol: Protocol) -> None:
+    # The five questions are loaded, and so checked, by this module's callers.
+    from protocols.wording import has_five_answers
+
+    plan = protocol.analysis
+    asked = [set(phase.asked) for phase in protocol.phases if phase.is_analysed]
+    for key, names in {"tested": plan.tested, "between_questions": plan.between_questions}.items():
+        place = f"[analysis] {key}"
+        for name in names or ():
+            require_known(place, "question", name, protocol.questions, "")
+            if not (measures_of(protocol.questions[name]) and any(name in a for a in asked)):
+                raise ProtocolError(f"{place}: `{name}` has no measure to compare; remove it.")
+        if names and len(set(names)) < len(names):
+            raise ProtocolError(f"{place}: a question is listed twice; keep one.")
+    if pair := plan.between_questions:
+        has_keys = all(protocol.questions[name].key for name in pair)
+        if not (has_keys and any(set(pair) <= names for names in asked)):
+            raise ProtocolError(
+                "[analysis] between_questions: name two questions of one phase that have a `key`."
+            )
+    if plan.paper and not has_five_answers(protocol):
+        raise ProtocolError("[analysis] paper: its tables are for the five questions; remove it.")
 
 
 def _check_primary(protocol: Protocol, primary: Primary) -> None:

@@ -1,9 +1,11 @@
 """What the report will measure and compare, in words, before there are answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from protocols import measures_of
+from analysis.measuring.planned import NET, PlannedTest, primary_of
+from protocols import as_meant, measures_of
 from studyapp.design.terms import Terms
+from studyapp.words import count
 
 MEANINGS = {
     "accuracy": "the share of answers that match the key",
@@ -39,8 +41,8 @@ def measure_rows(terms: Terms) -> Iterator[tuple[str, str]]:
 
 
 def primary_sentence(terms: Terms) -> str:
-    protocol = terms.protocol
-    if (primary := protocol.analysis.primary) is None:
+    protocol = as_meant(terms.protocol)
+    if (primary := primary_of(protocol)) is None:
         return "No comparison is primary: every one is corrected for the others."
     measure, pair = primary.measure.replace("_", "-"), f"“{primary.first}” minus “{primary.second}”"
     if not primary.question:
@@ -53,3 +55,15 @@ def primary_sentence(terms: Terms) -> str:
         kind = "condition" if protocol.conditions else "method"
         what = f"{measure} on “{primary.question}”, {kind} {pair}"
     return f"The primary comparison is {what}, in phase “{primary.phase}”. Its p is not corrected."
+
+
+def family_sentences(tests: Sequence[PlannedTest]) -> Iterator[str]:
+    """Say how many tests Holm's correction is expected to count, and what they are of."""
+    measures: dict[str, dict[str, None]] = {}
+    for test in tests:
+        asked = f"“{test.question}”" if test.question else f"“{test.first}” against “{test.second}”"
+        name = "accuracy net of baseline" if test.measure == NET else test.measure.partition(":")[0]
+        measures.setdefault(asked, {})[name.replace("_", "-")] = None
+    if tests:
+        listed = "; ".join(f"{asked} ({', '.join(names)})" for asked, names in measures.items())
+        yield f"Holm’s correction is expected to count {count(len(tests), 'test')}, on {listed}."

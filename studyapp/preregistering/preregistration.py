@@ -6,6 +6,9 @@ from importlib.metadata import version
 
 from django.template.loader import render_to_string
 
+from analysis.rendering.wording import method_name
+from analysis.report import design
+from protocols import as_meant
 from studyapp.design.consent import consent_text
 from studyapp.design.draft import Draft
 from studyapp.design.planning.detection import detection_lines
@@ -13,7 +16,7 @@ from studyapp.design.planning.sizing import size_from_records
 from studyapp.design.planning.summary import design_rows
 from studyapp.design.registration import Registration, departures
 from studyapp.folder.study import Study
-from studyapp.preregistering.measures import measure_rows, primary_sentence
+from studyapp.preregistering.measures import family_sentences, measure_rows, primary_sentence
 from studyapp.results.facts import planned_facts
 from studyapp.words import count
 
@@ -21,13 +24,7 @@ from studyapp.words import count
 def preregistration_page(
     study: Study, draft: Draft, registration: Registration, earlier: Sequence[Registration]
 ) -> str:
-    from analysis.report.experiment import appendix as any_protocol
-    from analysis.report.sections import appendix as five_questions
-    from analysis.vocabulary import name_methods
-    from explain.methods.registry import LABELS
-
-    name_methods(LABELS)
-    terms, protocol = draft.terms, draft.terms.protocol
+    terms, protocol = draft.terms, as_meant(draft.terms.protocol)
     size = size_from_records(study, draft.records)
     records = [item.model_dump(mode="json") for item in draft.items]
     facts = planned_facts(terms, consent_text(study), records)
@@ -36,14 +33,17 @@ def preregistration_page(
         "registration": registration,
         "earlier": earlier,
         "changes": departures(earlier[-1].design, registration.design) if earlier else [],
-        "questions": [(name, any_protocol.question(q)) for name, q in protocol.questions.items()],
+        "questions": [(name, design.question(q)) for name, q in protocol.questions.items()],
         "measures": list(measure_rows(terms)),
         "assignment": assignment(draft),
         "conditions": list(condition_rows(draft)),
-        "phases": [(phase.name, any_protocol.phase(phase)) for phase in protocol.phases],
+        "phases": [(phase.name, design.phase(phase)) for phase in protocol.phases],
         "materials": list(material_rows(draft)),
         "primary": primary_sentence(terms),
-        "statistics": (five_questions if size.is_five_questions else any_protocol).STATISTICS,
+        "statistics": [
+            *family_sentences(size.forecast.corrected_tests),
+            *design.statistics(protocol),
+        ],
         "sample": [
             *(row for row in design_rows(terms, len(draft.items)) if row[0] != "Conditions"),
             ("People", f"At least {size.fewest_people:,}"),
@@ -72,12 +72,10 @@ def assignment(draft: Draft) -> str:
 
 
 def condition_rows(draft: Draft) -> Iterator[tuple[str, str]]:
-    from analysis.report.experiment.appendix import condition
-    from analysis.report.wording import method_name
-
     if conditions := draft.terms.protocol.conditions:
         for place, (name, shown) in enumerate(conditions.items()):
-            yield name, condition(shown) + " The control." * (place == 0 < len(conditions) - 1)
+            role = " The control." if place == 0 and len(conditions) > 1 else ""
+            yield name, design.condition(shown) + role
         return
     for method, items in sorted(Counter(i.method for i in draft.items if i.method).items()):
         yield method_name(method), count(items, "item")

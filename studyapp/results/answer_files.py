@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis import check_annotations, check_answers
+from analysis.answers.layouts import answers_of
 from analysis.doubts import doubts_to
 from protocols import Protocol
 from studyapp.design.published import Published
@@ -54,14 +55,16 @@ class AnswerFile:
         try:
             with doubts_to(lambda doubt: self.warnings.append(f"{self.path}: {doubt}")):
                 if self.is_annotations:
-                    return check_annotations(self.table)
+                    # Converting them finds what the protocol needs and they lack: gold labels.
+                    answers_of(self.table, protocol)
+                    return check_annotations(self.table).drop(columns="question", errors="ignore")
                 return check_answers(self.table, protocol)
         except ValueError as error:
             raise StudyError(f"{self.path}: {error}.") from None
 
 
 def staleness(file: AnswerFile, rows: pd.DataFrame, study: Published) -> str:
-    """A sitting that ends after an export adds no annotation, but adds answers and a person."""
+    """Return a warning if the database holds other answers or people than the file, else ""."""
     given = rows[FIVE].notna() if file.is_annotations else rows[["answer"]].ne("")
     analysed = set(rows.loc[~rows["excluded"], "participant"]) if "excluded" in rows else set()
     attempts = Attempt.objects.filter(pk__in=Answer.objects.values("trial__attempt"))

@@ -32,7 +32,7 @@ class Archived(BaseModel):
         return protocol.stored()
 
     def describes(self, file: AnswerFile) -> bool:
-        """Someone who runs the study again in the unpacked folder has other people's answers."""
+        """Return whether the file has the archive's people, and not those of a second run."""
         return not set(self.participants).isdisjoint(file.table.get("participant", ()))
 
 
@@ -42,6 +42,6 @@ def read_archived(folder: Path) -> Archived | None:
 
 
 def archived_records(folder: Path) -> list[dict[str, Any]]:
-    """There are none in an archive without the texts."""
+    """Read the archive's explanations. There are none in an archive without the texts."""
     path = folder / "explanations.jsonl"
     return [r.model_dump(mode="json") for r in read_records(path)] if path.is_file() else []

@@ -8,7 +8,8 @@ from typing import Any
 from django.db import DatabaseError
 
 from analysis import StudyFacts
-from protocols import Analysis, Protocol, builtin, has_five_answers, load_protocol
+from analysis.paper.contrasts import protocol_with
+from protocols import Protocol, has_five_answers, load_protocol
 from studyapp.design.analysis_plan import AnalysisPlan, read_plan
 from studyapp.design.consent import consent_text
 from studyapp.design.draft import draft_design
@@ -39,7 +40,7 @@ class Background:
 
 
 def background_of(file: AnswerFile, here: Path, protocol_file: Path | None) -> Background:
-    """`here` is the folder that the command acts on, which need not hold a study."""
+    """Find a file's plan and facts. `here` is the command's folder, and need not hold a study."""
     here, beside, warnings = here.resolve(), file.path.resolve().parent, list[str]()
     if not protocol_file and (archived := read_archived(beside)) and archived.describes(file):
         records = archived_records(beside)
@@ -80,6 +81,7 @@ def database_study(here: Path, warnings: list[str]) -> Published | None:
 def at_hand(
     protocol_file: Path | None, folders: Iterable[Path], warnings: list[str]
 ) -> Iterator[AnalysisPlan]:
+    """Yield the plans that are not frozen: `--protocol`, or else each folder's own."""
     if protocol_file:
         yield AnalysisPlan(load_protocol(protocol_file))
         return
@@ -105,6 +107,7 @@ def chosen(
     protocol_file: Path | None,
     warnings: list[str],
 ) -> AnalysisPlan:
+    """Choose the frozen plan if the file answers it, else one at hand, else the five questions."""
     if protocol_file and not plans:
         raise StudyError(
             f"{file.path}: has no `question` and `answer` columns, so it is not the answers to "
@@ -126,7 +129,7 @@ def chosen(
             f"{file.path}: there is no plan.json, study.toml or protocol.toml beside it, or here, "
             "to say what was asked. Give --protocol FILE."
         )
-    return AnalysisPlan(builtin("uncertainty").model_copy(update={"analysis": Analysis()}))
+    return AnalysisPlan(protocol_with(None))
 
 
 def names(protocol: Protocol) -> list[set[str]]:
@@ -149,7 +152,7 @@ def add_published(found: Background, published: Published, folder: Path) -> None
 
 
 def add_planned(found: Background, file: AnswerFile, folder: Path, design_hash: str | None) -> None:
-    """From the study's files, unless they have changed since the design with this hash."""
+    """Add the facts in the study's files, unless they have changed since this `design_hash`."""
     try:
         study = load_study(folder)
         draft = draft_design(study)
@@ -159,7 +162,8 @@ def add_planned(found: Background, file: AnswerFile, folder: Path, design_hash: 
         facts = planned_facts(draft.terms, consent_text(study), records)
         found.facts = replace(facts, replaced_texts=replaced_texts(study), design_hash=design_hash)
         found.records = records
-        unfilled = shortfall(file.filled_sittings, draft.terms.sittings) * ("sitting" in file.table)
+        filled = file.filled_sittings if "sitting" in file.table else draft.terms.sittings
+        unfilled = shortfall(filled, draft.terms.sittings)
         found.facts = with_study_files(found.facts, study, Design.drafted(draft), unfilled)
     except ValueError as error:
         found.warnings.append(f"the report lacks the texts and the appendix's facts. {error}")

@@ -15,7 +15,7 @@ from studyapp.jobs.diagnosing.measuring import scores_id
 
 
 def item_measures(folder: Path) -> list[dict[str, Any]]:
-    """Only those of the explanations that the study still has."""
+    """Read what `diagnose` measured, for the explanations that the study still has."""
     path, explanations = folder / "report" / f"{ITEMS_TABLE}.csv", folder / "explanations.jsonl"
     if not (path.is_file() and explanations.is_file()):
         return []

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from analysis import Contrast, write_experiment_report, write_report
-from analysis.vocabulary import name_methods
-from explain.methods.registry import LABELS
+from analysis import Contrast, write_experiment_report
 from protocols import has_five_answers
 from protocols.analysis_plan import Primary
+from protocols.wording import with_analysis
 from studyapp.design.analysis_plan import read_plan
 from studyapp.design.rules import Rules
 from studyapp.errors import StudyError
@@ -19,7 +18,7 @@ from studyapp.results.item_measures import item_measures
 
 
 def study_answers(folder: Path) -> Path:
-    """The five questions keep to annotations.csv, which is also what older imports make."""
+    """Find the study's file of answers. The five questions' annotations.csv comes first."""
     files = [folder / "annotations.csv", folder / "answers.csv"]
     plan = read_plan(folder)
     if plan is None and not (is_study(folder) or any(file.exists() for file in files)):
@@ -46,29 +45,22 @@ def analyze(
     protocol_file: Path | None = None,
     primary: Sequence[str] | None = None,
 ) -> tuple[str, list[str]]:
-    """Return the report's summary, and warnings. `primary` is a question and two methods."""
+    """Write the report on the file at `path` into `out`, and return its summary and warnings.
+
+    `here` is the folder that the command acts on. `primary` is a question and two methods.
+    """
     file = AnswerFile.read(path, encoding)
     known = background_of(file, here, protocol_file)
     if primary:
         replace_primary(known, Contrast(*primary))  # type: ignore[arg-type]
-    rows, planned = file.checked(known.protocol), known.protocol.analysis.primary
+    rows = file.checked(known.protocol)
     known.warnings += file.warnings
     if known.published and (stale := staleness(file, rows, known.published)):
         known.warnings.insert(0, stale)
-    name_methods(LABELS)
     measured = known.facts.item_measures or item_measures(path.parent) or item_measures(here)
     facts = replace(known.facts, item_measures=measured)
-    records, declared = known.records, known.declared
-    if not file.is_annotations:
-        summary = write_experiment_report(
-            rows, known.protocol, out, study=facts, explanations=records, declared=declared
-        )
-        return summary, known.warnings
-    if planned and planned.measure != "accuracy":
-        raise StudyError(f"{path}: for a primary `{planned.measure}`, analyze answers.csv instead.")
-    contrast = Contrast(**planned.model_dump(exclude={"measure", "phase"})) if planned else None
-    summary = write_report(
-        rows, out, study=facts, explanations=records, primary=contrast, declared=declared
+    summary = write_experiment_report(
+        rows, known.protocol, out, study=facts, explanations=known.records, declared=known.declared
     )
     return summary, known.warnings
 
@@ -80,8 +72,7 @@ def replace_primary(known: Background, contrast: Contrast) -> None:
     sides = {"first": contrast.first.lower(), "second": contrast.second.lower()}
     wanted = Primary(phase=protocol.phases[-1].name, question=contrast.question, **sides)
     if protocol.analysis.primary != wanted:
-        analysis = protocol.analysis.model_copy(update={"primary": wanted})
-        known.protocol, known.declared = protocol.model_copy(update={"analysis": analysis}), False
+        known.protocol, known.declared = with_analysis(protocol, primary=wanted), False
         if plan := known.facts.preregistration:
             chosen = f"{contrast.first} against {contrast.second} on {contrast.question}"
             departures = [*plan.departures, f"The main comparison is {chosen}, by `--primary`."]

@@ -48,3 +48,13 @@ def as_strings(frame):
 def one(frame, **values):
     [row] = [r for r in frame.to_dict("records") if all(r[k] == v for k, v in values.items())]
     return row
+
+
+def answers_of(annotations):
+    """The same annotations as answers.csv holds them."""
+    questions = ["q1", "q2", "q3", "q4", "q5"]
+    others = [name for name in annotations if name not in questions]
+    answers = annotations.astype(dict.fromkeys(questions, object)).melt(
+        others, questions, "question", "answer"
+    )
+    return answers.assign(condition=answers["method"], phase="main")

@@ -7,24 +7,27 @@ import pandas as pd
 import pytest
 
 from analysis import Contrast, StudyFacts, contrasts
-from analysis.report.findings import differences, findings
-from analysis.report.latex import latex
+from analysis.paper.findings import opinion_findings
+from analysis.paper.sections import accuracy
+from analysis.paper.sections import differences as difference_tables
+from analysis.paper.tables import Tables
+from analysis.paper.views import results_of
+from analysis.rendering.latex import latex
+from analysis.report.findings import findings
 from analysis.report.notes import notes
-from analysis.report.results import Results
-from analysis.report.sections import accuracy, participants
-from analysis.report.sections import differences as difference_tables
-from analysis.scoring import scored
+from analysis.report.sections import flow
 from tests.analysis.tables import one, study
 
 ACL_PAGE = r"\makeatletter\input{size11.clo}\textwidth=455pt \columnsep=17pt \textheight=702pt"
 
 
-def results(frame, primary=None):
-    return Results.of(scored(frame), primary)
+def claims_of(results):
+    return [finding.claim for finding in findings(results.comparisons, results.protocol)]
 
 
 def warnings(frame, primary=None, declared=True):
-    return " ".join(notes(results(frame, primary), primary, declared))
+    results = results_of(frame, primary)
+    return " ".join(notes(results, Tables(results), StudyFacts(), declared))
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +43,7 @@ def scripts():
 
 
 def test_scripts_that_mostly_say_yes_are_told_as_below_the_baseline_and_never_better(scripts):
-    claims = [finding.claim for finding in findings(results(scripts))]
+    claims = claims_of(results_of(scripts, None))
     assert re.match(
         r"People scored (19|20|21)\.\d points below the best constant answer", claims[0]
     )
@@ -50,13 +53,13 @@ def test_scripts_that_mostly_say_yes_are_told_as_below_the_baseline_and_never_be
 
 def test_every_difference_that_the_figure_marks_is_claimed(scripts):
     table = contrasts(scripts)
-    claims = " ".join(finding.claim for finding in differences(table))
+    claims = " ".join(claims_of(results_of(scripts, None)))
     assert (table["p_holm"] < 0.05).sum() >= 4
     assert claims.count("was higher") - claims.count("excludes 0") == (table["p_holm"] < 0.05).sum()
 
 
 def test_random_clicks_on_q5_stand_beside_chance_and_the_control(scripts):
-    claim = findings(results(scripts))[-1].claim
+    claim = list(opinion_findings(Tables(results_of(scripts, None)).rows))[-1].claim
     control = scripts.query("method == 'random'")["q5"].ne("label").mean()
     assert (
         f"Chance gives 66.7%, since there is no “neither”, and random words got {control:.1%}"
@@ -66,9 +69,10 @@ def test_random_clicks_on_q5_stand_beside_chance_and_the_control(scripts):
 
 
 def test_an_interval_that_excludes_0_but_fails_the_correction_is_told_as_both():
-    table = contrasts(study(texts=90))
-    table.loc[table["measure"] == "rating", ["low", "high", "p", "p_holm"]] = 0.01, 0.3, 0.02, 0.06
-    [claim] = [finding.claim for finding in differences(table) if "(Q2)" in finding.claim]
+    results = results_of(study(texts=90), None)
+    table = results.comparisons
+    table.loc[table["measure"] == "mean", ["low", "high", "p", "p_holm"]] = 0.01, 0.3, 0.02, 0.06
+    [claim] = [claim for claim in claims_of(results) if "Q2" in claim]
     assert "(the interval excludes 0), but that does not survive the correction" in claim
     assert "no detectable" not in claim
 
@@ -115,7 +119,7 @@ def test_the_participant_flow_only_goes_down():
     frame = study()
     frame["excluded"] = frame["participant"] < "p005"
     facts = StudyFacts(flow={"Arrived": 50, "Finished": 38})
-    table = participants.section(results(frame), facts).blocks[1].data
+    table = flow(results_of(frame, None), facts).data
     assert table.to_numpy().tolist() == [["Arrived", 50], ["Finished", 38], ["In the analysis", 35]]
 
 
@@ -124,7 +128,7 @@ def test_every_table_fits_a_two_column_papers_width(pdflatex):
     other = frame["method"].map({"loo": "integrated-gradients", "ss": "W" * 40})
     frame = pd.concat([frame, frame.assign(method=other)]).assign(model="bert-base-uncased")
     frame["dataset"] = frame["dataset"].replace({"imdb": "stanfordnlp/imdb_with_a_long_name" * 2})
-    found = results(frame)
+    found = Tables(results_of(frame, None))
     blocks = [*accuracy.section(found).blocks, *difference_tables.section(found, True).blocks]
     tables = [latex(b, False) for b in blocks if hasattr(b, "grid") and b.grid.rows]
     log = pdflatex(r"\twocolumn" + r"\clearpage".join(tables), ACL_PAGE)

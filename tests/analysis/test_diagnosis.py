@@ -15,8 +15,8 @@ from analysis import Diagnosis, write_diagnosis, write_report
 from analysis.diagnostics import Forest, word_sections, words
 from analysis.diagnostics.calibration import calibration
 from analysis.diagnostics.removal import removal, removal_contrasts, typical_examples
-from analysis.report.blocks import Table
-from analysis.report.latex import latex
+from analysis.rendering.blocks import Table
+from analysis.rendering.latex import latex
 from explain import expected_calibration_error
 from explain.units import Units
 from tests.analysis.tables import table

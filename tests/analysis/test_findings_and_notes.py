@@ -24,13 +24,14 @@ def told(tmp_path, monkeypatch):
 
 def test_a_planted_difference_is_found(told):
     summary = told(study(effect=0.15, texts=90))
-    assert "better at guessing the model’s label (Q1) with SS than with LOO" in summary
+    assert "better at Q1 (guessing the model’s label) with SS than with LOO" in summary
 
 
 def test_no_difference_is_reported_as_none(told):
     summary = told(study(texts=90))
     assert not re.search("met a text again|spread differently", summary)
-    assert summary.count("no detectable difference between SS and LOO") == 3
+    assert not re.search("SS than with LOO|LOO than with SS", summary)
+    assert "no detectable difference in 5 other comparisons" in summary
 
 
 def test_the_gain_over_the_control_keeps_its_sign_when_the_control_is_named_first(told, tmp_path):
@@ -43,7 +44,10 @@ def test_the_gain_over_the_control_keeps_its_sign_when_the_control_is_named_firs
 
 PARTIAL = {
     "one method": (lambda f: f[f["method"] == "ss"], "There is one method, SS"),
-    "one participant": (lambda f: f[f["participant"] == "p000"], "With 1 participant and"),
+    "one participant": (
+        lambda f: f[f["participant"] == "p000"],
+        "An interval is missing for every measure",
+    ),
     "one row": (lambda f: f.head(1), "No item has two answers"),
     "an empty cell": (
         lambda f: f.query("method == 'ss' or dataset == 'imdb'"),
@@ -53,16 +57,16 @@ PARTIAL = {
         lambda f: f[(f["method"] == "ss") == (f["dataset"] == "imdb")],
         "Each contrast uses only the models and datasets that have both",
     ),
-    "no answer to Q3": (lambda f: f.assign(q3=None), "q3 against q1, cannot be made"),
+    "no answer to Q3": (lambda f: f.assign(q3=None), "of q3 with q1 cannot be made"),
     "no answers": (
         lambda f: f.assign(q1=None, q2=None, q3=None, q4=None, q5=None),
-        "Answers are missing: 120 to Q1, 120 to Q2",
+        "Answers are missing: 120 to “q1”, 120 to “q2”",
     ),
     "unanimous": (
         lambda f: table(*f[["participant", "text_id", "method"]].to_dict("records")),
         "Every answer to Q1, Q2, Q3, Q4 and Q5 is the same",
     ),
-    "all excluded": (lambda f: f.assign(excluded=True), "Every annotation is excluded"),
+    "all excluded": (lambda f: f.assign(excluded=True), "Every answer is excluded"),
     "a text seen twice": (
         lambda f: pd.concat([f, f.head(2).assign(model="other")]),
         "In 2 annotations a participant met a text again",
@@ -77,7 +81,7 @@ PARTIAL = {
         ),
         "spread differently over the models and datasets",
     ),
-    "few texts": (lambda f: f, "12 texts the intervals are rough"),
+    "few texts": (lambda f: f, "rough or missing in 4 of the design’s 4 cells"),
     "a one-sided key": (lambda f: f.assign(confidence_after=1), "constant answer nearly wins Q3"),
 }
 

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from analysis import contrasts
-from analysis.baseline import baseline, optimism
-from analysis.jackknife import Clusters, around
+from analysis.inference.baseline import baseline, optimism
+from analysis.inference.jackknife import t_test
 from tests.analysis.tables import one, study, table
 
 
@@ -48,12 +48,12 @@ def test_the_bias_is_the_one_found_by_really_resampling_texts(texts):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_an_interval_and_its_test_hold_with_and_without_the_correction(sign):
-    clusters, t = Clusters(np.arange(11), np.arange(11)), 2.228139
-    estimate = around(sign * 5, 4, clusters, bias=sign * 2)
+    clusters, t = 11, 2.228139
+    estimate = t_test(sign * 5, 4, clusters, bias=sign * 2)
     assert sorted(sign * np.array(estimate[1:3])) == pytest.approx([3 - 2 * t, 5 + 2 * t])
     assert estimate.p == pytest.approx(2 * stats.t.sf(1.5, 10))
-    assert around(sign * 5, 4, clusters, bias=-sign).p == pytest.approx(2 * stats.t.sf(2.5, 10))
-    assert around(sign * 5, 4, clusters, bias=sign * 6).p == 1
+    assert t_test(sign * 5, 4, clusters, bias=-sign).p == pytest.approx(2 * stats.t.sf(2.5, 10))
+    assert t_test(sign * 5, 4, clusters, bias=sign * 6).p == 1
 
 
 def test_a_net_interval_is_the_jackknifes_stretched_away_from_a_lucky_baseline():

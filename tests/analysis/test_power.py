@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from analysis import contrasts, detectable_effect, family_size, power
-from analysis.holm import distinct_tests
-from analysis.jackknife import difference
+from analysis.inference.holm import distinct_tests
 from benchmarks.coverage import SCENARIOS, measure
-from benchmarks.simulation import Scenario, annotations, lay_out, marks
+from benchmarks.simulation import Scenario, annotations, difference, lay_out, marks
 
 CROSSED = {"methods": 2, "raters": 5, "crossed": True}
 
@@ -42,7 +41,7 @@ def test_q3_against_q1_pools_the_methods_that_are_not_the_control():
         layout = lay_out(s, rng)
         q3, q1 = (marks(s, layout, [accuracy] * 3, rng) for accuracy in (0.7 + effect, 0.7))
         real = layout.method < 2
-        return difference(q3[real], q1[real], layout.clusters.where(real)).p < 0.05
+        return difference(*np.where(real, [q3, q1], np.nan), layout.clusters).p < 0.05
 
     assert np.mean([found() for _ in range(400)]) == pytest.approx(0.8, abs=0.06)
 

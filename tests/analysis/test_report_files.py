@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import analysis
-from analysis.report.latex_text import escaped
+from analysis.rendering.latex_text import escaped
 from tests.analysis.tables import as_strings, table
 
 CONTRACT = {

@@ -22,9 +22,9 @@ def amount(size: Size, effect: float) -> str:
 
 def subject(size: Size) -> str:
     c = size.forecast.comparison
-    if c is None or (size.is_five_questions and c.question is None):
+    if c is None or (size.has_paper_power and c.question is None):
         return "between Q3 and Q1"
-    if size.is_five_questions:
+    if size.has_paper_power:
         return f"between two methods, {c.first} and {c.second}, on {str(c.question).upper()}"
     sides = f"between {c.first} and {c.second}" if c.first else "between the two methods"
     return f"{sides} in {c.measure}" + (f" on `{c.question}`" if c.question else "")
@@ -40,21 +40,21 @@ def detection_lines(size: Size) -> list[str]:
     """List each difference that the design detects, then its power, if it compares any."""
     if size.forecast.comparison is None:
         return []
-    lines = list(five_questions_lines(size) if size.is_five_questions else protocol_lines(size))
+    lines = list(five_questions_lines(size) if size.has_paper_power else protocol_lines(size))
     power = "with 80% power at the 5% level"
     if not size.forecast.is_standardised and size.forecast.comparison.measure != "preference":
         power += f", from {size.forecast.baseline:.0%}"
-    return [*lines, f"{power} accuracy" if size.is_five_questions else power]
+    return [*lines, f"{power} accuracy" if size.has_paper_power else power]
 
 
 def correction(size: Size) -> str:
-    return f"after Holm's correction for {count(size.family, 'test')}"
+    return f"after Holm's correction for {count(size.forecast.family, 'test')}"
 
 
 def five_questions_lines(size: Size) -> Iterator[str]:
     yield f"{amount(size, size.detectable())} {subject(size)}, the primary comparison"
     if len(size.methods) > 1:
-        others = amount(size, size.between_methods(ALPHA / size.family))
+        others = amount(size, size.between_methods(ALPHA / size.forecast.family))
         yield f"{others} between two methods as a secondary one, {correction(size)}"
         if len(size.grids) > 1 or size.grids[0].models > 1:
             cell = amount(size, size.between_methods(ALPHA, in_one_cell=True))
@@ -64,8 +64,8 @@ def five_questions_lines(size: Size) -> Iterator[str]:
 def protocol_lines(size: Size) -> Iterator[str]:
     role = "the primary comparison" if size.has_primary else f"{correction(size)}; none is primary"
     yield f"{amount(size, size.detectable())} {subject(size)}, {role}"
-    if size.has_primary and size.family:
-        others = amount(size, size.forecast.detectable(alpha=ALPHA / size.family))
+    if size.has_primary and size.forecast.family:
+        others = amount(size, size.forecast.detectable(alpha=ALPHA / size.forecast.family))
         yield f"{others} in another comparison like it, {correction(size)}"
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from analysis import Forecast, detectable_effect, family_size
+from analysis import Forecast, detectable_effect
 from explain import Record
+from protocols import as_meant
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
@@ -96,16 +97,18 @@ class Size:
         return self.terms.protocol.analysis.primary is not None
 
     @property
-    def is_five_questions(self) -> bool:
-        """Whether to use the five questions' own power formula, which allows for busy workers."""
-        primary = self.terms.protocol.analysis.primary
-        return self.terms.has_annotations and primary is not None and primary.measure == "accuracy"
+    def has_paper_power(self) -> bool:
+        """Whether to use the paper's power formula, which allows for a few busy workers."""
+        plan = as_meant(self.terms.protocol).analysis
+        return bool(plan.paper and plan.primary and plan.primary.measure == "accuracy")
 
     @property
     def measures_agreement(self) -> bool:
         """Whether the report sets people's answers on one text against each other."""
         questions = self.terms.protocol.questions.values()
-        return self.terms.has_annotations or any(q.type == "words" for q in questions)
+        return bool(as_meant(self.terms.protocol).analysis.paper) or any(
+            q.type == "words" for q in questions
+        )
 
     @property
     def fewest_clusters(self) -> float:
@@ -113,22 +116,15 @@ class Size:
         compares = self.terms.protocol.conditions and self.forecast.comparison
         return self.forecast.fewest if compares else min(self.texts, self.likely_people)
 
-    @property
-    def family(self) -> int:
-        """How many tests Holm's correction will count."""
-        if not self.terms.has_annotations:
-            return self.forecast.family
-        crossed = self.rules.design.methods == "crossed"
-        return family_size(len(self.methods), control="random" in self.methods, crossed=crossed)
-
     def detectable(self) -> float:
         """Return the smallest difference that the primary comparison detects.
 
         Where none is primary, it is that of the first comparison, after Holm's correction.
         """
         primary = self.terms.protocol.analysis.primary
-        if not (primary and self.is_five_questions):
-            return self.forecast.detectable(alpha=ALPHA if primary else ALPHA / max(self.family, 1))
+        if not (primary and self.has_paper_power):
+            tests = 1 if primary else max(self.forecast.family, 1)
+            return self.forecast.detectable(alpha=ALPHA / tests)
         real = len(set(self.methods) - {"random"}) or 1
         return self.between_methods(ALPHA, questions_over=0 if primary.question else real)
 

@@ -9,10 +9,9 @@ from pandas.testing import assert_frame_equal
 
 import analysis
 from analysis import StudyFacts, write_experiment_report
-from analysis.experiment.five_questions import answers_of
 from protocols import builtin
 from tests.analysis.experiment.samples import LABEL, asking, rows, simulated
-from tests.analysis.tables import as_strings, study
+from tests.analysis.tables import answers_of, as_strings, study
 
 PROMPT = "Is <b>this</b> 100% & $x_1$?"
 A4 = r"\textwidth=455pt"

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from analysis import Forecast, comparisons, detectable_effect, measures
-from analysis.experiment.comparisons import SUBJECT
-from analysis.holm import distinct_tests
+from analysis.inference.holm import distinct_tests
+from analysis.measuring.comparisons import SUBJECT
 from benchmarks import experiment_coverage as benchmark
 from benchmarks.experiments import answers
 from protocols import builtin, five_questions

@@ -8,11 +8,10 @@ from pandas.testing import assert_frame_equal
 from scipy import stats
 
 from analysis import accuracy, comparisons, contrasts, measures, people
-from analysis.experiment.five_questions import answers_of
 from benchmarks.experiment_coverage import two_arms
 from protocols import builtin, five_questions
 from tests.analysis.experiment.samples import LABEL, asking, rows, simulated
-from tests.analysis.tables import one, study
+from tests.analysis.tables import answers_of, one, study
 
 
 def margin(frame, statistic, clusters):

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from analysis import Forecast, power
-from analysis.planning import laid_out
+from analysis.inference.power import laid_out
 from explain import write_records
 from protocols import builtin
 from studyapp.design.assignment.layout import item_lists

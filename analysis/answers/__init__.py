@@ -1,0 +1,1 @@
+"""Reading and checking a table of answers. Annotations become answers here."""

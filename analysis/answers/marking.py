@@ -1,0 +1,49 @@
+"""Checked answers, numbered by person and text and ready to compare with their keys."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import pandas as pd
+
+from analysis.answers import cells
+from analysis.answers.checking import TRIAL
+from analysis.answers.columns import parsed
+from analysis.answers.labels import listed_labels
+from analysis.vocabulary import CONTROL, in_order
+from protocols import Protocol
+
+
+def marked_answers(checked: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """Number each checked answer's `person`, `text` and `trial`, and prepare it for marking.
+
+    `said`, `right`, `gold` and `predicted` are the answer, its key and the two labels, spelled
+    alike so that they can be compared.
+    """
+    rows = checked.reset_index(drop=True)
+    rows["person"] = rows.groupby("participant").ngroup()
+    rows["text"] = rows.groupby(["dataset", "text_id"]).ngroup()
+    rows["trial"] = rows.groupby(TRIAL, sort=False).ngroup()
+    reliance = protocol.analysis.reliance
+    compared = [name for name, question in protocol.questions.items() if question.key]
+    compared += [reliance.initial or "", reliance.final] if reliance else []
+    rows["said"] = rows["answer"].where(rows["question"].isin(compared), "")
+    columns = {"said": "said", "right": "key", "gold": "gold_label", "predicted": "predicted_label"}
+    # One list of labels can hold two that differ only in case, such as "US" and "us".
+    lists = (
+        listed_labels(part) for _, part in rows[["labels"]].drop_duplicates().groupby("labels")
+    )
+    alike = {
+        fold for labels in lists for fold, n in Counter(map(cells.folded, labels)).items() if n > 1
+    }
+
+    def spelled(text: str) -> str:
+        return text if cells.folded(text) in alike else cells.folded(text)
+
+    return rows.assign(**{k: parsed(rows[c], spelled).astype("str") for k, c in columns.items()})
+
+
+def control_first(protocol: Protocol, found: Iterable[str]) -> list[str]:
+    """List the conditions in order. Where they are the methods `found`, `random` is the control."""
+    if protocol.conditions:
+        return list(protocol.conditions)
+    return sorted(in_order(set(found) - {""}), key=lambda method: method != CONTROL)

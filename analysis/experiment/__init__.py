@@ -1,1 +1,0 @@
-"""The answers to any protocol: checks, measures, comparisons and planned power."""

@@ -1,0 +1,1 @@
+"""The jackknife, baselines, Holm's correction and power, with no knowledge of protocols."""

@@ -1,0 +1,166 @@
+"""Estimates of any signed sum of pooled means: a level, a gain, or a difference of either."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from analysis.inference import jackknife
+from analysis.inference.jackknife import FEW_CLUSTERS, ZERO, Codes, Estimate, Floats
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The answers behind one pooled mean, which is the sum of `totals` over that of `counts`."""
+
+    totals: Floats
+    counts: Floats
+    person: Codes
+    text: Codes | None
+    """None for a question that is not about a text."""
+    place: Codes
+    """Each answer's index in the table of answers, to look up any other column."""
+    sign: float = 1
+    """The mean's weight in a signed sum."""
+    in_pairs: bool = False
+    """Whether each answer sums over pairs of people, so that every pair is in two answers."""
+    trial: Codes | None = None
+    """The jackknife's rows. Without them, one person's answers on one text are one row."""
+
+    @classmethod
+    def of(cls, values: ArrayLike, rows: pd.DataFrame, has_text: bool = True) -> "Sample":
+        """Make the sample with one value for each of `rows`, which have `person` and `text`."""
+        totals, person = np.asarray(values, float), rows["person"].to_numpy()
+        text = rows["text"].to_numpy() if has_text else None
+        return cls(totals, np.ones(len(totals)), person, text, rows.index.to_numpy())
+
+    def __neg__(self) -> "Sample":
+        return replace(self, sign=-self.sign)
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Sample":
+        """Return the sample of only the chosen answers."""
+        arrays = {k: v[chosen] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
+    @property
+    def mean(self) -> float:
+        return float(self.totals.sum() / self.counts.sum())
+
+
+class Offset(NamedTuple):
+    """A term of an estimate that depends on the texts drawn, and not on who answered."""
+
+    value: float
+    by_text: Floats
+    """Its change when each text is deleted."""
+    bias: float
+
+
+def joined(samples: Sequence[Sample], name: str) -> Codes:
+    return np.concatenate([getattr(sample, name) for sample in samples])
+
+
+def sizes(samples: Sequence[Sample]) -> tuple[int, int | None]:
+    """Count the people and the texts behind the samples together."""
+    texts = None if samples[0].text is None else len(pd.unique(joined(samples, "text")))
+    return len(pd.unique(joined(samples, "person"))), texts
+
+
+def fewest(samples: Sequence[Sample]) -> int:
+    return min(size for size in sizes(samples) if size is not None)
+
+
+def testable(sample: Sample) -> bool:
+    """Return whether something is left of a sample when any one person or text is deleted."""
+    if fewest([sample]) < 2:
+        return False
+    return not sample.in_pairs or bool(
+        2 * np.bincount(sample.person, sample.counts).max() < sample.counts.sum()
+    )
+
+
+def variance(samples: Sequence[Sample], offset: Offset | None = None) -> float:
+    """Return the jackknife's variance of the samples' signed sum."""
+    signs, person = np.array([sample.sign for sample in samples]), joined(samples, "person")
+
+    def statistic(sums: Floats) -> Floats:
+        return signs @ (sums[::2] / sums[1::2])
+
+    terms, start = np.zeros((2 * len(samples), len(person))), 0
+    for place, sample in enumerate(samples):
+        end = start + len(sample.person)
+        terms[2 * place : 2 * place + 2, start:end] = sample.totals, sample.counts
+        start = end
+    if samples[0].text is None:
+        return jackknife.variance(statistic, terms, (person,))
+    text = joined(samples, "text")
+    if samples[0].trial is None:
+        row, order = text * (person.max() + 1) + person, np.arange(len(text))
+    else:
+        # Summing in the trials' order keeps every digit of a published p.
+        row = joined(samples, "trial")
+        order = np.argsort(row, kind="stable")
+    return jackknife.variance(
+        statistic,
+        terms.take(order, axis=1),
+        (person[order], text[order], row[order]),
+        by_text=offset.by_text[pd.unique(text[order])] if offset else 0,
+        in_pairs=samples[0].in_pairs,
+    )
+
+
+def signed_sum(
+    samples: Sequence[Sample],
+    bounds: tuple[float, float],
+    offset: Offset | None = None,
+    *,
+    pools_clusters: bool = False,
+) -> Estimate:
+    """Estimate the signed sum of the samples' means, plus any `offset`, and test it against 0.
+
+    The t interval is kept within `bounds`. A small sample supplies most of the variance, so it sets
+    the degrees of freedom, unless `pools_clusters` has them counted over all the samples.
+    """
+    value = sum(sample.sign * sample.mean for sample in samples) + (offset.value if offset else 0)
+    if not all(map(testable, samples)):
+        return Estimate(value)
+    smallest = min(fewest([sample]) for sample in samples)
+    clusters = fewest(samples) if pools_clusters or smallest >= FEW_CLUSTERS else smallest
+    v, bias = variance(samples, offset), offset.bias if offset else 0
+    # A difference net of baselines can pass the bounds of a raw one.
+    least, most = (min(bounds[0], -abs(value)), max(bounds[1], abs(value))) if offset else bounds
+    return jackknife.clipped(jackknife.t_test(value, v, clusters, bias), least, most)
+
+
+def share(sample: Sample) -> Estimate:
+    """Estimate a share, with Wilson's interval at the effective sample size."""
+    p = sample.mean
+    if not testable(sample):
+        return Estimate(p)
+    v, (people, texts) = variance([sample]), sizes([sample])
+    if v > ZERO:
+        return jackknife.wilson(p, min(len(sample.totals), p * (1 - p) / v), fewest([sample]))
+    return jackknife.wilson(p, min(texts or people, sample.counts.sum()), fewest([sample]))
+
+
+def correlation(first: Sample, second: Sample) -> Estimate:
+    """Estimate Pearson's correlation between two values of the same answers on texts."""
+    x, y = first.totals, second.totals
+    if np.ptp(x) == 0 or np.ptp(y) == 0:
+        return Estimate(nan)
+    x, y = (x - x.mean()) / x.std(), (y - y.mean()) / y.std()
+
+    def pearson(sums: Floats) -> Floats:
+        mx, my, xx, yy, xy = sums[1:] / sums[0]
+        spread = (xx - mx**2) * (yy - my**2)
+        return (xy - mx * my) / np.sqrt(np.where(spread > 1e-12, spread, nan))
+
+    terms = np.array([np.ones_like(x), x, y, x * x, y * y, x * y])
+    clusters = first.person, joined([first], "text"), first.place
+    v = jackknife.variance(pearson, terms, clusters) if testable(first) else nan
+    estimate = jackknife.t_test(float(pearson(terms.sum(axis=1))), v, fewest([first]))
+    return jackknife.clipped(estimate, -1, 1)

@@ -1,0 +1,1 @@
+"""The report's optional sections, which show the paper's tables."""

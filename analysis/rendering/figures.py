@@ -1,0 +1,72 @@
+"""The style that all figures share, and their rendering as SVG and PDF."""
+
+import io
+import warnings
+from collections.abc import Sequence
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+
+from analysis.rendering.blocks import SIMULATED, Figure
+
+INK, GREY, FAINT = "#1c2430", "#66707d", "#e3e6ea"
+# Okabe and Ito's palette.
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+MARKERS = "osD^v"
+WIDTH = 5.2
+MOST_ROWS = 60
+STYLE = {
+    "font.size": 8,
+    # No bold anywhere: embedding a second face doubles the time to save a PDF.
+    "axes.titlesize": 9.5,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "grid.color": FAINT,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.4,
+    "legend.handlelength": 1.2,
+    "text.color": INK,
+    "ytick.left": False,
+    # Users' names stay text, and the same answers give the same bytes.
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.hashsalt": "secondguess",
+    "svg.fonttype": "none",
+    # ACL's format checker refuses Type 3 fonts.
+    "pdf.fonttype": 42,
+}
+
+
+def rendered(figure: Figure, simulated: bool) -> tuple[bytes, bytes] | None:
+    """The figure as SVG and as PDF."""
+    with mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        canvas = figure.draw()
+        if canvas is None:
+            return None
+        if simulated:
+            canvas.suptitle(SIMULATED, color="#a33000", fontsize=9)
+        svg, pdf = io.BytesIO(), io.BytesIO()
+        canvas.savefig(svg, format="svg", metadata={"Date": None})
+        canvas.set_layout_engine("none")
+        canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return svg.getvalue(), pdf.getvalue()
+
+
+def blank(height: float) -> Canvas:
+    return Canvas(figsize=(WIDTH, height), layout="constrained")
+
+
+def short(name: str, most: int = 22) -> str:
+    name = "".join(c if c.isprintable() else " " for c in name)
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.5)

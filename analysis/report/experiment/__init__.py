@@ -1,1 +1,0 @@
-"""The report on the answers to any protocol."""

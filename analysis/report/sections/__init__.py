@@ -1,1 +1,0 @@
-"""The sections of the report on people’s answers, in reading order."""

@@ -1,1 +1,0 @@
-"""Scored annotations in, the DataFrames of the report out: one kind of table a file."""
