@@ -67,10 +67,7 @@ def translation(terms: Terms) -> Translation | None:
     wordings = {
         **{f"Condition {name}": [c.instructions] for name, c in protocol.conditions.items()},
         **{f"Phase {phase.name}": [phase.intro] for phase in protocol.phases},
-        **{
-            f"Question {name}": [q.prompt, *q.options.values(), *q.labels, *q.ends]
-            for name, q in protocol.questions.items()
-        },
+        **{f"Question {name}": q.wordings for name, q in protocol.questions.items()},
         **{f"Warning for {name}": [text] for name, text in rules.content_warnings.items()},
     }
     texts = {}
@@ -87,7 +84,7 @@ def translation(terms: Terms) -> Translation | None:
 
 
 def versions(records: Records) -> dict[str, str]:
-    """The libraries that made the explanations, and this program as it is now."""
+    """Give the versions of the libraries that made the explanations, and of this program now."""
     found: dict[str, set[str]] = defaultdict(set)
     for record in records:
         for key in ("libraries", "versions"):
