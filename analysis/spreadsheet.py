@@ -15,13 +15,16 @@ NEGATIVE_NUMBER = re.compile(r"-(?!0\d)(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.A
 
 
 def write_csv(table: pd.DataFrame, path_or_buffer: str | PathLike[str] | IO[str]) -> None:
-    """Write UTF-8 CSV. Text that starts like a formula, and is no number, gains an apostrophe."""
+    """Write `table` to `path_or_buffer` as UTF-8 CSV.
+
+    Text that starts like a formula, and is no number, gains an apostrophe.
+    """
     # With any other line ending, Python leaves a carriage return inside a cell unquoted.
     map_text(table, escaped).to_csv(path_or_buffer, index=False, lineterminator="\r\n")
 
 
 def restore_text(table: pd.DataFrame) -> pd.DataFrame:
-    """Remove the apostrophes that `write_csv` added. A restored table is left as it is."""
+    """Return `table` without the apostrophes that `write_csv` added, unless already restored."""
     if table.attrs.get("restored"):
         return table.copy()
     restored = map_text(table, unescaped)

@@ -61,6 +61,14 @@ class Analysis(Section):
     #: Add the five questions' own tables, and count the jackknife's clusters as they do.
     paper: bool | None = None
 
+    def added_measures(self, phase: str, question: str | None) -> list[str]:
+        """List the measures that `gain` and `reliance` add to a question in a phase."""
+        gain, reliance = self.gain, self.reliance
+        measures = ["gain"] if gain and (gain.after, gain.question) == (phase, question) else []
+        if reliance and (reliance.phase, reliance.final) == (phase, question):
+            measures += RELIANCE_MEASURES + (MEASURES_WITH_INITIAL if reliance.initial else ())
+        return measures
+
     def completed(self, phases: Sequence[Phase]) -> Self:
         """Fill in each phase and question that was left out and can be only one."""
 

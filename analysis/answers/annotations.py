@@ -30,7 +30,7 @@ READERS: dict[str, tuple[Callable[[str], object], Any]] = {
 
 
 def check_annotations(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the annotations with standard spellings and types, indexed by file line.
+    """Return the annotations in `table` with standard spellings and types, indexed by file line.
 
     An index named "line" gives the line numbers; otherwise the first row is line 2. The first
     fault raises a ValueError that names its line. Unknown columns pass through.

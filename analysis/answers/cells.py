@@ -14,13 +14,13 @@ FALSE = {"no", "n", "false", "0"}
 
 
 def folded(text: str) -> str:
-    """What two spellings of one name share. pandas reads 4 as 4.0 beside an empty cell."""
+    """Return what two spellings of one name share. pandas reads 4 as 4.0 beside an empty cell."""
     key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", re.sub(r"(?<=\w)\.$", "", key))
 
 
 def composed(text: str) -> str:
-    """What two spellings of one id share. Letter case counts, as it does in base 64."""
+    """Return what two spellings of one id share. Letter case counts, as it does in base 64."""
     return unicodedata.normalize("NFC", text)
 
 

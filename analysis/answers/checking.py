@@ -119,7 +119,7 @@ def empty_missing_cells(rows: pd.DataFrame, protocol: Protocol) -> None:
 
 def empty_missing_texts(rows: pd.DataFrame, protocol: Protocol) -> None:
     """Empty R's NA and a spreadsheet's errors among the free-text answers."""
-    names = [name for name, question in protocol.questions.items() if question.type == "text"]
+    names = [name for name, question in protocol.questions.items() if question.is_free_text]
     is_free = rows["question"].isin(names).to_numpy()
     rows.loc[is_free, "answer"] = without_missing(rows.loc[is_free, "answer"]).to_numpy()
 
@@ -219,8 +219,7 @@ def columns_needed(protocol: Protocol, phase: Phase, name: str) -> list[str]:
     needed = ["text_id"] if phase.has_text else []
     if (key := protocol.questions[name].key) in KEY_COLUMNS:
         needed.append(KEY_COLUMNS[key])
-    reliance = protocol.analysis.reliance
-    if reliance and (reliance.phase, reliance.final) == (phase.name, name):
+    if "agreement" in protocol.analysis.added_measures(phase.name, name):
         needed += KEY_COLUMNS.values()
     return needed
 
@@ -241,14 +240,14 @@ def read_answers(
     """Read `part`, which is all of one question's rows, so that they get one reading."""
     name = part["question"].iloc[0]
     question, typed = protocol.questions[name], part["answer"].rename(f"the answer to `{name}`")
-    if question.type == "words":
+    if question.marks_words:
         parsed(part["top_words"], replies.top_words)
-    if question.type not in ("label", "side"):
+    if not (question.gives_label or question.compares_methods):
         return replies.read_column(typed, question, codings[name], name).to_numpy()
     answers = np.empty(len(part), object)
-    by = "condition" if question.type == "side" else "dataset"
+    by = "condition" if question.compares_methods else "dataset"
     for group, places in part.groupby(by).indices.items():
-        if question.type == "side":
+        if question.compares_methods:
             read = replies.read_sides(typed.iloc[places], protocol.condition(str(group)).methods)
         else:
             read = read_labels(typed.iloc[places], rows[rows["dataset"].eq(str(group))], typed)
@@ -257,7 +256,7 @@ def read_answers(
 
 
 def read_labels(typed: pd.Series, dataset: pd.DataFrame, everywhere: pd.Series) -> pd.Series:
-    """The dataset's rows say which labels there are; failing that, the answers `everywhere` do."""
+    """Read label answers against the labels in the `dataset`, or else those given `everywhere`."""
     known = dataset[["labels", *KEY_COLUMNS.values()]].drop_duplicates()
     if known.ne("").any(axis=None):
         return parsed(typed, label_reader(known, typed))
@@ -279,7 +278,7 @@ def settle_labels(
     needed = [column for column in dict.fromkeys(needed) if column in KEY_COLUMNS.values()]
     if not needed:
         return
-    if question.type == "label":
+    if question.gives_label:
         known = rows[["dataset", "question", "answer", "labels", *KEY_COLUMNS.values()]]
         known = known.drop_duplicates()
         for dataset, asked in known[known["question"].eq(name)].groupby("dataset"):
@@ -316,7 +315,7 @@ def read_keys(
         line = part.index[keyless.to_numpy()][0]
         place = f"line {line}: key is empty" if "key" in header else "the header lacks key"
         raise ValueError(f"{place}; give the right answer to `{part['question'].iloc[0]}` there")
-    if question.type == "label":
+    if question.gives_label:
         if not listed_labels(part):
             check_same_terms(keys, label_set(part["answer"]))
         return keys.to_numpy(object)
@@ -324,7 +323,7 @@ def read_keys(
 
 
 def check_gold(rows: pd.DataFrame) -> None:
-    """Two gold labels for one id mean that it numbers places in a sitting, and not texts."""
+    """Refuse two gold labels for one id, which mean that it numbers places, and not texts."""
     text = ["phase", "dataset", "text_id"]
     labelled = rows[text].assign(gold=parsed(rows["key"], cells.folded).to_numpy())
     clash = labelled.duplicated(text) & ~labelled.duplicated()

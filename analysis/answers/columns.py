@@ -13,7 +13,7 @@ from analysis.spreadsheet import restore_text
 def by_line(
     table: pd.DataFrame, required: Sequence[str], optional: Sequence[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows that are not blank, indexed by line: as they came, and the known columns as text."""
+    """Return the filled rows, indexed by line: as they came, and their known columns as text."""
     table = standard_headers(restore_text(table), required, optional)
     if table.index.name != "line":
         table.index = pd.RangeIndex(2, len(table) + 2, name="line")

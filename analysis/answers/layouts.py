@@ -20,16 +20,17 @@ def read_answers(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     if "question" not in table and "q1" in table and has_five_answers(protocol):
         return answers_of(table, protocol)
     rows = check_answers(table, protocol)
-    if as_meant(protocol, has_items=has_items(rows)).analysis.paper:
+    if as_meant(protocol, has_items=has_items(rows, protocol)).analysis.paper:
         # The paper's analysis counts whole annotations, whichever file they came in.
         return answers_of(annotations_of(rows), protocol)
     return rows
 
 
-def has_items(rows: pd.DataFrame) -> bool:
+def has_items(rows: pd.DataFrame, protocol: Protocol) -> bool:
     """Return whether every answer has all that annotations.csv says of its item."""
     is_named = rows[["dataset", "model", "condition", "predicted_label"]].ne("").all(axis=None)
-    return bool(is_named and rows[["confidence", "confidence_after"]].notna().all(axis=None))
+    is_measured = rows[["confidence", "confidence_after"]].notna().all(axis=None)
+    return bool(is_named and is_measured and rows["phase"].eq(protocol.phases[-1].name).all())
 
 
 def answers_of(annotations: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:

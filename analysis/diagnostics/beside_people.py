@@ -21,13 +21,13 @@ RATING = " mean"
 
 
 def five_outcomes(rows: pd.DataFrame) -> pd.DataFrame:
-    """From scored annotations: a row an item, and a column for each thing that people did."""
+    """Return a row for each item of the scored annotations, with people's mean results on it."""
     names = {"q1_correct": "Q1 right", "q2": f"Q2{RATING}", "q3_correct": "Q3 right"}
     return rows.astype({"method": "str"}).groupby(ITEM)[list(names)].mean().rename(columns=names)
 
 
 def protocol_outcomes(rows: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
-    """The same from marked answers, for each question with a key or a scale."""
+    """Return each item's mean result on every question with a key or a scale."""
     answered, found = rows[rows["answer"].ne("")], dict[str, pd.Series]()
     for (phase, name), part in answered.groupby(["phase", "question"], sort=False):
         question = protocol.questions[str(name)]
@@ -36,13 +36,13 @@ def protocol_outcomes(rows: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
         item = [part[key].astype("str") for key in ITEM]
         if question.key:
             found[f"{heading} right"] = part["said"].eq(part["right"]).groupby(item).mean()
-        elif question.type == "scale":
+        elif question.is_rating:
             found[heading + RATING] = part["answer"].astype(float).groupby(item).mean()
     return pd.DataFrame(found)
 
 
 def section(outcomes: pd.DataFrame, measures: Sequence[Mapping[str, Any]]) -> Section:
-    """Without items that have both, the section is empty and the page leaves it out."""
+    """Set `outcomes` beside `measures`. Without items that have both, the section is empty."""
     title = "Faithfulness beside people’s answers"
     if outcomes.empty or not measures:
         return Section("beside-people", title, [])
@@ -54,7 +54,7 @@ def section(outcomes: pd.DataFrame, measures: Sequence[Mapping[str, Any]]) -> Se
 
 
 def correlation(x: pd.Series, y: pd.Series, texts: pd.Series) -> tuple[float, float, float]:
-    """Pearson's r, with a jackknife over texts on Fisher's z: a text's items are alike."""
+    """Return Pearson's r and its interval, from a jackknife over texts on Fisher's z."""
     if min(x.nunique(), y.nunique()) < 2:
         return np.nan, np.nan, np.nan
     x, y = x - x.mean(), y - y.mean()
@@ -104,7 +104,8 @@ def _means(items: pd.DataFrame, ours: list[str], theirs: list[Any]) -> Table:
 
 def _correlations(items: pd.DataFrame, ours: list[str], theirs: list[Any]) -> Table:
     groups = list(_by_method(items))
-    groups += [(POOLED, items)] * (len(groups) > 1)
+    if len(groups) > 1:
+        groups.append((POOLED, items))
     rows = []
     for method, part in groups:
         for measure in ours:

@@ -18,7 +18,7 @@ def distinct_tests(table: pd.DataFrame, subject: Sequence[str]) -> pd.Series:
 
 
 def corrected(table: pd.DataFrame, subject: Sequence[str]) -> pd.Series:
-    """Holm's p for each row, counting each test once. The primary test keeps its own p."""
+    """Return Holm's p for each row, counting each test once. The primary test keeps its own p."""
     from statsmodels.stats.multitest import multipletests
 
     tests, p = distinct_tests(table, subject), table["p"].astype(float)

@@ -4,14 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import inf, nan
+from math import nan
 
 import numpy as np
 import pandas as pd
 
 from analysis.answers.columns import parsed
 from analysis.answers.marking import control_first
-from analysis.answers.replies import TIE
 from analysis.inference.estimates import Sample, share, signed_sum, sizes
 from analysis.inference.jackknife import Estimate
 from analysis.measuring.overlap import overlaps
@@ -60,7 +59,8 @@ def all_measures(rows: pd.DataFrame, protocol: Protocol) -> list[Measure]:
     for phase in protocol.phases:
         for name in phase.asked:
             keys = [(phase.name, name, c) for c in conditions if (phase.name, name, c) in groups]
-            labels = labels_given([groups[key] for key in keys], protocol.questions[name])
+            given = (answer for key in keys for answer in groups[key]["answer"].unique())
+            labels = sorted(set(given)) if protocol.questions[name].gives_label else []
             measures = [
                 replace(measure, phase=phase.name, question=name, condition=key[2])
                 for key in keys
@@ -75,12 +75,6 @@ def all_measures(rows: pd.DataFrame, protocol: Protocol) -> list[Measure]:
     return found
 
 
-def labels_given(parts: Sequence[pd.DataFrame], question: Question) -> list[str]:
-    if question.type != "label":
-        return []
-    return sorted({label for part in parts for label in part["answer"].unique()})
-
-
 def own(
     rows: pd.DataFrame, key: tuple[str, str, str], protocol: Protocol, labels: Sequence[str]
 ) -> Iterator[Measure]:
@@ -92,9 +86,9 @@ def own(
         yield accuracy(rows, question, has_text)
     if "mean" in kinds:
         sample = Sample.of(answers.astype(float), rows, has_text)
-        yield Measure("mean", (sample,), range_of(question), is_share=False)
+        yield Measure("mean", (sample,), question.bounds, is_share=False)
     if "share" in kinds:
-        values = [*methods, TIE] if question.type == "side" else labels or list(question.options)
+        values = labels or question.share_values(methods)
         for value in values:
             yield Measure(
                 f"share:{value}", (Sample.of(chose(answers, value, question), rows, has_text),)
@@ -153,13 +147,6 @@ def accuracy(rows: pd.DataFrame, question: Question, has_text: bool) -> Measure:
 def preference(rows: pd.DataFrame, first: str, second: str) -> Measure:
     votes = rows["answer"].eq(first).astype(float) - rows["answer"].eq(second)
     return Measure("preference", (Sample.of(votes, rows),), (-1, 1), is_share=False)
-
-
-def range_of(question: Question) -> tuple[float, float]:
-    if question.type == "scale":
-        return 1, question.scale_points
-    low, high = question.min, question.max
-    return -inf if low is None else low, inf if high is None else high
 
 
 def measures_table(measures: Sequence[Measure]) -> pd.DataFrame:

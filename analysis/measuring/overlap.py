@@ -30,12 +30,12 @@ def overlaps(rows: pd.DataFrame) -> Iterator[tuple[str, Sample]]:
 
 
 def f1(first: Words, second: Words) -> float:
-    """Two people who both mark nothing agree."""
+    """Return the F1 of two sets of words. Two people who both mark nothing agree."""
     return 2 * len(first & second) / (len(first) + len(second)) if first or second else 1.0
 
 
 def between_people(marked: Sequence[Words], rows: pd.DataFrame) -> Sample:
-    """Every pair of people who marked the same text counts once."""
+    """Make the sample of F1 between people. Each pair who marked the same text counts once."""
     totals, counts = np.zeros(len(rows)), np.zeros(len(rows))
     for places in rows.groupby("text").indices.values():
         totals[places] = f1_with_others([marked[int(place)] for place in places])
@@ -44,7 +44,7 @@ def between_people(marked: Sequence[Words], rows: pd.DataFrame) -> Sample:
 
 
 def f1_with_others(marked: Sequence[Words]) -> Floats:
-    """Each answer's F1, summed over the other answers."""
+    """Return each answer's F1, summed over the other answers."""
     times = Counter(marked)
     column = {word: place for place, word in enumerate(frozenset().union(*times))}
     chosen = np.zeros((len(times), len(column)))

@@ -10,10 +10,9 @@ from typing import Literal
 
 from analysis.answers.cells import folded
 from analysis.answers.marking import control_first
-from analysis.answers.replies import TIE
 from analysis.vocabulary import CONTROL, in_order
 from protocols import Protocol, measures_of
-from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES, Primary
+from protocols.analysis_plan import Primary
 
 #: A measure, a phase and a question.
 Subject = tuple[str, str, str]
@@ -67,7 +66,7 @@ def of_questions(protocol: Protocol) -> Iterator[PlannedTest]:
 
 
 def of_conditions(protocol: Protocol, available: Available) -> Iterator[PlannedTest]:
-    """Where the control lacks a measure, the first condition that has it stands in."""
+    """Pair the conditions. Where the control lacks a measure, the first that has it stands in."""
     for subject, conditions in available.items():
         if not (names := [name for name in conditions if name]):
             continue
@@ -170,9 +169,7 @@ def expected_measures(protocol: Protocol, phase: str, name: str, condition: str)
     question, plan = protocol.questions[name], protocol.analysis
     measures = [measure for measure in measures_of(question) if measure != "share"]
     if "share" in measures_of(question):
-        values = list(question.options) or ["LABEL", "OTHER"]
-        if "preference" in measures:
-            values = [*protocol.condition(condition).methods, TIE]
+        values = question.share_values(protocol.condition(condition).methods) or ["ONE", "OTHER"]
         shares = [f"share:{value}" for value in values]
         if len(values) == 2 and not question.several:
             # The two shares are one test, which may be the primary one.
@@ -180,11 +177,7 @@ def expected_measures(protocol: Protocol, phase: str, name: str, condition: str)
             if primary and primary.question == name and primary.measure.startswith("share:"):
                 shares = [primary.measure]
         measures += shares
-    if plan.gain and (plan.gain.after, plan.gain.question) == (phase, name):
-        measures.append("gain")
-    if plan.reliance and (plan.reliance.phase, plan.reliance.final) == (phase, name):
-        measures += RELIANCE_MEASURES + (MEASURES_WITH_INITIAL if plan.reliance.initial else ())
-    return measures
+    return measures + plan.added_measures(phase, name)
 
 
 def family(protocol: Protocol, methods: Sequence[str], *, crossed: bool) -> list[PlannedTest]:

@@ -15,7 +15,7 @@ class Results:
     """`everything` has every marked answer, and `rows` those that are scored and not excluded."""
 
     def __init__(self, checked: pd.DataFrame, protocol: Protocol) -> None:
-        self.protocol = as_meant(protocol, has_items=has_items(checked))
+        self.protocol = as_meant(protocol, has_items=has_items(checked, protocol))
         self.everything = rows = marked_answers(checked, protocol)
         scored = [phase.name for phase in protocol.phases if phase.is_analysed]
         self.rows = rows[~rows["excluded"] & rows["phase"].isin(scored)]

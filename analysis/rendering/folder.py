@@ -17,7 +17,7 @@ LISTING = ".files"
 
 
 def files(report: Report, name: str = MAIN_PAGE) -> dict[str, bytes | None]:
-    """Each file's content; None for one that an earlier report may have had and this one lacks."""
+    """Map each file's name to its content, or to None if an earlier report's must be removed."""
     contents: dict[str, bytes | None] = {}
     for table in report.tables:
         csv = io.StringIO()
@@ -41,7 +41,7 @@ def listed_files(out: Path) -> list[str]:
 
 
 def with_stale_removed(contents: dict[str, bytes | None], out: Path) -> dict[str, bytes | None]:
-    """A protocol decides which files there are, so each report lists its own for the next."""
+    """Add the list of this report's files, and mark the last report's others for removal."""
     written = "".join(f"{name}\n" for name, content in contents.items() if content is not None)
     return dict.fromkeys(listed_files(out)) | {LISTING: written.encode()} | contents
 

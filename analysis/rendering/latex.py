@@ -35,7 +35,7 @@ def latex(table: Table, simulated: bool) -> str:
 
 
 def column_widths(grid: Grid) -> list[float]:
-    """Figures stay on one line. Headings wrap, and names wrap where the table needs the room."""
+    """Choose each column's width. Figures stay on one line; headings and long names wrap."""
     leading, widths = len(grid.labels), []
     for heading, *cells in zip(grid.headings, *grid.rows, strict=True):
         widths.append(max(min(width(heading), WIDEST_HEADING), *map(width, cells)))
@@ -105,7 +105,7 @@ def grid_float(name: str, caption: str, grid: Grid, widths: Sequence[float]) -> 
 
 
 def examples_latex(name: str, caption: str, examples: Sequence[Example]) -> str:
-    """Bold and underlining need no package, and survive printing in grey."""
+    """Typeset examples in bold and underlining, which need no package and survive grey print."""
     marks = {"important": r"\textbf{%s}", "uncertain": r"\underline{%s}", "": "%s"}
     rows = []
     for example in examples:

@@ -37,7 +37,7 @@ def escaped(text: str) -> str:
 
 
 def engine_dependent(match: re.Match[str]) -> str:
-    """The characters themselves under XeLaTeX and LuaLaTeX; their code points under pdflatex."""
+    """Print characters as they are under XeLaTeX and LuaLaTeX, and as code points otherwise."""
     points = " ".join(f"U+{ord(character):04X}" for character in match[0])
     return rf"{{\ifdefined\Umathcode {match[0]}\else({points})\fi}}"
 
@@ -49,7 +49,7 @@ def width(text: str) -> float:
 
 
 def within(text: str, points: float) -> str:
-    """On one line where it fits, and otherwise wrapped."""
+    """Escape text, and wrap it if it is wider than `points`."""
     if width(text) <= points:
         return escaped(text)
     words = (r"\allowbreak{}".join(map(escaped, pieces(word, points))) for word in text.split())
@@ -57,7 +57,7 @@ def within(text: str, points: float) -> str:
 
 
 def pieces(word: str, points: float) -> list[str]:
-    """A name too long for its column breaks after its punctuation, or failing that anywhere."""
+    """Break a name too long for its column after its punctuation, or failing that anywhere."""
     if width(word) <= points:
         return [word]
     parts = re.findall(r"[^-_/.:]*[-_/.:]+|[^-_/.:]+", word)

@@ -40,7 +40,7 @@ def page(report: Report, svgs: Mapping[str, bytes]) -> str:
 
 
 def markdown(text: str) -> Markup:
-    """Without raw HTML or images, and with headings that stay out of the report's outline."""
+    """Render Markdown without raw HTML or images, and keep its headings out of the outline."""
     parser = MarkdownIt("commonmark", {"html": False}).disable("image").use(emphasis_without_spaces)
     html = re.sub(r"<h\d>(.*?)</h\d>", r"<p><b>\1</b></p>", parser.render(text), flags=re.DOTALL)
     return Markup(html)

@@ -12,7 +12,7 @@ NONE = "–"
 
 
 def each(table: pd.DataFrame) -> Iterator[Any]:
-    """Rows with their columns as attributes, which no type checker can know."""
+    """Iterate over rows with their columns as attributes, which no type checker can know."""
     return iter(table.itertuples(index=False))
 
 

@@ -73,7 +73,7 @@ def general_sections(results: Results, study: StudyFacts, declared: bool) -> lis
 def paper_sections(
     results: Results, paper: Tables, study: StudyFacts, explanations: Explanations, declared: bool
 ) -> list[Section]:
-    """The paper's tables show the five questions' own measures. Reliance keeps its section."""
+    """List the paper's sections, which show the five questions' measures, and any on reliance."""
     others = results.measures[results.measures["measure"].isin(RELIANCE)]
     people = [sections.flow(results, study), *participants.blocks(paper)]
     return [

@@ -7,12 +7,6 @@ from analysis.rendering.blocks import Block, Facts, Paragraph, Quotation
 from analysis.rendering.wording import counted, listed, method_name
 from protocols import Condition, Phase, Protocol, Question
 
-DISPLAYS = {
-    "top": "top words, highlighted",
-    "heatmap": "scores as a heatmap",
-    "bars": "scores as bars",
-    "words": "top words, without the text",
-}
 KEYS = {
     "gold": "the gold label",
     "prediction": "the model’s prediction",
@@ -22,7 +16,7 @@ KEYS = {
 
 def reasons_to_replace(protocol: Protocol) -> Iterator[str]:
     """Yield why else `explain` may have replaced a text, besides its lacking a kind of word."""
-    if any(question.type == "side" for question in protocol.questions.values()):
+    if any(question.compares_methods for question in protocol.questions.values()):
         yield "because both sides of the comparison looked the same"
     if any(condition.prose_column for condition in protocol.conditions.values()):
         yield "because the explanation in prose was empty"
@@ -45,7 +39,7 @@ def condition(c: Condition) -> str:
     parts = ["No explanation."]
     if c.methods:
         shown = " beside ".join(map(method_name, c.methods))
-        parts = [f"{shown}: {DISPLAYS[c.display]}."]
+        parts = [f"{shown}: {c.drawing.description}."]
     elif c.prose_column:
         parts = [f"The column {c.prose_column}, as prose."]
     parts += [f"Model: {c.model}."] if c.model else []

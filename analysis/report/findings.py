@@ -28,6 +28,7 @@ from analysis.report.wording import (
     phrase,
     preposition,
     question_name,
+    ranked,
     short_name,
     side_names,
     title,
@@ -148,8 +149,8 @@ def wordings(c: Any, protocol: Protocol) -> tuple[str, str]:
             asked += f" in “{c.condition}”"
         found = f"people chose {more} more often than {less} when asked {asked}"
         return found, f"{between} in how often each was chosen on {asked}"
-    what, at = phrase(c, protocol), preposition(protocol)
-    return f"{what} was higher {at} {more} than {at} {less}", f"{between} in {what}"
+    what = phrase(c, protocol)
+    return f"{what} was higher {ranked(c, protocol)}", f"{between} in {what}"
 
 
 def levels(measures: pd.DataFrame, protocol: Protocol) -> Iterator[Finding]:
@@ -159,7 +160,7 @@ def levels(measures: pd.DataFrame, protocol: Protocol) -> Iterator[Finding]:
         rows = list(each(part))
         if kind == "accuracy":
             yield accuracy(rows, protocol)
-        elif kind == "share" and protocol.questions[rows[0].question].type != "side":
+        elif kind == "share" and not protocol.questions[rows[0].question].compares_methods:
             shares = (part["estimate"] * part["n"]).groupby(part["measure"], sort=False).sum()
             yield described([r for r in rows if r.measure == shares.idxmax()], protocol)
         elif kind == "overlap":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import pandas as pd
@@ -66,7 +67,7 @@ def figure_and_table(
     rows, (_, axis, pattern) = list(each(part)), KINDS[kind]
     asked, unit = protocol.questions[question], unit_of(rows[0], protocol)
     ends = asked.ends or asked.labels
-    scale = f", from 1 to {asked.scale_points}" if asked.type == "scale" else ""
+    scale = f", from 1 to {asked.scale_points}" if asked.is_rating else ""
     scale += f" ({ends[0]} to {ends[-1]})" if ends else ""
     caption = pattern.format(
         asked=question_name(protocol, question), gain=protocol.analysis.gain, scale=scale
@@ -78,10 +79,10 @@ def figure_and_table(
     by_measure |= kind in ("share", "overlap", "reliance")
     panels: dict[str, dict[str, Any]] = {}
     for row in rows:
-        heading = [row.phase] * by_phase + [title(row, protocol)] * by_measure
+        heading = compress([row.phase, title(row, protocol)], [by_phase, by_measure])
         panels.setdefault(": ".join(heading), {})[row_name(row, protocol)] = row
     limits = {"%": (0.0, 100.0)}.get(unit.level, (0.0, 1.0) if kind == "overlap" else None)
-    if kind == "mean" and asked.type == "scale":
+    if kind == "mean" and asked.is_rating:
         limits = (1, asked.scale_points)
     draw = partial(estimates_plot, panels, unit.scale, axis, limits, unit.level == " points")
     alt = "Each estimate as a point, with its interval. The next table gives the figures."
@@ -106,19 +107,18 @@ def grid(rows: list[Any], by_phase: bool, by_measure: bool, protocol: Protocol) 
     has_text = not all(pd.isna(row.texts) for row in rows)
     lines = [
         [
-            *[row.phase] * by_phase,
-            *[title(row, protocol)] * by_measure,
+            *compress([row.phase, title(row, protocol)], [by_phase, by_measure]),
             row_name(row, protocol),
             *(f"{row.n:,}", f"{row.participants:,}"),
-            *[NONE if pd.isna(row.texts) else f"{row.texts:,}"] * has_text,
+            *([NONE if pd.isna(row.texts) else f"{row.texts:,}"] if has_text else []),
             cell(row, unit),
             *(number(getattr(row, key)) for key in references),
         ]
         for row in rows
     ]
-    labels = ["Phase"] * by_phase + ["Answer" if kind == "share" else "Measure"] * by_measure
+    labels = compress(["Phase", "Answer" if kind == "share" else "Measure"], [by_phase, by_measure])
     estimate = {"share": "Share", "reliance": "Share", "overlap": "F1"}.get(kind, kind.capitalize())
-    counts = ["Answers", "People", *["Texts"] * has_text]
+    counts = ["Answers", "People", "Texts"] if has_text else ["Answers", "People"]
     return Grid(
         [*labels, "Methods" if kind == "preference" else "Condition"],
         [*counts, estimate, *references.values()],

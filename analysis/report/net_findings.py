@@ -8,7 +8,7 @@ from analysis.measuring.planned import NET, YES_RATE
 from analysis.rendering.blocks import Finding
 from analysis.rendering.verdicts import detected, is_shown, sentence, standing, tested_size, verdict
 from analysis.rendering.wording import percent
-from analysis.report.wording import preposition, question_name, side_names
+from analysis.report.wording import preposition, question_name, ranked, side_names
 from protocols import Protocol
 
 
@@ -72,11 +72,3 @@ def accuracy_claims(raw: Any, net: Any, protocol: Protocol) -> Iterator[str]:
 
 def outcome(c: Any) -> tuple[bool, ...]:
     return isnan(c.p), detected(c), is_shown(c), is_shown(c) and c.difference > 0
-
-
-def ranked(c: Any, protocol: Protocol) -> str:
-    """Name the higher side and then the lower, as in "with SS than with LOO"."""
-    names = side_names(c, protocol, prose=True)
-    more, less = names if c.difference >= 0 else names[::-1]
-    at = "on" if c.between == "questions" else preposition(protocol)
-    return f"{at} {more} than {at} {less}"

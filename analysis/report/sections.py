@@ -56,7 +56,7 @@ def comparisons(results: Results, declared: bool) -> Section:
 
 def remarks(results: Results) -> Section:
     protocol, rows = results.protocol, results.rows
-    typed = [name for name, question in protocol.questions.items() if question.type == "text"]
+    typed = [name for name, question in protocol.questions.items() if question.is_free_text]
     written = rows[rows["question"].isin(typed) & rows["answer"].ne("")]
     blocks: list[Block] = []
     if withheld := int(written["answer"].eq(WITHHELD).sum()):

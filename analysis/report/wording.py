@@ -66,7 +66,7 @@ def unit_of(row: Any, protocol: Protocol) -> Unit:
     if kind != "mean":
         return Unit(1, 100, " points" if kind in ("gain", "preference") else "%", " points")
     question = protocol.questions[row.question]
-    if question.type == "scale":
+    if question.is_rating:
         return Unit(2, 1, "", f" on the 1–{question.scale_points} scale")
     is_small = (
         question.min is not None and question.max is not None and question.max - question.min <= 1
@@ -101,7 +101,7 @@ def question_name(protocol: Protocol, question: str, phase: str = "") -> str:
     if protocol.analysis.paper:
         return PAPER_NAMES.get(question, question.upper())
     prompt = protocol.questions[question].prompt
-    asides = [question] * (sum(q.prompt == prompt for q in protocol.questions.values()) > 1)
+    asides = [question] if sum(q.prompt == prompt for q in protocol.questions.values()) > 1 else []
     if phase and sum(p.is_analysed and question in p.asked for p in protocol.phases) > 1:
         asides.append(f"phase {phase}")
     return quoted(prompt) + (f" ({', '.join(asides)})" if asides else "")
@@ -131,7 +131,7 @@ def title(row: Any, protocol: Protocol) -> str:
     question = protocol.questions[row.question]
     if kind == "overlap":
         return f"With {method_name(value)}"
-    if question.type == "side":
+    if question.compares_methods:
         return "Neither" if value == TIE else method_name(value)
     return question.options.get(value, value)
 
@@ -162,3 +162,11 @@ def side_names(c: Any, protocol: Protocol, prose: bool = False) -> tuple[str, st
         return (f"“{c.first}”", f"“{c.second}”") if prose else (c.first, c.second)
     name = in_prose if prose else condition_name
     return name(protocol, c.first), name(protocol, c.second)
+
+
+def ranked(c: Any, protocol: Protocol) -> str:
+    """Name the higher side and then the lower, as in "with SS than with LOO"."""
+    names = side_names(c, protocol, prose=True)
+    more, less = names if c.difference >= 0 else names[::-1]
+    at = "on" if c.between == "questions" else preposition(protocol)
+    return f"{at} {more} than {at} {less}"

@@ -1,6 +1,6 @@
 """[analysis] must name measures that the answers will give."""
 
-from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES, Primary
+from protocols.analysis_plan import Primary
 from protocols.answers import measures_of
 from protocols.errors import ProtocolError, require_known
 from protocols.protocol import Protocol
@@ -104,12 +104,7 @@ def _measures(protocol: Protocol, primary: Primary, question: Question) -> list[
         values = question.share_values(protocol.methods)
         # The labels are the dataset's, and so not known here.
         measures += [f"share:{v}" for v in values or [primary.measure.partition(":")[2] or "LABEL"]]
-    measured = (primary.phase, primary.question)
-    if plan.gain and measured == (plan.gain.after, plan.gain.question):
-        measures.append("gain")
-    if plan.reliance and measured == (plan.reliance.phase, plan.reliance.final):
-        measures += RELIANCE_MEASURES + (MEASURES_WITH_INITIAL if plan.reliance.initial else ())
-    return measures
+    return measures + plan.added_measures(primary.phase, primary.question)
 
 
 def _asked(protocol: Protocol, place: str, phase: str, question: str) -> Question:

@@ -15,12 +15,9 @@ from analysis.measuring.comparisons import SUBJECT
 from analysis.vocabulary import METHOD_NAMES
 from explain.methods.registry import LABELS
 from protocols import Protocol, ProtocolError, as_meant, builtin, builtin_text, protocol_from
-from studyapp.errors import StudyError
-from studyapp.results.report import analyze
 from tests.analysis.experiment.samples import simulated
-from tests.analysis.tables import answers_of, one, study, table
+from tests.analysis.tables import answers_of, as_strings, one, study, table
 
-RELIANCE = 'reliance = { final = "q1" }'
 OPTIONS = {"net_of_baseline": True, "all_pairs": True, "shared_cells": True}
 
 
@@ -39,13 +36,12 @@ def frame():
 
 @pytest.fixture
 def analyzed(tmp_path, monkeypatch):
-    """Run `analyze` under the five questions with reliance, and return the report's folder."""
+    """Report under the five questions with reliance, and return the report's folder."""
     monkeypatch.setattr("analysis.rendering.folder.rendered", lambda *args: None)
-    (tmp_path / "protocol.toml").write_text(builtin_text("uncertainty") + RELIANCE)
+    protocol = declaring("uncertainty", reliance={"final": "q1"})
 
     def run(name, rows):
-        analysis.write_csv(rows, tmp_path / f"{name}.csv")
-        analyze(tmp_path / f"{name}.csv", tmp_path / name, tmp_path)
+        analysis.write_experiment_report(as_strings(rows), protocol, tmp_path / name)
         return tmp_path / name
 
     return run
@@ -66,7 +62,7 @@ def test_with_reliance_either_file_gives_the_same_tests_net_ones_included(frame,
 
 
 def test_reliance_on_annotations_without_gold_labels_is_refused(frame, analyzed):
-    with pytest.raises(StudyError, match=r"annotations\.csv: line 2: gold_label is empty"):
+    with pytest.raises(ValueError, match="line 2: gold_label is empty"):
         analyzed("annotations", frame.drop(columns="gold_label"))
 
 

@@ -107,7 +107,7 @@ class Size:
         """Whether the report sets people's answers on one text against each other."""
         questions = self.terms.protocol.questions.values()
         return bool(as_meant(self.terms.protocol).analysis.paper) or any(
-            q.type == "words" for q in questions
+            q.marks_words for q in questions
         )
 
     @property
