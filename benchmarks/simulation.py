@@ -1,6 +1,6 @@
 """Simulated annotations with known accuracies, crossed effects and uneven workloads."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -54,9 +54,10 @@ class Layout:
 
 def sample(values: np.ndarray, clusters: Clusters) -> Sample:
     """Make the sample of the annotations whose value is not NaN, as the paper's analysis does."""
-    rows = pd.DataFrame(clusters._asdict())
-    whole = replace(Sample.of(values, rows), trial=rows.index.to_numpy())
-    return whole.where(~np.isnan(whole.totals))
+    totals = np.asarray(values, float)
+    given = np.flatnonzero(~np.isnan(totals))
+    text, person = (codes[given] for codes in clusters)
+    return Sample(totals[given], np.ones(len(given)), person, text, given, trial=given)
 
 
 def difference(

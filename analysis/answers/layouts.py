@@ -42,7 +42,7 @@ def answers_of(annotations: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     shared["gold_label"] = without_missing(shared["gold_label"], listed_labels(shared))
     shared = shared.assign(**{name: "" for name in OPTIONAL if name not in shared})
     rose = confidence_rises(rows["confidence"], rows["confidence_after"])
-    keys = {"q1": rows["predicted_label"], "q3": np.where(rose, "yes", "no")}
+    keys = {"q1": rows["predicted_label"].to_numpy(), "q3": np.where(rose, "yes", "no")}
     shared.attrs["restored"] = True
     parts = {
         q: shared.assign(

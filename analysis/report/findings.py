@@ -21,6 +21,7 @@ from analysis.rendering.verdicts import (
 from analysis.rendering.wording import counted, each, listed, percent
 from analysis.report.net_findings import net_finding
 from analysis.report.wording import (
+    condition_name,
     in_prose,
     kind_of,
     level,
@@ -214,5 +215,6 @@ def intervals(rows: Sequence[Any], protocol: Protocol) -> str:
     unit = unit_of(rows[0], protocol)
     if len(rows) == 1:
         return f"{level_with_interval(rows[0], unit)}, from {counted(rows[0].n, 'answer')}."
-    parts = [f"{in_prose(protocol, r.condition)} {level_with_interval(r, unit)}" for r in rows]
+    name = in_prose if protocol.conditions else condition_name
+    parts = [f"{name(protocol, r.condition)} {level_with_interval(r, unit)}" for r in rows]
     return "; ".join(parts) + "."
