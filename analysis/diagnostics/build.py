@@ -57,7 +57,7 @@ def build(diagnosis: Diagnosis, out: str | PathLike[str]) -> str:
 
 
 def _of_uncertain_words(diagnosis: Diagnosis) -> tuple[list[Finding], list[Section], str]:
-    """The findings, the sections, and the examples in LaTeX."""
+    """Return the findings on uncertain words, their sections, and their examples in LaTeX."""
     explanations = diagnosis.explanations
     contrasts, picked = removal_contrasts(explanations), words.occurrences(explanations)
     lmi = words.lmi(picked, diagnosis.frequencies)

@@ -34,7 +34,7 @@ PLAUSIBILITY = (
 
 
 def faithfulness(measures: pd.DataFrame) -> pd.DataFrame:
-    """Each measure's mean over texts, with its t interval. One that no text has is left out."""
+    """Tabulate each measure's mean over texts with its t interval, unless no text has it."""
     rows = [
         (model, dataset, method, measure, values.count(), *mean_over_texts(values, part))
         for (model, dataset), pair in measures.groupby(PAIR)
@@ -92,7 +92,7 @@ def findings(measures: pd.DataFrame) -> Iterator[Finding]:
 
 
 def faithfulness_plot(table: pd.DataFrame) -> Canvas:
-    """A panel a measure, a row a method, and a marker for each model and dataset."""
+    """Draw a panel a measure, a row a method, and a marker for each model and dataset."""
     methods, pairs = in_order(table["method"]), list(table.groupby(PAIR))
     present = [name for name in MEASURES if name in set(table["measure"])]
     canvas = blank(1.3 + len(methods) * (0.14 + 0.1 * len(pairs)))

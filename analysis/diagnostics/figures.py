@@ -24,7 +24,7 @@ def style(place: int) -> dict[str, str]:
 
 
 def panels(canvas: Canvas, table: pd.DataFrame) -> Iterator[tuple[Axes, pd.DataFrame]]:
-    """One for each model and dataset, two abreast."""
+    """Make a panel for each model and dataset, two abreast."""
     parts = list(table.groupby(PAIR[::-1]))
     for place, ((dataset, model), part) in enumerate(parts, start=1):
         axes = canvas.add_subplot(-(-len(parts) // 2), min(len(parts), 2), place)
@@ -95,7 +95,7 @@ def removal_plot(removal: pd.DataFrame) -> Canvas:
 
 
 def lmi_plot(table: pd.DataFrame) -> Canvas | None:
-    """For one model and dataset: a row of panels a method, and a column a kind."""
+    """Draw one model and dataset's LMI, with a row of panels a method and a column a kind."""
     if table.empty:
         return None
     methods, labels = in_order(table["method"]), sorted(set(table["label"]))
@@ -122,7 +122,7 @@ def lmi_plot(table: pd.DataFrame) -> Canvas | None:
 
 
 def name_words(axes: Axes, words: pd.DataFrame, labels: list[str]) -> None:
-    """In a column beside the panel, where no name can cover another."""
+    """Label the words in a column beside the panel, where no name can cover another."""
     for rank, word in enumerate(each(words)):
         axes.annotate(
             short(word.word, 12),

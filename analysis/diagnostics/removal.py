@@ -16,14 +16,14 @@ NOTHING = "none"
 
 
 def mean_over_texts(values: pd.Series, rows: pd.DataFrame) -> tuple[float, float, float]:
-    """The mean and its t interval. Models share texts, so each text counts once."""
+    """Return the mean and its t interval. Models share texts, so each text counts once."""
     means = values.groupby([rows[name] for name in TEXT]).mean().dropna()
     half = t.ppf(1 - ALPHA / 2, len(means) - 1) * means.sem() if len(means) > 1 else np.nan
     return means.mean(), means.mean() - half, means.mean() + half
 
 
 def removal(explanations: pd.DataFrame, by: Sequence[str] = (*CELL, "bin")) -> pd.DataFrame:
-    """The intervals are of the change in confidence, which is paired within each text."""
+    """Tabulate the change in confidence on deleting words, with intervals paired within texts."""
     binned = explanations.assign(bin=confidence_bins(explanations["confidence"]))
     rows = []
     for names, part in binned.groupby(list(by)):
@@ -37,7 +37,7 @@ def removal(explanations: pd.DataFrame, by: Sequence[str] = (*CELL, "bin")) -> p
 
 
 def removal_contrasts(explanations: pd.DataFrame) -> pd.DataFrame:
-    """Each method against deleting nothing, against its control, and against the others."""
+    """Compare each method with deleting nothing, with its control, and with the others."""
     wide = explanations.set_index([*TEXT, "model", "method"]).unstack("method")
     after, rows = wide["confidence_after"], wide.index.to_frame()
     methods = in_order(explanations["method"])
@@ -54,7 +54,7 @@ def removal_contrasts(explanations: pd.DataFrame) -> pd.DataFrame:
 
 
 def typical_examples(explanations: pd.DataFrame) -> pd.DataFrame:
-    """In each cell, the text with the median change among those that have both kinds of word."""
+    """Pick each cell's text with the median change, among those with both kinds of word."""
     both = explanations[explanations[["important", "uncertain"]].map(len).all(axis=1)]
     ordered = both.assign(change=both["confidence_example"] - both["confidence"])
     ordered = ordered.sort_values([*CELL, "change", "text_id"])

@@ -17,13 +17,13 @@ NEGATION = re.compile(r"no|not|never|none|nothing|nobody|nowhere|neither|nor|can
 
 
 def plain(word: str) -> str:
-    """In lower case, without the punctuation around it."""
+    """Return a word in lower case, without the punctuation around it."""
     marks = "".join(c for c in set(word) if category(c).startswith("P"))
     return word.strip(marks).lower().replace("’", "'")
 
 
 def occurrences(explanations: pd.DataFrame) -> pd.DataFrame:
-    """A row for each word that an explanation picked. One of punctuation alone has none."""
+    """Return a row for each word that an explanation picked, unless it is only punctuation."""
     rows = [
         (e.model, e.dataset, e.method, e.text_id, kind, e.predicted_label, word)
         for e in each(explanations)
@@ -49,7 +49,7 @@ def lmi(words: pd.DataFrame, frequencies: Mapping[str, Mapping[str, int]]) -> pd
 
 
 def top_words(table: pd.DataFrame, most: int = TOP) -> pd.DataFrame:
-    """Words that tie across the cut are all left out, since nothing says which belong."""
+    """Return the top words, without any that tie across the cut: nothing says which belong."""
     positive = table[table["lmi"] > 0]
     # Rounding keeps equal values tied when their terms were multiplied in another order.
     rounded = positive.assign(lmi=positive["lmi"].round(12))
@@ -58,7 +58,7 @@ def top_words(table: pd.DataFrame, most: int = TOP) -> pd.DataFrame:
 
 
 def crossover(table: pd.DataFrame) -> pd.DataFrame:
-    """Of each label's top important words, how many are top uncertain words, and of which label."""
+    """Count each label's top important words that are top uncertain words, and of which label."""
     rows = []
     for cell, part in top_words(table).groupby(CELL):
         important, uncertain = (part[part["kind"] == kind] for kind in KINDS)
@@ -69,7 +69,7 @@ def crossover(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def negations(words: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """The share of English negations in each kind, over explanations that have both kinds."""
+    """Tabulate the share of English negations in each kind, over explanations with both kinds."""
     marked = words.assign(negation=[bool(NEGATION.fullmatch(word)) for word in words["word"]])
     shares = marked.groupby([*CELL, "text_id", "kind"])["negation"].mean().unstack("kind")
     shares = shares.reindex(columns=KINDS).dropna().reset_index()

@@ -24,7 +24,7 @@ def agreement(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def disagreement(items: pd.Series, answers: pd.Series, level: str) -> tuple[float, float]:
-    """Distances between pairs of answers, summed: as seen within items, and as chance gives."""
+    """Sum the distances between pairs of answers: as seen within items, and as chance gives."""
     n, raters = len(answers), items.groupby(items).size()
     if level == "nominal":
         alike = answers.groupby([items, answers]).size().pow(2).groupby(level=0).sum()

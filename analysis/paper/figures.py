@@ -95,7 +95,7 @@ def contrast_plot(contrasts: pd.DataFrame, primary: str) -> Canvas | None:
 
 
 def bars(shares: pd.DataFrame, question: str, names: Sequence[str]) -> Canvas | None:
-    """One bar a method, divided among the question's options."""
+    """Draw a bar for each method, divided among the question's options."""
     shares = shares[shares["question"] == question]
     if shares.empty:
         return None

@@ -21,7 +21,7 @@ MEASURES = {"net": "net of baseline", "yes_rate": "yes-rate", "rating": "mean ra
 
 
 def precision(measure: str) -> tuple[int, int]:
-    """Digits and scale: ratings stay on their own scale, and shares become points."""
+    """Return a measure's digits and scale: ratings keep their own, and shares become points."""
     return (2, 1) if measure == "rating" else (1, 100)
 
 

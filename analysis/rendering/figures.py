@@ -43,7 +43,7 @@ STYLE = {
 
 
 def rendered(figure: Figure, simulated: bool) -> tuple[bytes, bytes] | None:
-    """The figure as SVG and as PDF."""
+    """Return the figure as SVG and as PDF, or None if it has nothing to show."""
     with mpl.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         canvas = figure.draw()

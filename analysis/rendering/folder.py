@@ -34,7 +34,7 @@ def files(report: Report, name: str = MAIN_PAGE) -> dict[str, bytes | None]:
 
 
 def listed_files(out: Path) -> list[str]:
-    """The tables and figures of the report in `out`."""
+    """List the tables and figures of the report in `out`."""
     listing = out / LISTING
     names = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
     return [name for name in names if re.fullmatch(r"[\w-]+\.(csv|tex|pdf)", name)]

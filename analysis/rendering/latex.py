@@ -57,7 +57,7 @@ def column_widths(grid: Grid) -> list[float]:
 
 
 def column_runs(grid: Grid, widths: Sequence[float]) -> list[list[int]]:
-    """The columns of each float. Those under one heading stay together where they can."""
+    """Divide the columns among floats. Those under one heading stay together where they can."""
     leading = len(grid.labels)
     room = PAGE - sum(w + GAP for w in widths[:leading])
 

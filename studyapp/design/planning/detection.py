@@ -53,7 +53,7 @@ def correction(size: Size) -> str:
 
 def five_questions_lines(size: Size) -> Iterator[str]:
     yield f"{amount(size, size.detectable())} {subject(size)}, the primary comparison"
-    if len(size.methods) > 1:
+    if len(size.methods) > 1 and size.forecast.family:
         others = amount(size, size.between_methods(ALPHA / size.forecast.family))
         yield f"{others} between two methods as a secondary one, {correction(size)}"
         if len(size.grids) > 1 or size.grids[0].models > 1:

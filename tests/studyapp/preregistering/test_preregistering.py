@@ -18,7 +18,7 @@ ASPREDICTED += ["Outliers and exclusions", "Sample size", "Anything else"]
 
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
-    monkeypatch.setattr("analysis.report.folder.rendered", lambda *args: None)
+    monkeypatch.setattr("analysis.rendering.folder.rendered", lambda *args: None)
 
 
 def page(lab, name):

@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup
 from django.conf import settings
 
 from explain import write_records
+from protocols import builtin_text
 from tests.studyapp import made_up
 
 AGAINST_LOO = {"primary": {"question": "q1", "first": "ss", "second": "loo"}}
@@ -19,7 +20,7 @@ ONE_QUESTION = {
 
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
-    monkeypatch.setattr("analysis.report.folder.rendered", lambda *args: None)
+    monkeypatch.setattr("analysis.rendering.folder.rendered", lambda *args: None)
 
 
 def primary(lab, folder="report"):
@@ -143,3 +144,16 @@ def test_the_appendix_gives_the_versions_that_made_the_explanations(new_lab):
     lab.run("analyze")
     page = BeautifulSoup((lab.folder / "report/index.html").read_text(), "html.parser").get_text()
     assert "torch 2.9.1, transformers 5.0.2" in page
+
+
+def test_the_five_questions_with_reliance_get_the_same_tests_from_either_file(five, tmp_path):
+    study = five.folder
+    leave(five, tmp_path / "elsewhere")
+    copied = builtin_text("uncertainty") + 'reliance = { final = "q1" }\n'
+    (five.folder / "protocol.toml").write_text(copied, encoding="utf-8")
+    found = []
+    for layout in ("annotations.csv", "answers.csv"):
+        five.run("analyze", shutil.copy(study / layout, five.folder))
+        found.append(five.table("report/comparisons.csv"))
+    assert found[0] == found[1]
+    assert {"net", "agreement"} <= {row["measure"] for row in found[0]}
