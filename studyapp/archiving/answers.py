@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from analysis import restore_text
-from analysis.cells import composed, folded
-from analysis.columns import standard_headers
+from analysis.answers.cells import composed, folded
+from analysis.answers.columns import standard_headers
 from analysis.vocabulary import WITHHELD
 from explain import text_id
 from protocols import Protocol

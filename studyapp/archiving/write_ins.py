@@ -3,8 +3,8 @@
 import pandas as pd
 
 from analysis import check_annotations
-from analysis.cells import folded, label_list
-from analysis.experiment.answers import check_answers
+from analysis.answers.cells import folded, label_list
+from analysis.answers.checking import check_answers
 from protocols import Protocol
 from studyapp.errors import StudyError
 from studyapp.results.answer_files import AnswerFile

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from analysis import ANSWER_COLUMNS
-from analysis.columns import without_missing
+from analysis.answers.checking import check_answers, label_options, spellings_of
+from analysis.answers.columns import without_missing
+from analysis.answers.labels import listed_labels
 from analysis.doubts import doubt
-from analysis.experiment.answers import check_answers, label_options, spellings_of
-from analysis.labels import listed_labels
 from protocols import Protocol, Question
 from protocols.file_numbers import is_number
 from studyapp.folder.spelling import label_key

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import cells
-from analysis.columns import parsed
+from analysis.answers import cells
+from analysis.answers.columns import parsed
 from studyapp.folder import faults
 from studyapp.folder.tables.structured import as_text
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis import cells, restore_text, write_csv
+from analysis import restore_text, write_csv
+from analysis.answers import cells
 from analysis.doubts import doubt
 from studyapp.errors import StudyError
 from studyapp.folder.tables import read_table

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from analysis import cells
-from analysis.columns import parsed, without_missing
+from analysis.answers import cells
+from analysis.answers.columns import parsed, without_missing
+from analysis.answers.options import separated, split_cells, splitter
 from analysis.doubts import doubt
-from analysis.experiment.options import separated, split_cells, splitter
 from protocols.codings import Coding
 from protocols.file_numbers import is_number, number_reader
 from studyapp.folder.spelling import label_key

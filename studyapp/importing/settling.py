@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from analysis import cells
+from analysis.answers import cells
+from analysis.answers.labels import listed_labels
 from analysis.doubts import doubt
-from analysis.labels import listed_labels
 from explain import text_id
 from studyapp.importing.recoding import recoded
 

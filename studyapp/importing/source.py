@@ -8,7 +8,7 @@ from typing import Self
 import pandas as pd
 
 from analysis import restore_text
-from analysis.columns import without_missing
+from analysis.answers.columns import without_missing
 from analysis.doubts import doubt
 from hits import Export, Status, is_export
 from studyapp.errors import StudyError

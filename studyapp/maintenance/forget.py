@@ -101,8 +101,8 @@ def drop_rows(path: Path, pseudonym: str) -> None:
 
 def remove_report(report: Path, pseudonym: str) -> None:
     """If it lists this person: its page quotes their free text, and its figures count them."""
-    from analysis.report.blocks import MAIN_PAGE
-    from analysis.report.folder import LISTING, listed_files
+    from analysis.rendering.blocks import MAIN_PAGE
+    from analysis.rendering.folder import LISTING, listed_files
 
     tables = [path for name in PERSONAL_TABLES if (path := report / name).is_file()]
     if any(pseudonym.encode() in path.read_bytes() for path in tables):

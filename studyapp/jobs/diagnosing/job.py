@@ -9,8 +9,6 @@ from typing import Any
 import pandas as pd
 
 from analysis.diagnostics import Diagnosis, Forest
-from analysis.vocabulary import name_methods
-from explain.methods.registry import LABELS
 from studyapp.errors import StudyError
 from studyapp.folder.locks import only_one
 from studyapp.folder.splits import read_splits, shared_texts
@@ -45,7 +43,6 @@ def diagnose_study(study: Study, *, cluster: str | None = None) -> Diagnosis:
     if set(study.file.explain.methods) <= {"random"}:
         raise StudyError(f"{study.toml}: [explain] methods needs one besides `random` to diagnose.")
     study = with_recorded_words(study)
-    name_methods(LABELS)
     try:
         with only_one(study, "diagnose"), workers(cluster) as run_all:
             job = Job(study, Journal(study.diagnosis), Earlier(study), run_all)

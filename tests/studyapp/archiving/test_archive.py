@@ -44,7 +44,7 @@ runpy.run_module("studyapp", run_name="__main__")
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    monkeypatch.setattr("analysis.report.folder.rendered", lambda *args: None)
+    monkeypatch.setattr("analysis.rendering.folder.rendered", lambda *args: None)
 
 
 def members(path):

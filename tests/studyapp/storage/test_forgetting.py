@@ -58,7 +58,7 @@ def test_postgresqls_table_files_keep_nothing_either(new_lab, database):
 
 
 def test_the_report_keeps_nothing_that_a_forgotten_person_typed(new_lab, monkeypatch):
-    monkeypatch.setattr("analysis.report.folder.rendered", lambda *args: None)
+    monkeypatch.setattr("analysis.rendering.folder.rendered", lambda *args: None)
     survey = {"name": "survey", "screens": [{"ask": ["why"]}]}
     lab = new_lab(protocol=advice(after=[survey], why={"prompt": "Why?", "type": "text"})).publish()
     tab = lab.arrive("leaver")
