@@ -18,7 +18,7 @@ from protocols.parts import Condition, Phase, Screen
 from protocols.protocol import Protocol
 from protocols.question import Question
 from protocols.question_types import TYPES
-from protocols.wording import five_questions, has_five_answers, is_five_questions
+from protocols.wording import as_meant, five_questions, has_five_answers, is_five_questions
 
 __all__ = [
     "BUILTIN",
@@ -31,6 +31,7 @@ __all__ = [
     "ProtocolError",
     "Question",
     "Screen",
+    "as_meant",
     "builtin",
     "builtin_text",
     "check_records",

@@ -13,11 +13,11 @@ from analysis.diagnostics import (
 )
 from analysis.diagnostics.calibration import calibration
 from analysis.diagnostics.removal import TEXT, removal_contrasts, typical_examples
-from analysis.report.blocks import DIAGNOSIS_PAGE, Finding, Report, Section
-from analysis.report.folder import files, save
-from analysis.report.latex import examples_latex
-from analysis.report.terminal import summary
-from analysis.report.wording import counted, each
+from analysis.rendering.blocks import DIAGNOSIS_PAGE, Finding, Report, Section
+from analysis.rendering.folder import files, save
+from analysis.rendering.latex import examples_latex
+from analysis.rendering.terminal import summary
+from analysis.rendering.wording import counted, each
 from analysis.vocabulary import CELL, CONTROL
 
 
@@ -57,7 +57,7 @@ def build(diagnosis: Diagnosis, out: str | PathLike[str]) -> str:
 
 
 def _of_uncertain_words(diagnosis: Diagnosis) -> tuple[list[Finding], list[Section], str]:
-    """The findings, the sections, and the examples in LaTeX."""
+    """Return the findings on uncertain words, their sections, and their examples in LaTeX."""
     explanations = diagnosis.explanations
     contrasts, picked = removal_contrasts(explanations), words.occurrences(explanations)
     lmi = words.lmi(picked, diagnosis.frequencies)

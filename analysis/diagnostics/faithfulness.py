@@ -10,9 +10,9 @@ from matplotlib.figure import Figure as Canvas
 from analysis.diagnostics.calibration import PAIR
 from analysis.diagnostics.figures import add_legend, style
 from analysis.diagnostics.removal import TEXT, mean_over_texts
-from analysis.report.blocks import Block, Figure, Finding, Grid, Section, Table
-from analysis.report.figures import blank, label_rows, short
-from analysis.report.wording import NONE, each, interval, method_name, number, with_interval
+from analysis.rendering.blocks import Block, Figure, Finding, Grid, Section, Table
+from analysis.rendering.figures import blank, label_rows, short
+from analysis.rendering.wording import NONE, each, interval, method_name, number, with_interval
 from analysis.vocabulary import CELL, CONTROL, ITEM, in_order
 
 MEASURES = {
@@ -34,7 +34,7 @@ PLAUSIBILITY = (
 
 
 def faithfulness(measures: pd.DataFrame) -> pd.DataFrame:
-    """Each measure's mean over texts, with its t interval. One that no text has is left out."""
+    """Tabulate each measure's mean over texts with its t interval, unless no text has it."""
     rows = [
         (model, dataset, method, measure, values.count(), *mean_over_texts(values, part))
         for (model, dataset), pair in measures.groupby(PAIR)
@@ -92,7 +92,7 @@ def findings(measures: pd.DataFrame) -> Iterator[Finding]:
 
 
 def faithfulness_plot(table: pd.DataFrame) -> Canvas:
-    """A panel a measure, a row a method, and a marker for each model and dataset."""
+    """Draw a panel a measure, a row a method, and a marker for each model and dataset."""
     methods, pairs = in_order(table["method"]), list(table.groupby(PAIR))
     present = [name for name in MEASURES if name in set(table["measure"])]
     canvas = blank(1.3 + len(methods) * (0.14 + 0.1 * len(pairs)))
