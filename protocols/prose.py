@@ -1,4 +1,4 @@
-"""The researcher's Markdown, in scripts that CommonMark or a browser would get wrong."""
+"""Additions to Markdown: highlights, and scripts that CommonMark or a browser would get wrong."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -6,6 +6,7 @@ from itertools import accumulate
 import regex
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.rules_inline.state_inline import Delimiter
 from markdown_it.token import Token
 
 #: Chinese, Japanese and Korean; and Thai, Lao, Khmer and Burmese.
@@ -38,6 +39,37 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
         for delimiter in state.delimiters[known:]:
             delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
     return True
+
+
+def highlights(parser: MarkdownIt) -> None:
+    """Draw `==these words==` as a <mark>. The signs of `a == b` and `a==b` stay as they are."""
+    parser.inline.ruler.before("emphasis", "highlight", _highlight_sign)
+    parser.inline.ruler2.before("emphasis", "highlight", _pair_highlight_signs)
+
+
+def _highlight_sign(state: StateInline, silent: bool) -> bool:
+    if silent or not state.src.startswith("==", state.pos, state.posMax):
+        return False
+    start, run = state.pos, state.scanDelims(state.pos, False)
+    state.pos += run.length
+    state.push("text", "", 0).content = "=" * run.length
+    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+    opens, closes = run.can_open, run.can_close
+    # Chinese has no spaces, and Arabic joins "and" to the next word.
+    if not (before + after).isascii():
+        opens, closes = not after.isspace(), not before.isspace()
+    if run.length == 2:
+        state.delimiters.append(Delimiter(ord("="), 0, len(state.tokens) - 1, -1, opens, closes))
+    return True
+
+
+def _pair_highlight_signs(state: StateInline) -> None:
+    within_links = (meta["delimiters"] for meta in state.tokens_meta if meta)
+    for delimiters in (state.delimiters, *within_links):
+        for opener in delimiters:
+            if opener.marker == ord("=") and opener.end >= 0:
+                state.tokens[opener.token] = Token("mark_open", "mark", 1)
+                state.tokens[delimiters[opener.end].token] = Token("mark_close", "mark", -1)
 
 
 def render_right_to_left(parser: MarkdownIt, tokens: Sequence[Token]) -> str:
