@@ -26,12 +26,20 @@ OTHER_LETTER = re.compile(r"[^\W\d_A-Za-z\u00c0-\u024f]")
 
 def protocol_texts(protocol: Protocol) -> Iterator[str]:
     yield protocol.instructions
-    yield from (condition.instructions for condition in protocol.conditions.values())
+    levels = [level for factor in protocol.all_factors.values() for level in factor.levels.values()]
+    yield from (level.instructions for level in levels)
     yield from (phase.intro for phase in protocol.phases)
     for question in protocol.questions.values():
         yield from question.wordings
-    shown = {fact for phase in protocol.phases for screen in phase.screens for fact in screen.show}
-    yield from (as_heading(name) for name in protocol.columns if f"column:{name}" in shown)
+    yield from (protocol.headings or {}).values()
+    yield from (heading for level in levels for heading in level.headings.values())
+    by_name = {
+        fact
+        for _, screen, name in protocol.screens_met()
+        for fact in (*screen.show, *screen.reveal)
+        if fact not in {**(protocol.headings or {}), **protocol.condition(name).headings}
+    }
+    yield from (as_heading(name) for name in protocol.columns if f"column:{name}" in by_name)
 
 
 def own_texts(terms: Terms, records: Iterable[Record]) -> list[str]:
@@ -40,7 +48,9 @@ def own_texts(terms: Terms, records: Iterable[Record]) -> list[str]:
     texts = [rules.study.title, terms.description, *rules.content_warnings.values()]
     texts += protocol_texts(terms.protocol)
     for record in records:
-        texts += [*record.labels, *(as_heading(part.name) for part in record.parts or ())]
+        # An item's own options are part of its text, and their labels are only letters.
+        texts += () if record.options else record.labels
+        texts += (as_heading(part.name) for part in record.parts or ())
     return list(dict.fromkeys(filter(None, texts)))
 
 

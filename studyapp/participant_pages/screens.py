@@ -1,60 +1,39 @@
 """What a screen's page is drawn from. It holds no fact that `shown_facts` does not allow."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from protocols import Condition, Protocol, Screen, shown_facts
+from protocols import Protocol, Question, Screen, shown_facts
 from protocols.answers import Form, parts_in
-from protocols.displays import DISPLAYS
-from protocols.facts import highlighted_kinds, shown_display
 from protocols.records import Records
-from protocols.spreadsheet_errors import is_empty_cell
-from protocols.values import column_in, question_in
-from studyapp.languages import current, say
-from studyapp.participant_pages.fields import QuestionView, as_given, question_view
-from studyapp.participant_pages.passages import Passage, Piece, highlighted, listed, shaded
+from studyapp.languages import say
+from studyapp.participant_pages.blocks import Block, Entries, Panel, panels_of
+from studyapp.participant_pages.cards import EXPLAINING, Card, in_fixed_places, in_order
+from studyapp.participant_pages.fields import QuestionView, question_view
+from studyapp.participant_pages.passages import Passage, highlighted
+from studyapp.participant_pages.rich_text import Link, emphasised
 from studyapp.sittings.answers import CHECK
 from studyapp.sittings.tries import TRY_AGAIN
-from studyapp.words import as_heading
 
-#: A heading, and what stands under it.
-Entry = tuple[str, str]
 #: With a tenth option, typing 10 would choose the first.
 NUMBER_KEYS = 9
-
-
-@dataclass(frozen=True)
-class Panel:
-    """One explanation, as a display's template is given it."""
-
-    #: "A" or "B", beside another.
-    side: str
-    display: str
-    passage: Passage | None
-    #: None where the panel has no such part; empty where the method found no word for it.
-    words: list[Piece] | None
-    figure: Sequence[object] | None
-    #: The label that it is about, where the study chose one.
-    target: str | None = None
+ANY_LABEL = Question(prompt="Which?", type="label")
 
 
 @dataclass(frozen=True)
 class ScreenView:
     questions: Sequence[QuestionView] = ()
-    columns_above: Sequence[Entry] = ()
-    #: The text, where no panel draws on it.
-    passage: Passage | None = None
-    panels: Sequence[Panel] = ()
-    #: Columns, and an explanation in prose.
-    columns_below: Sequence[Entry] = ()
-    verdict: Sequence[Entry] = ()
+    cards: Sequence[Card] = ()
+    #: The words on the button that reveals more, or "" where there is none to press.
+    offers_reveal: str = ""
 
     @property
-    def has_facts(self) -> bool:
-        return any(
-            (self.columns_above, self.passage, self.panels, self.columns_below, self.verdict)
-        )
+    def blocks(self) -> list[Block]:
+        return [block for card in self.cards for block in card.blocks]
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [panel for block in self.blocks for panel in block.panels]
 
     @property
     def refused(self) -> list[QuestionView]:
@@ -81,15 +60,19 @@ def screen_view(
     field: str = "",
     typed: Form | None = None,
     errors: Mapping[str, str] | None = None,
+    revealed: bool = False,
+    earnings: str = "",
+    link: Link | None = None,
+    order_seed: str = "",
 ) -> ScreenView:
     """Gather what `screen` shows and asks under `condition`.
 
-    `records` are in side order, and `answers` are those stored in this trial.
-    `field` renames a screen's only question in the form. `typed` and `errors`, by question,
-    redraw a refused form.
+    `records` are in side order, with the condition's advice, and `answers` are those stored in
+    this trial. `field` renames a screen's only question in the form. `typed` and `errors`, by
+    question, redraw a refused form. `revealed` says that the reveal button was pressed, `earnings`
+    is the bonus so far in words, and `order_seed` fixes the trial's shuffles.
     """
-    facts, rules = shown_facts(protocol, screen, condition), protocol.condition(condition)
-    questions = [
+    views = [
         question_view(
             name,
             protocol.questions[name],
@@ -97,37 +80,47 @@ def screen_view(
             field=field if field and len(screen.ask) == 1 else name,
             parts=parts_in(typed or {}, name),
             error=(errors or {}).get(name, ""),
+            order_seed=order_seed,
         )
         for name in screen.ask
     ]
-    panels = _panels(rules, facts, records)
-    # A question that marks words draws the text itself, but too late for any question before it.
-    text_is_drawn = any(panel.passage for panel in panels) or any(q.gaps for q in questions[:1])
-    needs_text = "text" in facts and not text_is_drawn
-    text_at = facts.index("text") if "text" in facts else 0
-    return ScreenView(
-        questions=questions,
-        columns_above=_columns(rules, facts[:text_at], records),
-        passage=highlighted(records[0], ()) if needs_text else None,
-        panels=panels,
-        columns_below=_columns(rules, facts[text_at:], records),
-        verdict=_verdict(protocol, facts, records, answers),
-    )
+    questions = [replace(view, prompt=emphasised(protocol, view.prompt)) for view in views]
+    before = shown_facts(protocol, screen, condition, revealed=False)
+    after = shown_facts(protocol, screen, condition, revealed=True)
+    behind = [fact for fact in after if fact not in before]
+    facts, new = (after, behind) if revealed else (before, [])
+
+    labels = _option_wordings(protocol, screen, records, order_seed)
+    entries = Entries(protocol, condition, facts, records, answers, labels, earnings, link)
+    blocks = list(_blocks(entries, questions))
+    if protocol.headings is None:
+        cards = in_fixed_places(blocks, facts, new)
+    else:
+        cards = in_order(blocks, new)
+    if new:
+        return ScreenView(questions, _with_focus_on(new, cards))
+    return ScreenView(questions, cards, _reveal_words(behind))
 
 
 def check_view(wanted: int, option_labels: Sequence[str], error: str = "") -> ScreenView:
     """Build an attention check: an instruction that needs no knowledge, as Prolific requires."""
     options = {str(value): say(label) for value, label in enumerate(option_labels, start=1)}
     prompt = say("To show that you are reading, choose “{option}”.", option=options[str(wanted)])
+    passage = Passage([(say("This page is an attention check."), "")])
     return ScreenView(
         questions=[QuestionView("check", "check", CHECK, prompt, options, {}, error=say(error))],
-        passage=Passage([(say("This page is an attention check."), "")]),
+        cards=[Card("", [Block("text", "text", passage=passage)])],
     )
 
 
 def with_focus_on_first_error(view: ScreenView) -> ScreenView:
-    first = view.refused[:1]
-    return replace(view, questions=[replace(q, takes_focus=q in first) for q in view.questions])
+    if not (first := view.refused[:1]):
+        return view
+    return replace(
+        view,
+        questions=[replace(q, takes_focus=q in first) for q in view.questions],
+        cards=[replace(card, takes_focus=False) for card in view.cards],
+    )
 
 
 def with_second_tries(view: ScreenView, first_tries: Mapping[str, str]) -> ScreenView:
@@ -142,66 +135,54 @@ def with_second_tries(view: ScreenView, first_tries: Mapping[str, str]) -> Scree
     return replace(view, questions=[asked_again(question) for question in view.questions])
 
 
-def percent(confidence: float) -> str:
-    """Write a confidence as a percentage, never 100%, which would say that it cannot rise."""
-    if confidence < 0.99:
-        return current().notation.percent(f"{confidence * 100:.0f}")
-    return current().notation.percent(str(min(math.floor(confidence * 1000), 999) / 10))
+def _option_wordings(
+    protocol: Protocol, screen: Screen, records: Records, order_seed: str
+) -> dict[str, str]:
+    """Word and order an item's own options as the questions of its trial do."""
+    if not records or not records[0].get("options"):
+        return {}
+    phases = [phase for phase in protocol.phases if screen in phase.screens] or protocol.phases
+    asked = [protocol.questions[name] for phase in phases for name in phase.asked]
+    question = next((q for q in asked if q.offers_labels and q.shuffle), ANY_LABEL)
+    view = question_view("", question, records, field="", parts={}, error="", order_seed=order_seed)
+    return view.options
 
 
-def _panels(rules: Condition, facts: Sequence[str], records: Records) -> list[Panel]:
-    kinds, name = highlighted_kinds(rules, facts), shown_display(rules, facts)
-    display = DISPLAYS[name]
-    if not kinds and display.draws_top_words:
-        return []
-    on_text = kinds if "text" in facts and not display.shades_text else ()
-    panels = []
-    for side, record in zip("AB" if len(rules.methods) == 2 else [""], records, strict=True):
-        passage = highlighted(record, on_text) if on_text else None
-        panels.append(
-            Panel(
-                side,
-                display=name,
-                passage=shaded(record, display.shading(record)) if display.shades_text else passage,
-                words=listed(record, kinds) if kinds and not on_text else None,
-                figure=display.figure(record),
-                target=say(record.get("target") or "") or None,
-            )
-        )
-    return panels
-
-
-def _columns(rules: Condition, facts: Sequence[str], records: Records) -> list[Entry]:
-    entries = []
+def _blocks(entries: Entries, questions: Sequence[QuestionView]) -> Iterator[Block]:
+    """Yield the blocks in the order of their facts. What is drawn on the text takes its place."""
+    facts, records = entries.facts, entries.records
+    panels = panels_of(entries.protocol.condition(entries.condition), facts, records)
+    on_text = any(panel.passage for panel in panels)
+    explaining = next((fact for fact in reversed(facts) if fact in EXPLAINING), "")
     for fact in facts:
-        if column := column_in(fact):
-            entries.append((say(as_heading(column)), records[0]["columns"][column]))
-        elif fact == "explanation" and rules.prose_column:
-            # The column's name may well be that of the model that wrote it.
-            entries.append(
-                (say("The program’s explanation"), records[0]["columns"][rules.prose_column])
-            )
-    return [(heading, cell) for heading, cell in entries if not is_empty_cell(cell)]
+        if fact == "text":
+            heading = entries.heading(fact)
+            if on_text:
+                yield Block(fact, "panels", heading, entries.heading(explaining), panels=panels)
+            # A question that marks words draws the text itself, but too late for any before it.
+            elif not any(question.gaps for question in questions[:1]):
+                yield Block(fact, "text", heading, passage=highlighted(records[0], ()))
+            if entries.labels and not any(q.declared.offers_labels for q in questions):
+                yield Block(fact, "options", options=list(entries.labels.values()))
+        elif fact == explaining and panels and not (on_text and "text" in facts):
+            yield Block(fact, "panels", entries.heading(fact), panels=panels)
+        elif block := entries.block(fact):
+            yield block
 
 
-def _verdict(
-    protocol: Protocol, facts: Sequence[str], records: Records, answers: Mapping[str, str]
-) -> list[Entry]:
-    entries, recalled = [], list(filter(None, map(question_in, facts)))
-    for fact in facts:
-        if fact == "gold":
-            entries.append((say("The right answer"), say(records[0]["gold_label"])))
-        elif fact == "prediction":
-            entries.append((say("The program’s label"), say(records[0]["predicted_label"])))
-        elif fact == "confidence":
-            heading = (
-                say("How sure it is") if "prediction" in facts else say("How sure the program is")
-            )
-            entries.append((heading, percent(records[0]["confidence"])))
-        elif (name := question_in(fact)) and name in answers:
-            question = protocol.questions[name]
-            heading = say("Your answer")
-            if len(recalled) > 1:
-                heading = say("Your answer to “{question}”", question=say(question.prompt))
-            entries.append((heading, as_given(question, answers[name], records)))
-    return entries
+def _with_focus_on(revealed: Collection[str], cards: Sequence[Card]) -> list[Card]:
+    """Give the focus to the first card that changed, adding one if the button revealed nothing."""
+    explains = any(fact in EXPLAINING for fact in revealed)
+    for changed in cards:
+        if any(block.fact in revealed or (explains and block.panels) for block in changed.blocks):
+            return [replace(card, takes_focus=card is changed) for card in cards]
+    nothing = Block("", "verdict", value=say("There is nothing more to show."), style="none")
+    return [*cards, Card("", [nothing], takes_focus=True)]
+
+
+def _reveal_words(facts: Sequence[str]) -> str:
+    if "prediction" in facts:
+        return say("Show the suggestion")
+    if facts and all(fact in EXPLAINING for fact in facts):
+        return say("Show the explanation")
+    return say("Show more") if facts else ""

@@ -1,14 +1,13 @@
-"""The worked example: what a condition meets, on one card."""
+"""The worked example: what a condition meets, all at once."""
 
 from dataclasses import dataclass
 
 from protocols import Protocol, Screen, is_five_questions, shown_facts
 from protocols.facts import highlighted_kinds
-from protocols.records import WORD_KINDS
+from studyapp.participant_pages.cards import ADVICE
+from studyapp.participant_pages.headings import own_heading
 from studyapp.participant_pages.screens import ScreenView, screen_view
-from studyapp.sittings.invented_texts import WORKED, invented_records
-
-PROGRAM_FACTS = (*WORD_KINDS, "explanation", "prediction", "confidence")
+from studyapp.sittings.invented_texts import WORKED, WORKED_QUESTION, invented_records
 
 
 @dataclass(frozen=True)
@@ -21,25 +20,52 @@ class WorkedExample:
     #: The display whose own key goes with that, or "".
     display: str
     is_five_questions: bool
+    #: Whether its text is a question with options of its own.
+    with_options: bool
 
 
-def worked_example(protocol: Protocol, condition: str) -> WorkedExample:
-    """Put what a condition meets on one card. Within people, "" gives what all share."""
-    names = [condition] if condition or not protocol.conditions else list(protocol.conditions)
+def worked_example(
+    protocol: Protocol, condition: str, *, with_options: bool = False
+) -> WorkedExample:
+    """Put what a condition meets on one screen. A group, or "", gives what its conditions share."""
+    names = _conditions_within(protocol, condition)
+    if _differ_by_trial_alone(protocol, names):
+        # No later page introduces these conditions, so the fullest stands for them all.
+        condition = max(names, key=lambda name: len(_facts_met(protocol, name)))
+        names = [condition]
     met = set.intersection(*(_facts_met(protocol, name) for name in names))
-    screen = Screen(show=tuple(fact for fact in ("text", *PROGRAM_FACTS) if fact in met))
+    screen = Screen(show=tuple(fact for fact in ("text", *ADVICE) if fact in met))
     facts, rules = shown_facts(protocol, screen, condition), protocol.condition(condition)
-    view = screen_view(
-        protocol, screen, condition, invented_records(WORKED, protocol, condition), {}
-    )
+    records = invented_records(WORKED_QUESTION if with_options else WORKED, protocol, condition)
+    view = screen_view(protocol, screen, condition, records, {})
     key = list(highlighted_kinds(rules, facts))
     if len(view.panels) == 2:
         key.append("sides")
-    if view.columns_below:
+    # The key speaks of "the program's explanation", which another heading would not match.
+    is_renamed = own_heading(protocol, condition, "explanation") is not None
+    if any(block.kind == "columns" for block in view.blocks) and not is_renamed:
         key.append("prose")
     display = view.panels[0].display if view.panels else ""
-    has_program = not met.isdisjoint(PROGRAM_FACTS)
-    return WorkedExample(view, has_program, tuple(key), display, is_five_questions(protocol))
+    has_program = not met.isdisjoint(ADVICE)
+    return WorkedExample(
+        view, has_program, tuple(key), display, is_five_questions(protocol), with_options
+    )
+
+
+def _conditions_within(protocol: Protocol, name: str) -> list[str]:
+    """Name the conditions that have all the levels of a group, a block or a condition."""
+    levels = protocol.levels(name).items()
+    found = [other for other in protocol.conditions if levels <= protocol.levels(other).items()]
+    return found or [name]
+
+
+def _differ_by_trial_alone(protocol: Protocol, names: list[str]) -> bool:
+    differing = {
+        factor.assign
+        for name, factor in protocol.all_factors.items()
+        if len({protocol.levels(condition)[name] for condition in names}) > 1
+    }
+    return differing == {"trial"}
 
 
 def _facts_met(protocol: Protocol, condition: str) -> set[str]:

@@ -1,10 +1,10 @@
 """The texts of the worked example and of practice: invented, on a topic that teaches no answer."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from protocols import Protocol
+from protocols import Condition, Protocol
 from protocols.phrases import Phrase
 from protocols.values import column_in
 from studyapp.languages import say
@@ -22,6 +22,8 @@ class InventedText:
     rationale: str
     #: Words' scores under each of two methods, strongest first.
     scores: tuple[dict[str, float], dict[str, float]]
+    #: From each label to its wording, where the text is a question with options of its own.
+    options: dict[str, str] = field(default_factory=dict)
 
 
 WORKED = InventedText(
@@ -50,23 +52,39 @@ PRACTICE = InventedText(
         {"mixture": 0.3, "beat": -0.2, "sugar": 0.15},
     ),
 )
+WORKED_QUESTION = InventedText(
+    Phrase("What does a {tennis:tennis} {player:player} {hit:hit} the {ball:ball} with?"),
+    "B",
+    0.74,
+    Phrase("Tennis is played with a racket. The other two belong in a kitchen."),
+    ({"tennis": 0.4, "ball": 0.2, "player": -0.1}, {"hit": 0.3, "ball": -0.15}),
+    {"A": Phrase("A whisk"), "B": Phrase("A racket"), "C": Phrase("A ladle")},
+)
+PRACTICE_QUESTION = InventedText(
+    Phrase("Where is {fresh:fresh} {bread:bread} {usually:usually} {baked:baked?}"),
+    "C",
+    0.81,
+    Phrase("Baking needs dry heat, which only the oven gives."),
+    ({"baked": 0.4, "bread": 0.25, "usually": -0.1}, {"bread": 0.3, "fresh": -0.2}),
+    {"A": Phrase("In a fridge"), "B": Phrase("In a sink"), "C": Phrase("In an oven")},
+)
 
 
-def example_records(protocol: Protocol, condition: str) -> list[dict[str, Any]]:
-    """Return the records of an `example` phase's trial: two if the condition has two methods."""
-    return invented_records(PRACTICE, protocol, condition)
+def example_records(
+    protocol: Protocol, condition: str, *, with_options: bool = False
+) -> list[dict[str, Any]]:
+    """Return the records of an `example` phase's trial: two if the condition has two methods.
+
+    `with_options` says that the study's items have options of their own, and so should this one.
+    """
+    return invented_records(PRACTICE_QUESTION if with_options else PRACTICE, protocol, condition)
 
 
 def invented_records(
     source: InventedText, protocol: Protocol, condition: str
 ) -> list[dict[str, Any]]:
     rules, (text, spans, words) = protocol.condition(condition), _unmarked(say(source.text))
-    columns = dict.fromkeys(protocol.columns, say("This will differ from text to text."))
-    for question in protocol.questions.values():
-        if column := column_in(question.key):
-            columns[column] = question.invented_key(source.label)
-    if rules.prose_column:
-        columns[rules.prose_column] = say(source.rationale)
+    options = {label: say(wording) for label, wording in source.options.items()}
     return [
         {
             "dataset": "invented",
@@ -75,7 +93,7 @@ def invented_records(
             "text_id": "invented",
             "text": text,
             "spans": spans,
-            "labels": LABELS,
+            "labels": list(options) or LABELS,
             "gold_label": source.label,
             "predicted_label": source.label,
             "confidence": source.confidence,
@@ -83,10 +101,28 @@ def invented_records(
             "important": [words.index(word) for word, score in scores.items() if score > 0],
             "uncertain": [words.index(word) for word, score in scores.items() if score < 0],
             "confidence_after": (1 + source.confidence) / 2,
-            "columns": columns,
+            "columns": _columns(source, protocol, rules),
+            **({"options": options} if options else {}),
         }
         for number, scores in enumerate(source.scores[: len(rules.methods) or 1])
     ]
+
+
+def _columns(source: InventedText, protocol: Protocol, rules: Condition) -> dict[str, str]:
+    """Fill each column with what its use calls for. The first screen that branches on it is met."""
+    screens = [screen for phase in protocol.phases if phase.example for screen in phase.screens]
+    cells = {use: values[0] for screen in reversed(screens) for use, values in screen.when.items()}
+    for question in protocol.questions.values():
+        if question.key and column_in(question.key):
+            cells[question.key] = question.invented_key(source.label)
+    if rules.prose_column:
+        cells[f"column:{rules.prose_column}"] = say(source.rationale)
+    if rules.prediction:
+        cells[rules.prediction] = source.label
+    if rules.confidence:
+        cells[rules.confidence] = str(source.confidence)
+    other = say("This will differ from text to text.")
+    return {name: cells.get(f"column:{name}", other) for name in protocol.columns}
 
 
 def _unmarked(marked: str) -> tuple[str, list[tuple[int, int]], list[str]]:

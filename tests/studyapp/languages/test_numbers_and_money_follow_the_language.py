@@ -8,7 +8,7 @@ from protocols.numerals import written
 from studyapp.languages import language_named, speaking
 from studyapp.languages.notation import notation_of
 from studyapp.models import Answer
-from studyapp.participant_pages.screens import percent
+from studyapp.participant_pages.blocks import percent
 
 ANY_NUMBER = Question(prompt="How many?", type="number")
 #: CLDR lacks qqq, and has no German of region XX.

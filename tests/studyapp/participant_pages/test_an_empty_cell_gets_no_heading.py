@@ -15,4 +15,4 @@ def test_only_cells_that_hold_something_are_shown():
     cells = {"a": " ", "b": "NA", "c": "#NAME?", "why": ""}
     record = made_up.record("so so good a film").model_dump() | {"columns": cells}
     view = screen_view(protocol, protocol.phases[0].screens[0], "prose", [record], {})
-    assert view.columns_below == [("B", "NA")]
+    assert [(block.heading, block.value) for block in view.blocks if block.value] == [("B", "NA")]

@@ -184,7 +184,7 @@ def test_within_people_the_opening_example_holds_only_what_every_block_shows():
     phases = PROTOCOL.model_dump(exclude_unset=True)["phases"]
     phases[1]["items"] = 7
     worked = worked_example(everything(assign="within", phases=phases), "")
-    assert (worked.key, worked.view.verdict, bool(worked.view.passage)) == ((), [], True)
+    assert (worked.key, [block.kind for block in worked.view.blocks]) == ((), ["text"])
 
 
 @pytest.mark.parametrize("protocol", [PROTOCOL, *map(builtin, BUILTIN)])

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from studyapp.models import Answer
-from studyapp.participant_pages.screens import percent
+from studyapp.participant_pages.blocks import percent
 from tests.studyapp.made_up import record, records
 
 
