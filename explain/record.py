@@ -1,8 +1,9 @@
 """One line of explanations.jsonl."""
 
 import hashlib
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -22,8 +23,9 @@ from pydantic import (
 Name = Annotated[str, Field(min_length=1)]
 Index = Annotated[int, Field(ge=0)]
 Probability = Annotated[float, Field(ge=0, le=1)]
-ADDED_IN_2 = ("columns", "parts", "target")
-NULLABLE_IN_2 = ("method", "scores", "confidence_after")
+#: For each later format, the keys that it adds, and those that it lets be null.
+ADDED_IN = {2: ("columns", "parts", "target"), 3: ("options", "as_typed")}
+NULLABLE_IN = {2: ("method", "scores", "confidence_after"), 3: ("predicted_label", "confidence")}
 
 
 def text_id(text: str) -> str:
@@ -33,6 +35,11 @@ def text_id(text: str) -> str:
     'ba7816bf8f01cfea'
     """
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def item_id(text: str, options: Mapping[str, str]) -> str:
+    """Return the id of `text` with its `options`. Other options make another item."""
+    return text_id(json.dumps([text, *options.items()]) if options else text)
 
 
 class Part(BaseModel):
@@ -50,9 +57,10 @@ class Record(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
-    format: Literal[1, 2] = Field(
+    format: Literal[1, 2, 3] = Field(
         default=1,
-        description="2 for columns, parts, target, or a null method, scores or confidence_after",
+        description="2 for columns, parts, target, or a null method, scores or confidence_after; "
+        "3 for options, as_typed, or a null predicted_label or confidence",
     )
     dataset: Name
     model: Name
@@ -64,8 +72,10 @@ class Record(BaseModel):
     )
     labels: list[Name] = Field(min_length=2, description="The name of every class")
     gold_label: Name
-    predicted_label: Name
-    confidence: Probability = Field(description="The calibrated probability of predicted_label")
+    predicted_label: Name | None = Field(description="Null where the model abstains")
+    confidence: Probability | None = Field(
+        description="The calibrated probability of predicted_label; null where there is none"
+    )
     scores: list[float] | None = Field(
         description="One a word; above 0 supports target, or else predicted_label"
     )
@@ -87,6 +97,10 @@ class Record(BaseModel):
     target: Name | None = Field(
         default=None, description="The label that the scores explain; unset, predicted_label"
     )
+    options: dict[Name, Name] = Field(
+        default_factory=dict, description="The wording of each of labels, for this item alone"
+    )
+    as_typed: bool = Field(default=False, description="The text is shown with its line breaks")
 
     @property
     def words(self) -> list[str]:
@@ -100,19 +114,21 @@ class Record(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _choose_format(cls, fields: Any, info: ValidationInfo) -> Any:
-        if not isinstance(fields, dict) or fields.get("format", 1) not in (1, 2):
+        if not isinstance(fields, dict) or fields.get("format", 1) not in (1, *ADDED_IN):
             return fields
-        if info.mode == "json" and fields.get("format") != 2:
-            if null := [name for name in NULLABLE_IN_2 if fields.get(name, "") is None]:
-                raise ValueError(f'{null[0]}: may be null only in a line with "format": 2')
-            # Format 1 ignores unknown keys, so a user's file may have these with other meanings.
-            fields = {name: value for name, value in fields.items() if name not in ADDED_IN_2}
+        declared = fields.get("format", 1) if info.mode == "json" else max(ADDED_IN)
+        for later in (number for number in ADDED_IN if number > declared):
+            if null := [name for name in NULLABLE_IN[later] if fields.get(name, "") is None]:
+                raise ValueError(f'{null[0]}: may be null only in a line with "format": {later}')
+            # A format ignores unknown keys, so a user's file may have these with other meanings.
+            fields = {name: value for name, value in fields.items() if name not in ADDED_IN[later]}
         return fields | {"format": _format_needed(fields)}
 
     @model_serializer(mode="wrap")
     def _without_unused_keys(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A published design's hash covers these keys, so format 1 must never gain one."""
-        fields = {k: v for k, v in serialize(self).items() if v or k not in ADDED_IN_2}
+        """A published design's hash covers these keys, so a format must never gain one."""
+        added = [name for names in ADDED_IN.values() for name in names]
+        fields = {k: v for k, v in serialize(self).items() if v or k not in added}
         if "format" in fields:
             fields["format"] = _format_needed(dict(self))
         return fields
@@ -132,6 +148,14 @@ class Record(BaseModel):
     def _check_absences(self) -> Self:
         if self.method is None and (self.scores is not None or self.important or self.uncertain):
             raise ValueError("method: is null, but there are scores or chosen words; name it")
+        if self.predicted_label is None and self.confidence is not None:
+            raise ValueError("confidence: must be null where predicted_label is")
+        if self.confidence is None and self.confidence_after is not None:
+            raise ValueError("confidence_after: must be null where confidence is")
+        if self.predicted_label is None and self.method is not None:
+            raise ValueError(
+                "predicted_label: is null, so there is nothing for a method to explain"
+            )
         if self.scores is None and self.std_errors is not None:
             raise ValueError("std_errors: must be null where scores is")
         if self.scores is None and (both := set(self.important) & set(self.uncertain)):
@@ -174,6 +198,8 @@ class Record(BaseModel):
     def _check_labels(self) -> Self:
         if len(set(self.labels)) < len(self.labels):
             raise ValueError("labels: a name is listed twice")
+        if self.options and list(self.options) != self.labels:
+            raise ValueError(f"options: its keys must be the labels {self.labels}, in that order")
         for name in ("gold_label", "predicted_label", "target"):
             if (label := getattr(self, name)) not in (*self.labels, None):
                 raise ValueError(f"{name}: {label!r} is not one of the labels {self.labels}")
@@ -181,8 +207,11 @@ class Record(BaseModel):
 
 
 def _format_needed(fields: dict[str, Any]) -> int:
-    nulls = any(fields.get(name, "") is None for name in NULLABLE_IN_2)
-    return 2 if nulls or any(map(fields.get, ADDED_IN_2)) else 1
+    for number in sorted(ADDED_IN, reverse=True):
+        has_nulls = any(fields.get(name, "") is None for name in NULLABLE_IN[number])
+        if has_nulls or any(map(fields.get, ADDED_IN[number])):
+            return number
+    return 1
 
 
 def read_records(path: str | PathLike[str]) -> list[Record]:
