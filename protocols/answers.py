@@ -1,12 +1,14 @@
 """Between a participant's form and the `answer` cell of answers.csv, for any type of question."""
 
+import hashlib
 import random
 from collections.abc import Mapping, Sequence
 
+from protocols.keys import key_of
 from protocols.numerals import Numeral, written
 from protocols.phrases import Phrase
 from protocols.question import Parts, Question
-from protocols.records import Records
+from protocols.records import Record, Records
 from protocols.simulated import Habits
 
 #: From each field's name to the values that the browser sent in it.
@@ -24,6 +26,26 @@ def options_of(question: Question, records: Records) -> dict[str, str]:
     {'1': 'No', '2': 'Yes'}
     """
     return question.offered(records)
+
+
+def shown_order(question: Question, records: Records, seed: str) -> list[str]:
+    """List the values of a question's options, or the names of its rows, as a page shows them.
+
+    Under one `seed`, any two shuffled questions put the values that they share in the same order.
+    """
+    values = list(question.listed(records))
+    if question.shuffle:
+        values.sort(key=lambda value: hashlib.sha256(f"{seed}\0{value}".encode()).digest())
+    return values
+
+
+def is_right(question: Question, answer: str, record: Record | None) -> bool | None:
+    """Return whether a stored answer is right on the text of `record`.
+
+    The result is None where the answer is missing, or there is no right one.
+    """
+    key = key_of(question, record)
+    return question.matches(answer, key) if answer and key is not None else None
 
 
 def parts_in(form: Form, field: str) -> Parts:
@@ -77,9 +99,9 @@ def simulated_form(
     """Return the fields that an imperfect worker's form would send for `question`, under `field`.
 
     `records` are the trial's, and `rng` makes every draw. `right_chance` is that of giving the
-    key, or the gold label where a `label` has no key. `lean`, from -1 to 1, is added to: a scale's
-    or number's mean, as a share of its range; side A's share minus side B's; the chance of marking
-    each top word, or a choice's first option.
+    key, or the gold label where a `label` has no key. `lean`, from -1 to 1, is added to: the mean
+    of a scale, grid, number or slider, as a share of its range; side A's share minus side B's; the
+    chance of marking each top word, or a choice's first option; the lead of the likeliest label.
     """
     if question.optional and rng.random() < SKIP_CHANCE:
         return {}
@@ -103,7 +125,7 @@ def measures_of(question: Question) -> tuple[str, ...]:
     >>> measures_of(Question(prompt="Which?", type="label", key="gold"))
     ('accuracy',)
     """
-    if question.key:
+    if question.key and not question.gives_shares:
         return ("accuracy", *(measure for measure in question.measures if measure != "share"))
     return question.measures
 
@@ -112,8 +134,20 @@ def number_wanted(question: Question) -> str:
     """Describe the numbers that `question` accepts, such as "a number from 1 to 5"."""
     ends = (question.min, question.max)
     low, high = (None if end is None else Numeral(written(end)) for end in ends)
+    if question.whole:
+        return _whole_number_wanted(low, high)
     if low and high:
         return Phrase("a number from {low} to {high}", low=low, high=high)
     if low:
         return Phrase("a number of at least {low}", low=low)
     return Phrase("a number of at most {high}", high=high) if high else Phrase("a number")
+
+
+def _whole_number_wanted(low: Numeral | None, high: Numeral | None) -> str:
+    if low and high:
+        return Phrase("a whole number from {low} to {high}", low=low, high=high)
+    if low:
+        return Phrase("a whole number of at least {low}", low=low)
+    if high:
+        return Phrase("a whole number of at most {high}", high=high)
+    return Phrase("a whole number")

@@ -1,5 +1,6 @@
 """Sentences for participants, kept apart from their values so that they can be translated."""
 
+from collections.abc import Iterable
 from typing import Self
 
 
@@ -13,3 +14,14 @@ class Phrase(str):
         phrase = super().__new__(cls, pattern.format_map(values) if values else pattern)
         phrase.pattern, phrase.values = pattern, values
         return phrase
+
+
+class Verbatim(str):
+    """Words of a dataset, which are shown as they are even where a translation would fit."""
+
+
+def joined(separator: str, texts: Iterable[str]) -> Phrase:
+    """Join `texts` into one phrase, in which each that is a `Phrase` is still translated."""
+    values = {f"part{place}": text for place, text in enumerate(texts)}
+    pattern = separator.join(f"{{{name}}}" for name in values)
+    return Phrase(pattern, **values)

@@ -1,5 +1,6 @@
 """One [questions.NAME] table, and all that the rest of the code may ask about it."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from math import inf
 from typing import Any, ClassVar, Self, get_origin
@@ -24,7 +25,7 @@ TYPES: dict[str, type["Question"]] = {}
 #: The keys that every type takes.
 COMMON = ("prompt", "type", "optional")
 #: The keys that a type takes if its questions can have a right answer.
-KEYED = ("key", "bonus")
+KEYED = ("key", "bonus", "penalty", "bonus_steps")
 
 
 class Question(Section):
@@ -40,6 +41,10 @@ class Question(Section):
     key: Key | None = None
     #: In cents, for each right answer.
     bonus: Cents = 0
+    #: In cents, taken from the sitting's bonus for each wrong answer.
+    penalty: Cents = 0
+    #: From a share of right answers, such as "90%", to the cents that reaching it earns.
+    bonus_steps: dict[str, Cents] = Field({}, max_length=limits.OPTIONS)
     #: From each value to its wording, in the order shown.
     options: dict[Wording, Wording] = Field({}, min_length=2, max_length=limits.OPTIONS)
     several: bool = False
@@ -50,6 +55,13 @@ class Question(Section):
     labels: tuple[Wording, ...] = Field((), min_length=2, max_length=limits.SCALE_POINTS)
     min: float | None = None
     max: float | None = None
+    whole: bool = False
+    #: Shows the options or rows in an order that is drawn for each trial.
+    shuffle: bool = False
+    #: Names the question whose answer this one gives the person's confidence in.
+    confidence_in: str | None = None
+    #: Its answers describe the sample, and are never tested.
+    describe: bool = False
 
     #: The name of the template that draws it, which is that of the type's file.
     macro: ClassVar[str]
@@ -77,6 +89,8 @@ class Question(Section):
     is_free_text: ClassVar[bool] = False
     #: Its answers are the dataset's labels.
     gives_label: ClassVar[bool] = False
+    #: Its answers are JSON objects, from each of the dataset's labels to its share of 1.
+    gives_shares: ClassVar[bool] = False
     #: Its answers name one of the two methods that a condition shows side by side, or `tie`.
     compares_methods: ClassVar[bool] = False
     #: It draws the text itself, and its answers are the indices of words, as a JSON list.
@@ -114,6 +128,10 @@ class Question(Section):
         """Map each value that the form may send to its wording. Empty where people type."""
         return dict(self.options)
 
+    def listed(self, records: Records) -> dict[str, str]:
+        """Map each thing that the page lists, and that `shuffle` reorders, to its wording."""
+        return self.offered(records)
+
     @property
     def is_radio_group(self) -> bool:
         """Whether people pick exactly one option, so that number keys may choose it."""
@@ -137,6 +155,19 @@ class Question(Section):
     def recalled(self, answer: str, records: Records) -> list[str]:
         """Put a stored answer back into the words of its form, for `answer:QUESTION`."""
         return [self.offered(records).get(answer, answer)]
+
+    def matches(self, answer: str, key: str) -> bool:
+        """Return whether a stored answer is right, given the text's key."""
+        return answer == key
+
+    @property
+    def affects_bonus(self) -> bool:
+        return bool(self.bonus or self.penalty or self.bonus_steps)
+
+    @property
+    def steps(self) -> list[tuple[int, int]]:
+        """Pair each percentage in `bonus_steps` with its cents, from the lowest percentage up."""
+        return sorted((int(share[:-1]), cents) for share, cents in self.bonus_steps.items())
 
     # Answering without a person.
 
@@ -232,6 +263,17 @@ class Question(Section):
     @classmethod
     def _is_known(cls, name: str) -> str:
         return one_of(name, TYPES)
+
+    @field_validator("bonus_steps")
+    @classmethod
+    def _steps_are_percentages(cls, steps: dict[str, int]) -> dict[str, int]:
+        for share in steps:
+            if not re.fullmatch(r"([1-9][0-9]?|100)%", share):
+                raise ValueError(
+                    f"`{share}` is no whole percentage from 1% to 100%; "
+                    'write a step as in { "90%" = "0.50" }'
+                )
+        return steps
 
     @field_validator("options", mode="before")
     @classmethod

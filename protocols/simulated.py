@@ -12,9 +12,9 @@ class Habits:
     #: From -1 to 1: the planted effect on a question that has no right answer.
     lean: float
 
-    def along(self, low: float, high: float) -> float:
-        """Draw a number between `low` and `high`, near their middle unless the worker leans."""
-        share = min(max(self.rng.gauss(0.5 + self.lean, 0.22), 0), 1)
+    def along(self, low: float, high: float, usual: float = 0.5) -> float:
+        """Draw a number about a share `usual` of the way from `low` to `high`, plus the lean."""
+        share = min(max(self.rng.gauss(usual + self.lean, 0.22), 0), 1)
         return low + share * (high - low)
 
     def guess(self, right: str, options: list[str]) -> str:

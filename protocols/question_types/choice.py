@@ -11,7 +11,7 @@ from protocols.simulated import Habits
 
 
 class Choice(Question):
-    takes = (*KEYED, "options", "several", "correct")
+    takes = (*KEYED, "options", "several", "correct", "shuffle", "describe")
     measures = ("share",)
     is_safe_while_blind = True
     is_safe_to_publish = True

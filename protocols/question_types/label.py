@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from protocols.keys import key_of
+from protocols.phrases import Verbatim
 from protocols.question import KEYED, Question, Say
 from protocols.records import Records
 from protocols.simulated import Habits
 
 
 class Label(Question):
-    takes = KEYED
+    takes = (*KEYED, "shuffle")
     measures = ("share",)
     is_safe_while_blind = True
     is_safe_to_publish = True
@@ -18,7 +19,8 @@ class Label(Question):
     gives_label = True
 
     def offered(self, records: Records) -> dict[str, str]:
-        return {label: label for label in records[0]["labels"]}
+        own = records[0].get("options")
+        return {label: Verbatim(own[label]) if own else label for label in records[0]["labels"]}
 
     def simulate(self, records: Records, habits: Habits) -> list[str]:
         right = key_of(self, records[0]) or records[0]["gold_label"]

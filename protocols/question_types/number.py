@@ -1,6 +1,7 @@
 """A question that is answered by typing a number."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from typing import ClassVar
 
 from protocols import limits
@@ -23,7 +24,7 @@ from protocols.simulated import Habits
 
 
 class Number(Question):
-    takes = (*KEYED, "min", "max")
+    takes = (*KEYED, "min", "max", "whole", "confidence_in", "describe")
     measures = ("mean",)
     is_safe_while_blind = True
     is_safe_to_publish = True
@@ -38,7 +39,24 @@ class Number(Question):
 
     def fault(self) -> str | None:
         low, high = self.bounds
-        return "`min` must be less than `max`" if low >= high else None
+        if low >= high:
+            return "`min` must be less than `max`"
+        if self.whole and not all(end is None or end.is_integer() for end in (self.min, self.max)):
+            return "with `whole`, `min` and `max` must be whole numbers too"
+        if self.confidence_in is not None and (low < 0 or high == inf):
+            return (
+                "a confidence is read as a share of `max`; set min = 0 and max = 100, or the like"
+            )
+        return None
+
+    def accepts(self, number: float) -> bool:
+        """Return whether `number` is one that people may give."""
+        low, high = self.bounds
+        return low <= number <= high and (number.is_integer() or not self.whole)
+
+    def nearest(self, number: float, spread: float) -> float:
+        """Round `number` as a person might, who chooses from a range as wide as `spread`."""
+        return round(number, 0 if spread >= 10 or self.whole else 3)
 
     def read(self, values: Sequence[str], records: Records, decimal_mark: str = ".") -> str:
         text = in_ascii_digits(values[0]) if len(values) == 1 else ""
@@ -52,10 +70,10 @@ class Number(Question):
                     typed=text,
                 )
             )
-        number, (low, high) = read_number(text, decimal_mark), self.bounds
+        number = read_number(text, decimal_mark)
         if number is None:
             raise BadAnswer("Please type a number in digits, without thousands separators.")
-        if not low <= number <= high:
+        if not self.accepts(number):
             raise BadAnswer(Phrase("Please type {a_number}.", a_number=self.wanted))
         return written(number)
 
@@ -71,18 +89,19 @@ class Number(Question):
             low = 0 if high is None or high > 0 else high - 100
         if high is None:
             high = low + 100
-        number = round(habits.along(low, high), 0 if high - low >= 10 else 3)
+        middle = 0.5 if self.confidence_in is None else habits.right_chance
+        number = self.nearest(habits.along(low, high, middle), high - low)
         return [as_typed(written(min(max(number, low), high)))]
 
     def invented_key(self, label: str) -> str:
         return written(next(end for end in (self.min, self.max, 1.0) if end is not None))
 
     def cell_reader(self, column: Iterable[str]) -> Callable[[str], str]:
-        number_in, (low, high) = number_reader(column), self.bounds
+        number_in = number_reader(column)
 
         def read(cell: str) -> str:
             number = number_in(cell)
-            if number is None or not low <= number <= high:
+            if number is None or not self.accepts(number):
                 raise ValueError(
                     f"is {cell[:80]!r}; give {self.wanted}, without thousands separators"
                 )
@@ -91,4 +110,4 @@ class Number(Question):
         return read
 
     def codebook_values(self, say: Say) -> str:
-        return "A number"
+        return "A whole number" if self.whole else "A number"

@@ -8,7 +8,7 @@ from protocols.simulated import Habits
 
 
 class Scale(Question):
-    takes = (*KEYED, "points", "ends", "labels")
+    takes = (*KEYED, "points", "ends", "labels", "describe")
     measures = ("mean",)
     is_safe_while_blind = True
     is_safe_to_publish = True
@@ -17,7 +17,9 @@ class Scale(Question):
 
     def fault(self) -> str | None:
         if bool(self.ends) == bool(self.labels):
-            return "a scale needs either `ends`, for its two ends, or `labels`, for every point"
+            return (
+                f"a {self.type} needs either `ends`, for its two ends, or `labels`, for every point"
+            )
         if self.labels and self.scale_points != len(self.labels):
             return f"{len(self.labels)} labels for {self.points} points; give one for each"
         return None

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from protocols import Question
+from protocols.answers import shown_order
 from protocols.numerals import Numeral
-from protocols.phrases import Phrase
+from protocols.phrases import Phrase, Verbatim
 from protocols.question import Parts
 from protocols.records import Records
 from studyapp.languages import current, say
@@ -22,7 +23,7 @@ class QuestionView:
     #: The protocol's own table, whose texts are not yet translated.
     declared: Question
     prompt: str
-    #: From each value to its wording.
+    #: From each option's value, or each row's name, to its wording, in the order shown.
     options: dict[str, str]
     #: What a refused form held.
     parts: Parts
@@ -40,11 +41,31 @@ class QuestionView:
         """What a refused form held in the question's own field."""
         return self.parts.get("", ())
 
+    @property
+    def has_own_options(self) -> bool:
+        """Whether the options are those of the item, and so are never translated."""
+        return any(isinstance(wording, Verbatim) for wording in self.options.values())
+
+    @property
+    def has_letters(self) -> bool:
+        """Whether each option stands beside its letter, by which a text may refer to it."""
+        are_letters = all(len(value) == 1 and value.isalpha() for value in self.options)
+        return self.has_own_options and are_letters and not self.declared.shuffle
+
 
 def question_view(
-    name: str, question: Question, records: Records, *, field: str, parts: Parts, error: str
+    name: str,
+    question: Question,
+    records: Records,
+    *,
+    field: str,
+    parts: Parts,
+    error: str,
+    order_seed: str = "",
 ) -> QuestionView:
-    options = {value: _worded(question, text) for value, text in question.offered(records).items()}
+    """Gather what a question's template needs. One `order_seed` always gives the same shuffle."""
+    wordings, order = question.listed(records), shown_order(question, records, order_seed)
+    options = {value: _worded(question, wordings[value]) for value in order}
     gaps = _gaps(records) if question.marks_words else ()
     return QuestionView(
         name, field, question, say(question.prompt), options, parts, say(error), gaps
@@ -62,7 +83,7 @@ def _worded(question: Question, text: str) -> str:
     """Translate `text`, unless it is the person's own or a word of the dataset."""
     if isinstance(text, Numeral):
         return current().notation.number(text)
-    is_quoted = question.is_free_text or question.marks_words
+    is_quoted = question.is_free_text or question.marks_words or isinstance(text, Verbatim)
     return text if is_quoted and not isinstance(text, Phrase) else say(text)
 
 

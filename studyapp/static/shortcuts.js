@@ -3,7 +3,7 @@
 // here reads a property of the form, or of an event's target, which may be the form.
 const inForm = (selector) => [...document.querySelectorAll(`form.question ${selector}`)];
 const form = document.querySelector("form.question");
-const fields = inForm("[name]:not([type=hidden])");
+const fields = inForm("[name]:not([type=hidden], button)");
 const words = inForm(".marking input");
 const isOneChoice = fields.every((field) => field.type === "radio" && field.name === fields[0].name);
 
@@ -44,7 +44,8 @@ function onKey(event) {
     event.preventDefault();
     // One Enter too many must not skip an optional choice, or a screen that asks nothing.
     const wouldSkip = !fields.some((field) => field.checked || field.required);
-    if (isOneChoice && !wouldSkip && !event.repeat) inForm(".actions button")[0].click();
+    const [next] = inForm(".actions button:not([name=reveal])");
+    if (isOneChoice && !wouldSkip && !event.repeat) next.click();
   }
 }
 
