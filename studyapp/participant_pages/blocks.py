@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from protocols import Condition, Protocol
 from protocols.answers import is_right
@@ -19,6 +19,14 @@ from studyapp.participant_pages.headings import own_heading
 from studyapp.participant_pages.passages import Passage, Piece, highlighted, listed, shaded
 from studyapp.participant_pages.rich_text import Link, emphasised, rich_text
 from studyapp.words import as_heading
+
+
+class Option(NamedTuple):
+    """A label as it is shown."""
+
+    #: Empty unless the item has options of its own, in their own order.
+    letter: str
+    wording: str
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,9 @@ class Block:
     style: str = ""
     passage: Passage | None = None
     panels: Sequence[Panel] = ()
-    options: Sequence[str] = ()
+    options: Sequence[Option] = ()
+    #: Stands before the value, where that is an option.
+    letter: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,8 +74,8 @@ class Entries:
     records: Records
     #: Those stored in this trial.
     answers: Mapping[str, str]
-    #: From each label to the words that it is shown in.
-    labels: Mapping[str, str]
+    #: The item's own options by label, if it has any.
+    labels: Mapping[str, Option]
     earnings: str
     link: Link | None
 
@@ -79,7 +89,7 @@ class Entries:
         if fact in ("prediction", "confidence"):
             return self._advice(fact)
         if fact == "gold":
-            return self._value(fact, say("The right answer"), self._label("gold_label"))
+            return self._label(fact, say("The right answer"), self.records[0]["gold_label"])
         if fact == "earnings" and self.earnings:
             return self._value(fact, say("Your bonus so far"), self.earnings)
         if (name := question_in(fact)) and name in self.answers:
@@ -99,9 +109,9 @@ class Entries:
     def _value(self, fact: str, heading: str, value: str, style: str = "") -> Block:
         return Block(fact, "verdict", self.heading(fact, heading), value, style=style)
 
-    def _label(self, field: str) -> str:
-        label = self.records[0][field]
-        return self.labels.get(label) or say(label)
+    def _label(self, fact: str, heading: str, label: str) -> Block:
+        letter, wording = self.labels.get(label) or ("", say(label))
+        return Block(fact, "verdict", self.heading(fact, heading), wording, letter=letter)
 
     def _cell(self, fact: str, heading: str, column: str) -> Block | None:
         if is_empty_cell(cell := self.records[0]["columns"][column]):
@@ -115,9 +125,11 @@ class Entries:
             if fact == "confidence" and has_label:
                 return None
             # Under "The assistant suggests", the sentence would read as the suggestion.
-            return Block(fact, "verdict", "", say("There is no suggestion this time."), style="none")
+            return Block(
+                fact, "verdict", "", say("There is no suggestion this time."), style="none"
+            )
         if fact == "prediction":
-            return self._value(fact, say("The program’s label"), self._label("predicted_label"))
+            return self._label(fact, say("The program’s label"), record["predicted_label"])
         if record["confidence"] is None:
             return None
         heading = say("How sure it is") if has_label else say("How sure the program is")
@@ -128,7 +140,7 @@ class Entries:
         is_alone = sum(bool(question_in(other)) for other in self.facts) == 1
         heading = say("Your answer") if is_alone else self._answer_to(name)
         if question.gives_label and answer in self.labels:
-            return self._value(fact, heading, self.labels[answer])
+            return self._label(fact, heading, answer)
         return self._value(fact, heading, as_given(question, answer, self.records))
 
     def _verdict(self, fact: str, name: str) -> Block | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import astuple, dataclass
 from itertools import count
 from typing import Any
 
@@ -11,13 +10,11 @@ from django.utils import timezone
 from markupsafe import Markup
 
 from hits import BadArrival
-from protocols import BadAnswer, Protocol, read_answer
-from protocols.records import Records
 from studyapp.design.assignment.dealing import PlannedSitting, count_with_a_text
 from studyapp.design.draft import Draft
 from studyapp.design.terms import Terms
 from studyapp.languages import say
-from studyapp.models import Attempt, Consent, Participant, Sitting
+from studyapp.models import Attempt, Consent
 from studyapp.money.owed import pay_for_part
 from studyapp.participant_pages.pages import (
     last_facts,
@@ -26,26 +23,11 @@ from studyapp.participant_pages.pages import (
     study_facts,
     way_back_after_declining,
 )
-from studyapp.participant_pages.screens import check_view, screen_view, with_second_tries
-from studyapp.participant_pages.step_pages import step_facts
-from studyapp.participant_pages.trial_previews import made_up_answers
+from studyapp.participant_pages.task_pages import UNKNOWN, Page, attempt_at, task_pages
 from studyapp.sittings import refusals
-from studyapp.sittings.invented_texts import example_records
 from studyapp.sittings.refusals import Refusal
-from studyapp.sittings.steps import Step, check_labels, first_examples, sitting_steps
-from studyapp.sittings.tries import TRY_AGAIN
 
-#: Stands for an id or a code, which exist only once the study is published.
-UNKNOWN = "00000000"
 ID_ATTRIBUTE = re.compile(r' ((id|for|form|aria-describedby|aria-labelledby)="|href="#)')
-
-
-@dataclass(frozen=True)
-class Page:
-    #: Tells the researcher when it is met.
-    caption: str
-    template: str
-    facts: Mapping[str, Any]
 
 
 def every_page(
@@ -95,78 +77,6 @@ def arriving(terms: Terms, text: str) -> Iterator[Page]:
         yield Page("The pledge", "pledge", {})
     for dataset, warning in rules.content_warnings.items():
         yield Page(f"Before the texts of {dataset}", "warning", {"warning": say(warning)})
-
-
-def attempt_at(planned: PlannedSitting, **fields: object) -> Attempt:
-    order = [astuple(trial) for trial in planned.trials]
-    sitting = Sitting(dataset=planned.dataset, condition=planned.condition, order=order)
-    return Attempt(
-        sitting=sitting, participant=Participant(worker=UNKNOWN), is_first=True, **fields
-    )
-
-
-def task_pages(draft: Draft, records: Mapping[int, Mapping[str, Any]]) -> dict[str, list[Page]]:
-    """List each condition's kinds of page, each with the first text that it is met with."""
-    terms, protocol, met = draft.terms, draft.terms.protocol, set[object]()
-    groups: dict[str, list[Page]] = {name: [] for name in ["", *protocol.conditions]}
-    by_order = {
-        (sitting.condition, *dict.fromkeys(trial.condition for trial in sitting.trials)): sitting
-        for sitting in reversed(draft.sittings)
-    }
-    for planned in reversed(by_order.values()):
-        attempt = attempt_at(planned)
-        intro = [Step("instructions", ""), *first_examples(protocol, attempt.sitting)]
-        for place, step in enumerate([*intro, *sitting_steps(protocol, attempt)]):
-            condition, phase = step.trial.condition or planned.condition, step.phase
-            kind = (condition, step.kind, phase and phase.name, step.number, step.opens_phase)
-            if kind not in met:
-                met.add(kind)
-                attempt.steps_done = max(place - len(intro), 0)
-                attempt.items_done = count_with_a_text(planned.trials[: step.position or 0])
-                shown = [records[index] for index in step.trial.records]
-                if step.is_example:
-                    shown = [*example_records(protocol, step.trial.condition)]
-                pages = step_pages(terms, attempt, step, shown, met)
-                groups.setdefault(condition, []).extend(pages)
-    return {
-        f"The task: {name}" if name else "The task, for everyone": pages
-        for name, pages in groups.items()
-        if pages
-    }
-
-
-def step_pages(
-    terms: Terms, attempt: Attempt, step: Step, records: Records, met: set[object]
-) -> Iterator[Page]:
-    """Yield the step's page, and again if it can show an error that is not yet in `met`."""
-    protocol, (template, facts) = terms.protocol, step_facts(terms, attempt, step)
-    if step.kind == "check":
-        view = check_view(step.trial.check, check_labels(protocol))
-        yield Page("An attention check", template, facts | {"view": view})
-    elif step.phase is None:
-        yield Page("Instructions", template, facts)
-    elif step.kind == "opening":
-        yield Page(f"Before {step.phase.name}", template, facts)
-    else:
-        answers = made_up_answers(protocol, step.phase, records)
-        shared = (protocol, step.screen, step.trial.condition, records, answers)
-        caption = f"{step.phase.name}, screen {step.number + 1}"
-        yield Page(caption, template, facts | {"view": screen_view(*shared)})
-        if not met >= set((errors := errors_at(protocol, step, records)).values()):
-            met.update(errors.values())
-            checks = {name: "" for name, error in errors.items() if error == TRY_AGAIN}
-            view = with_second_tries(screen_view(*shared, errors=errors), checks)
-            yield Page(f"{caption}, with an answer refused", template, facts | {"view": view})
-
-
-def errors_at(protocol: Protocol, step: Step, records: Records) -> dict[str, str]:
-    errors: dict[str, str] = {}
-    for name in step.screen.ask:
-        try:
-            read_answer(protocol.questions[name], [], records)
-        except BadAnswer as error:
-            errors[name] = TRY_AGAIN if protocol.questions[name].correct else error.args[0]
-    return errors
 
 
 def leaving(terms: Terms, planned: PlannedSitting) -> Iterator[Page]:

@@ -28,7 +28,7 @@ class Parser(MarkdownIt):
         super().__init__("zero")
         self.enable(["emphasis", "escape", *rules]).use(emphasis_without_spaces)
 
-    def validateLink(self, url: str) -> bool:  # noqa: N802
+    def validateLink(self, url: str) -> bool:
         return bool(HTTPS.match(url))
 
 

@@ -7,7 +7,7 @@ from protocols import Protocol, Question, Screen, shown_facts
 from protocols.answers import Form, parts_in
 from protocols.records import Records
 from studyapp.languages import say
-from studyapp.participant_pages.blocks import Block, Entries, Panel, panels_of
+from studyapp.participant_pages.blocks import Block, Entries, Option, Panel, panels_of
 from studyapp.participant_pages.cards import EXPLAINING, Card, in_fixed_places, in_order
 from studyapp.participant_pages.fields import QuestionView, question_view
 from studyapp.participant_pages.passages import Passage, highlighted
@@ -137,15 +137,22 @@ def with_second_tries(view: ScreenView, first_tries: Mapping[str, str]) -> Scree
 
 def _option_wordings(
     protocol: Protocol, screen: Screen, records: Records, order_seed: str
-) -> dict[str, str]:
+) -> dict[str, Option]:
     """Word and order an item's own options as the questions of its trial do."""
     if not records or not records[0].get("options"):
         return {}
     phases = [phase for phase in protocol.phases if screen in phase.screens] or protocol.phases
     asked = [protocol.questions[name] for phase in phases for name in phase.asked]
-    question = next((q for q in asked if q.offers_labels and q.shuffle), ANY_LABEL)
+    question = next((q for q in asked if _lists_labels(q) and q.shuffle), ANY_LABEL)
     view = question_view("", question, records, field="", parts={}, error="", order_seed=order_seed)
-    return view.options
+    return {
+        label: Option(label if view.has_letters else "", wording)
+        for label, wording in view.options.items()
+    }
+
+
+def _lists_labels(question: Question) -> bool:
+    return question.gives_label or question.gives_shares
 
 
 def _blocks(entries: Entries, questions: Sequence[QuestionView]) -> Iterator[Block]:
@@ -162,7 +169,7 @@ def _blocks(entries: Entries, questions: Sequence[QuestionView]) -> Iterator[Blo
             # A question that marks words draws the text itself, but too late for any before it.
             elif not any(question.gaps for question in questions[:1]):
                 yield Block(fact, "text", heading, passage=highlighted(records[0], ()))
-            if entries.labels and not any(q.declared.offers_labels for q in questions):
+            if entries.labels and not any(_lists_labels(q.declared) for q in questions):
                 yield Block(fact, "options", options=list(entries.labels.values()))
         elif fact == explaining and panels and not (on_text and "text" in facts):
             yield Block(fact, "panels", entries.heading(fact), panels=panels)

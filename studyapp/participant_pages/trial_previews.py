@@ -22,6 +22,7 @@ from studyapp.participant_pages.step_pages import screen_name
 #: Up to this many [conditions] are previewed one by one. Beyond it, they share what looks alike.
 CONDITIONS_APART = 12
 
+
 @dataclass(frozen=True)
 class TrialPreview:
     phase: Phase
@@ -124,7 +125,9 @@ def trial_preview(
                 renamed = [replace(q, name=f"{q.name}-{suffix}") for q in view.questions]
                 notes = filter(None, [who, *screen_notes(screen, phase.when, revealed=state)])
                 name = screen_name(phase, place) or "The screen"
-                screens.append((name, ", ".join(notes), unfocused(replace(view, questions=renamed))))
+                screens.append(
+                    (name, ", ".join(notes), unfocused(replace(view, questions=renamed)))
+                )
     title = title_of(protocol, conditions[0]) if len(conditions) == 1 else ""
     return TrialPreview(phase, title, records, {n: k for n, k in keys.items() if k}, screens)
 

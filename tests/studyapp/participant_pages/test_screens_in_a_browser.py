@@ -6,6 +6,7 @@ from django.conf import settings
 
 from studyapp.participant_pages.worked_example import worked_example
 from studyapp.serving.middleware import content_policy
+from tests.studyapp.participant_pages.advice_pages import view as quiz_view
 from tests.studyapp.participant_pages.drawing import LONG_TEXT, PROTOCOL, html, view_of
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
@@ -113,3 +114,24 @@ def test_words_can_be_marked_without_javascript(show):
     page = show(html(view_of("top", ask="reason")), java_script_enabled=False)
     page.get_by_label("drags").click()
     assert sent_by_next(page) == {"reason": ["10"]}
+
+
+def test_advice_and_a_verdict_are_accessible(show):
+    facts = f"{ADVICE} verdict:final gold earnings"
+    assert faults(show(html(quiz_view(facts, answers={"final": "A"}, earnings="$1")))) == []
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_the_reveal_button_needs_no_answer_and_enter_never_presses_it(show, scripts):
+    body = html(quiz_view("text", ask="final", reveal="prediction"))
+    page = show(body, java_script_enabled=scripts)
+    page.get_by_role("button", name="Show the suggestion").focus()
+    assert sent_by_enter(page) == {"reveal": ["1"]}
+    page = show(body, java_script_enabled=scripts)
+    page.get_by_label("Jupiter").press("Space")
+    assert sent_by_enter(page) == {"final": ["B"]}
+
+
+def test_the_focus_moves_to_what_was_revealed(show):
+    page = show(html(quiz_view("text", ask="final", reveal="prediction", revealed=True)))
+    assert page.locator(":focus").inner_text().startswith("The assistant suggests")
