@@ -2,6 +2,8 @@
 
 import secrets
 from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -85,6 +87,11 @@ class Sitting(models.Model):
             models.Index(fields=["held_until", "id"], condition=Q(is_filled=False), name="unfilled")
         ]
 
+    @cached_property
+    def known_steps(self) -> dict[bool, Any]:
+        """Where `sitting_steps` keeps its result for this copy of the row, by `is_first`."""
+        return {}
+
 
 class Participant(models.Model):
     #: The platform's name for this person. It is for paying them, and is never exported.
@@ -132,14 +139,21 @@ class Attempt(models.Model):
     #: Kept only until the example's last screen, which may show them.
     example_answers = models.JSONField(default=dict)
     steps_done = models.PositiveIntegerField(default=0)
-    #: Finished trials that have a text.
+    #: These three are of the present screen. A timed one's clock runs from `step_shown_at`.
+    is_clock_running = models.BooleanField(default=False)
+    revealed = models.BooleanField(default=False)
+    clicks = models.PositiveIntegerField(default=0)
+    #: Whether the screen before it lost an answer to its time limit.
+    timed_out = models.BooleanField(default=False)
+    #: The trials with a text that lie behind the person, and those of them that `when` skipped.
     items_done = models.PositiveIntegerField(default=0)
+    items_skipped = models.PositiveIntegerField(default=0)
     checks_failed = models.PositiveIntegerField(default=0)
     comprehension_failed = models.PositiveIntegerField(default=0)
     #: Summed over its trials' screens. Null where nothing was counted.
     copies = models.PositiveIntegerField(null=True)
     tab_leaves = models.PositiveIntegerField(null=True)
-    #: Cents earned for right answers.
+    #: Cents earned for right answers, less any penalties.
     answer_bonus = models.PositiveIntegerField(default=0)
     #: The median over its items, set when it finishes.
     seconds_per_item = models.FloatField(null=True)
@@ -171,6 +185,10 @@ class Attempt(models.Model):
     @property
     def finished(self) -> bool:
         return self.outcome == self.Outcome.FINISHED
+
+    @property
+    def texts_finished(self) -> int:
+        return self.items_done - self.items_skipped
 
     @property
     def filled_a_place(self) -> bool:
@@ -212,8 +230,13 @@ class Answer(models.Model):
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="answers", db_index=False)
     question = models.TextField()
     value = models.TextField()
-    #: These three are of its screen.
+    #: For a question with `shuffle`, its options or rows as shown, as a JSON list.
+    order = models.TextField(default="")
+    #: The rest are of its screen.
     seconds = models.FloatField(null=True)
+    revealed = models.BooleanField(default=False)
+    clicks = models.PositiveIntegerField(default=0)
+    timed_out = models.BooleanField(default=False)
     copies = models.PositiveIntegerField(null=True)
     tab_leaves = models.PositiveIntegerField(null=True)
 

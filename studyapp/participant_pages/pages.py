@@ -74,7 +74,7 @@ def stop_page(request: HttpRequest, study: Published, attempt: Attempt) -> HttpR
         "decline" if attempt.awaits_consent else "stop",
         earned=say_money(study.terms, cents) if cents else "",
         earlier=earlier_earnings(study, attempt),
-        items_done=attempt.items_done,
+        items_done=attempt.texts_finished,
         too_late=is_too_late(study, attempt),
     )
 
@@ -91,6 +91,7 @@ def last_page(
         "last",
         **last_facts(study.terms, study.offer, attempt, too_late=too_late, has_code=has_code),
         error=errors.get(""),
+        timed_out=attempt.timed_out,
         earlier=earlier_earnings(study, attempt),
         has_unpaid_text=has_unpaid_text(attempt),
         another=may_do_another(study, attempt),

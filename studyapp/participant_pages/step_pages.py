@@ -1,11 +1,12 @@
 """The page for the step that an attempt has reached."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from protocols import Phase
-from protocols.values import question_in
+from protocols import Phase, Protocol
+from protocols.values import question_in, verdict_in
 from studyapp.design.assignment.dealing import count_with_a_text
 from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
@@ -13,7 +14,9 @@ from studyapp.design.terms import Terms
 from studyapp.languages import say
 from studyapp.models import Answer, Attempt
 from studyapp.money.owed import is_too_late, pay_for_finishing
+from studyapp.participant_pages.headings import own_heading, text_place
 from studyapp.participant_pages.instructions import instructions_for
+from studyapp.participant_pages.links import link_to
 from studyapp.participant_pages.pages import page, say_money
 from studyapp.participant_pages.screens import (
     ScreenView,
@@ -25,12 +28,15 @@ from studyapp.participant_pages.screens import (
 from studyapp.sittings.answers import Errors
 from studyapp.sittings.assistance import counts_in
 from studyapp.sittings.attempts import promise_bonus
+from studyapp.sittings.clock import clock_at
 from studyapp.sittings.steps import (
     Step,
     check_labels,
     current_step,
     field_at,
     intros_before,
+    is_undecided,
+    order_seed,
     records_at,
     sitting_steps,
 )
@@ -45,6 +51,7 @@ def step_page(
     facts |= {
         "error": errors.get(""),
         "is_refused": bool(errors),
+        "timed_out": attempt.timed_out,
         "too_late": is_too_late(study, attempt),
     }
     if name == "consent":
@@ -86,7 +93,8 @@ def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[st
             "is_second_try": bool(attempt.retrying),
         }
     return "question", facts | {
-        "heading": heading(step, attempt.items_done + 1, size),
+        "heading": heading(protocol, step, attempt.texts_finished + 1, size - attempt.items_skipped),
+        "clock": clock_at(attempt, step),
         "is_example": step.is_example,
         "done": attempt.steps_done,
         "steps": len(sitting_steps(protocol, attempt)),
@@ -100,7 +108,8 @@ def view_at(
     if step.kind == "check":
         return check_view(step.trial.check, check_labels(protocol), errors.get("check", ""))
     earlier = attempt.example_answers
-    if step.position is not None and any(map(question_in, step.screen.show)):
+    shown = (*step.screen.show, *step.screen.reveal)
+    if step.position is not None and any(question_in(fact) or verdict_in(fact) for fact in shown):
         in_this_trial = Answer.objects.filter(trial__attempt=attempt, trial__position=step.position)
         earlier = dict(in_this_trial.values_list("question", "value"))
     wrong = first_tries(protocol, attempt)
@@ -116,28 +125,38 @@ def view_at(
         field=field_at(study.terms, step),
         typed=form,
         errors=errors,
+        revealed=attempt.revealed,
+        earnings=say_money(study.terms, attempt.answer_bonus) if "earnings" in shown else "",
+        link=partial(link_to, attempt, step),
+        order_seed=order_seed(attempt, step),
     )
     return with_second_tries(view, wrong)
 
 
-def heading(step: Step, text_number: int, texts: int) -> str:
+def heading(protocol: Protocol, step: Step, text_number: int, texts: int) -> str:
     if step.phase is None:
         return say("A quick check")
     trial = ""
     if step.phase.example:
         trial = say("Practice")
     elif step.phase.has_text and texts > 1:
-        trial = say("Text {number} of {total}", number=text_number, total=texts)
+        trial = text_place(protocol, step.trial.condition, text_number, texts)
     elif step.phase.asked and not step.phase.has_text:
         trial = say("Questionnaire")
-    parts = filter(None, [trial, screen_name(step.phase, step.number)])
+    # Where an answer or the text decides, nobody knows yet how many screens there will be.
+    if any(is_undecided(step.phase.screens[number].when) for number in step.numbers):
+        return trial or say("Please read")
+    met = step.phase.model_copy(update={"screens": [step.phase.screens[n] for n in step.numbers]})
+    as_page = bool(own_heading(protocol, step.trial.condition, "text"))
+    parts = filter(None, [trial, screen_name(met, step.numbers.index(step.number), as_page=as_page)])
     return " · ".join(parts) or say("Please read")
 
 
-def screen_name(phase: Phase, number: int) -> str:
+def screen_name(phase: Phase, number: int, *, as_page: bool = False) -> str:
+    """Name a screen by its place. `as_page` is for where the texts themselves may be questions."""
     if len(phase.screens) == 1:
         return ""
     place = {"number": number + 1, "total": len(phase.screens)}
-    if all(len(screen.ask) == 1 for screen in phase.screens):
+    if not as_page and all(len(screen.ask) == 1 for screen in phase.screens):
         return say("Question {number} of {total}", **place)
     return say("Page {number} of {total}", **place)

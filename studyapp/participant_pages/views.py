@@ -18,6 +18,7 @@ from studyapp.languages import speaking
 from studyapp.models import Attempt, Consent
 from studyapp.participant_pages.errors import refuse
 from studyapp.participant_pages.landing import is_for_landing, landing
+from studyapp.participant_pages.links import follow_link
 from studyapp.participant_pages.pages import (
     last_page,
     offer_page,
@@ -30,8 +31,9 @@ from studyapp.participant_pages.throttle import count_arrival
 from studyapp.participant_pages.tokens import attempt_named, task_url
 from studyapp.serving.middleware import content_policy
 from studyapp.sittings import attempts, refusals
-from studyapp.sittings.answers import Errors, StaleForm, save_feedback, save_page
+from studyapp.sittings.answers import Errors, StaleForm, catch_up, save_feedback, save_page
 from studyapp.sittings.arrivals import admit, why_nobody_can_start
+from studyapp.sittings.clock import start_clock
 from studyapp.sittings.refusals import TurnedAway
 from studyapp.sittings.stale_forms import loses_answers
 
@@ -109,10 +111,12 @@ def task(request: HttpRequest, study: Published, token: str) -> HttpResponse:
             raise TurnedAway(refusal)
     else:
         attempt = attempts.keep_place(study, attempt)
-    errors: Errors = {}
-    if attempt.ended_at and "feedback" in request.POST:
-        errors = save_feedback(attempt, str(request.POST["feedback"]))
-    elif request.method == "POST":
+    errors: Errors | None = None
+    if request.method == "GET":
+        attempt = catch_up(study, attempt)
+    elif attempt.ended_at and "feedback" in request.POST:
+        errors = save_feedback(attempt, str(request.POST["feedback"])) or None
+    else:
         form = dict(request.POST.lists())
         try:
             attempt, errors = save_page(study, attempt, form)
@@ -121,12 +125,22 @@ def task(request: HttpRequest, study: Published, token: str) -> HttpResponse:
             return go_to(f"{request.path}?unsaved" if is_lost else request.path)
     # Only now, so that an answer that comes too late is still saved.
     attempt = attempts.end_if_out_of_time(study, attempt)
-    if request.method == "POST" and not errors:
+    if request.method == "POST" and errors is None:
         return go_to(request.path)
-    response = (last_page if attempt.ended_at else step_page)(request, study, attempt, errors)
-    if errors:
+    attempt = start_clock(study, attempt)
+    response = (last_page if attempt.ended_at else step_page)(request, study, attempt, errors or {})
+    if request.method == "POST":
         # Without JavaScript, Back to the reply to a POST is an error page unless it was stored.
         response["Cache-Control"] = "private, no-cache"
+    return response
+
+
+@require_GET
+@for_participants
+def link(request: HttpRequest, study: Published, token: str) -> HttpResponse:
+    response = go_to(follow_link(study.protocol, attempt_named(token), request.GET.get("to", "")))
+    # The task's address holds the token, with which anyone could answer as this person.
+    response["Referrer-Policy"] = "no-referrer"
     return response
 
 

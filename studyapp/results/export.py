@@ -37,13 +37,15 @@ def csv_pieces(rows: Iterator[Row], columns: Sequence[str]) -> Iterator[str]:
 
     from analysis import write_csv
 
-    yield ",".join(columns) + "\r\n"
+    # A dataset's column may have a comma or a line break in its name.
+    write_csv(pd.DataFrame(columns=list(columns)), text := StringIO(newline=""))
+    yield (header := text.getvalue())
     while batch := list(islice(rows, ROWS_AT_ONCE)):
         text = StringIO(newline="")
         table = pd.DataFrame(batch, columns=list(columns))
         # Beside an empty cell, a count of 2 would be written as 2.0.
         write_csv(table.astype({name: "Int64" for name in COUNT_COLUMNS if name in table}), text)
-        yield text.getvalue().partition("\n")[2]
+        yield text.getvalue().removeprefix(header)
 
 
 def people_in(path: Path) -> set[str]:

@@ -9,7 +9,8 @@ from typing import Any
 
 from django.db.models import F
 
-from protocols import builtin, key_of
+from protocols import Protocol, builtin, key_of
+from protocols.advice import as_advised
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Answer, Attempt, Item, Trial
@@ -17,7 +18,7 @@ from studyapp.results.exclusions import reasons
 from studyapp.sittings.assistance import COUNTS
 
 Row = dict[str, Any]
-#: By question: its `answer`, and its screen's `seconds` and counts.
+#: By question: its `answer` and `order`, and what was recorded of its screen.
 Given = dict[str, Row]
 
 TRIALS_AT_ONCE = 400
@@ -35,6 +36,8 @@ ANSWER_COLUMNS = [
     *["confidence", "confidence_after", "labels", "sitting", "list", "block", "position"],
     *["side_a", "top_words", "seconds", "platform", *OF_THE_SITTING],
 ]
+#: Each stands in answers.csv only if the protocol has the key that it records.
+SCREEN_COLUMNS = ["revealed", "clicks", "timed_out", "order"]
 #: Both files end in these, where [design] assistance has `count`.
 COUNT_COLUMNS = [*COUNTS, *(f"sitting_{name}" for name in COUNTS)]
 
@@ -51,7 +54,8 @@ def stored_trials(study: Published) -> Iterator[tuple[Row, Row, Given]]:
         listed = list(trials.order_by("attempt", "position").values())
         given: dict[int, Given] = defaultdict(dict)
         answers = Answer.objects.filter(trial__in=trials).order_by("pk")
-        for answer in answers.values("trial", "question", "seconds", *COUNTS, answer=F("value")):
+        fields = ("trial", "question", "seconds", *COUNTS, *SCREEN_COLUMNS)
+        for answer in answers.values(*fields, answer=F("value")):
             given[answer.pop("trial")][answer["question"]] = answer
         facts = {pk: sitting_facts(study, attempt) for pk, attempt in batch.items()}
         for trial in listed:
@@ -77,7 +81,7 @@ def sitting_facts(study: Published, attempt: Attempt) -> Row:
 def item_facts() -> dict[int, Row]:
     """Map each item's id to its record, without the text and scores, which are most of it."""
     return {
-        pk: {name: record.get(name) for name in [*KEY, "gold_label", "important", "columns"]}
+        pk: {name: record.get(name) for name in [*KEY, "gold_label", "important", "columns", "options"]}
         | {"labels": json.dumps(record["labels"], ensure_ascii=False)}
         for pk, record in Item.objects.values_list("pk", "record").iterator(200)
     }
@@ -103,7 +107,8 @@ def answer_rows(study: Published) -> Iterator[Row]:
         if record["method"]:
             top_words[text_of(record)][record["method"]] = record["important"]
     for sitting, trial, given in stored_trials(study):
-        item = items.get(trial["item_id"])
+        if item := items.get(trial["item_id"]):
+            item = dict(as_advised(protocol.condition(trial["condition"]), item))
         shared = sitting | (item or {}) | trial_facts(study, trial, item)
         for name, row in given.items():
             question = protocol.questions[name]
@@ -121,6 +126,9 @@ def text_of(item: Row) -> tuple[str, ...]:
 def trial_facts(study: Published, trial: Row, item: Row | None) -> Row:
     facts = {name: trial[name] for name in ("phase", "condition")}
     facts |= {"block": str(trial["block"] or ""), "position": trial["position"] + 1}
+    facts |= {f"factor:{f}": level for f, level in study.protocol.levels(trial["condition"]).items()}
+    if item:
+        facts |= {f"column:{name}": cell for name, cell in (item["columns"] or {}).items()}
     if item and study.protocol.conditions:
         # Where no method is shown, the item's own only carries the text and the prediction.
         methods = study.protocol.condition(trial["condition"]).methods
@@ -148,11 +156,28 @@ ANSWERS = Table(
 )
 
 
+def added_columns(protocol: Protocol) -> list[str]:
+    """Name the columns of answers.csv that only some protocols have, and this one does."""
+    screens = [screen for phase in protocol.phases for screen in phase.screens]
+    is_used = {
+        "revealed": any(screen.reveal for screen in screens),
+        "clicks": bool(protocol.markdown),
+        "timed_out": any(screen.time_limit for screen in screens),
+        "order": any(question.shuffle for question in protocol.questions.values()),
+    }
+    return [
+        *(f"factor:{name}" for name in protocol.factors),
+        *(f"column:{name}" for name in protocol.exported_columns),
+        *(name for name in SCREEN_COLUMNS if is_used[name]),
+    ]
+
+
 def tables_for(terms: Terms) -> list[Table]:
     """List the tables that a study exports. The first is the one that `--out` names."""
-    tables = [ANSWERS, ANNOTATIONS] if terms.rules.protocol_file else [ANNOTATIONS, ANSWERS]
+    answers = replace(ANSWERS, columns=ANSWER_COLUMNS + added_columns(terms.protocol))
+    tables = [answers, ANNOTATIONS] if terms.rules.protocol_file else [ANNOTATIONS, answers]
     counts = COUNT_COLUMNS if terms.rules.design.counts_assistance else []
     return [
         replace(table, columns=table.columns + counts)
-        for table in (tables if terms.has_annotations else [ANSWERS])
+        for table in (tables if terms.has_annotations else [answers])
     ]

@@ -1,28 +1,34 @@
 """Saving one page's answers and moving the attempt on, in one transaction."""
 
+import json
 from collections.abc import Mapping
 
 from django.db import transaction
 from django.utils import timezone
 
-from protocols import BadAnswer, Phase, Question, key_of, read_answer, read_form
-from protocols.answers import Form
+from protocols import BadAnswer, Phase, Question, read_answer, read_form
+from protocols.answers import Form, shown_order
 from protocols.phrases import Phrase
 from protocols.records import Records
 from studyapp.design.published import Published
 from studyapp.models import Answer, Attempt, Trial
-from studyapp.sittings import attempts, leases
+from studyapp.sittings import attempts, leases, skipping
 from studyapp.sittings.assistance import add_counts, counts_in
+from studyapp.sittings.bonuses import update_bonus
+from studyapp.sittings.clock import clock_at
 from studyapp.sittings.steps import (
     SECOND_TRY,
     Step,
     current_step,
     field_at,
+    offers_reveal,
+    order_seed,
     records_at,
     sitting_steps,
 )
 from studyapp.sittings.tries import TRY_AGAIN, first_tries, note_first_tries, repeats_first_try
 
+TOO_EARLY = Phrase("That was too soon. Please wait a little, and then press Next again.")
 FEEDBACK_LIMIT = 2000
 FEEDBACK_LIMIT_IN_ALL = 10 * FEEDBACK_LIMIT
 CHECK = Question(prompt="An attention check", type="scale")
@@ -41,34 +47,67 @@ class StaleForm(Exception):
 
 
 @transaction.atomic
-def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, Errors]:
+def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, Errors | None]:
+    """Save a page's form. Return the attempt, and None if it has moved on.
+
+    Otherwise the page is to come back with its input and these errors: none, after a reveal.
+    """
     attempt, protocol = attempts.locked(attempt), study.protocol
     if attempt.ended_at:
         raise StaleForm(attempt)
     step = current_step(protocol, attempt)
-    if attempt.retrying and form.get("step") == [step.key.removesuffix(SECOND_TRY)]:
+    clock = clock_at(attempt, step)
+    is_first_try = attempt.retrying and form.get("step") == [step.key.removesuffix(SECOND_TRY)]
+    if is_first_try and not clock.is_up:
         # The first try, sent again, gets the same reply and uses no try.
         return attempt, dict.fromkeys(first_tries(protocol, attempt), TRY_AGAIN)
     if form.get("step") != [step.key]:
         raise StaleForm(attempt)
+    if "reveal" in form and offers_reveal(protocol, step) and not clock.is_up:
+        attempt.revealed = True
+        attempt.save(update_fields=["revealed"])
+        return attempt, {}
+    if clock.wait_left and not clock.is_up:
+        return attempt, {"": TOO_EARLY}
     save = {"consent": save_consent, "check": save_check, "screen": save_screen}.get(step.kind)
     is_out_of_time = attempts.is_out_of_time(study, attempt)
+    attempt.timed_out = False
     if save and (errors := save(study, attempt, step, form)):
         return attempt, errors
     if is_out_of_time:
+        skipping.finish_trial(protocol, attempt)
         attempts.end_after_late_answer(study, attempt)
-        return attempt, {}
-
-    attempt.step_shown_at, attempt.retrying = timezone.now(), ""
-    if attempt.intro:
-        attempt.intro = attempt.intro.partition(" ")[2]
     else:
-        attempt.steps_done += 1
-    if attempt.steps_done == len(sitting_steps(protocol, attempt)):
+        skipping.leave_step(attempt)
+        go_on(study, attempt)
+    return attempt, None
+
+
+def go_on(study: Published, attempt: Attempt) -> None:
+    """Save a locked attempt at the first step that the person meets, or as finished if none is."""
+    skipping.skip_unmet(study.protocol, attempt)
+    if attempt.steps_done == len(sitting_steps(study.protocol, attempt)):
         attempts.finish(study, attempt)
     else:
         attempt.save()
-    return attempt, {}
+
+
+def catch_up(study: Published, attempt: Attempt) -> Attempt:
+    """Move an attempt past a screen that is not to be sent: one that is unmet, or out of time."""
+    if attempt.ended_at:
+        return attempt
+    step = current_step(study.protocol, attempt)
+    if clock_at(attempt, step).is_late:
+        try:
+            return save_page(study, attempt, {"step": [step.key]})[0]
+        except StaleForm as stale:
+            return stale.attempt
+    # A further sitting can begin with no introduction, so no earlier page has led past this step.
+    if step.may_be_skipped and not (attempt.intro or attempt.steps_done):
+        with transaction.atomic():
+            if not (attempt := attempts.locked(attempt)).ended_at:
+                go_on(study, attempt)
+    return attempt
 
 
 def save_consent(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
@@ -115,37 +154,39 @@ def read_screen(
 
 
 def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
-    questions, records = study.protocol.questions, records_at(study.protocol, step)
+    protocol, clock = study.protocol, clock_at(attempt, step)
+    questions, records = protocol.questions, records_at(protocol, step)
     answers, errors = read_screen(study, step, records, form)
-    if errors:
+    if clock.is_up:
+        # No time is left to mend anything, so what cannot be read is missing.
+        answers = {name: "" if clock.is_late else answers.get(name, "") for name in step.screen.ask}
+        attempt.timed_out = "" in answers.values()
+    elif errors:
         return errors
     wrong = {
         name: answer
         for name, answer in answers.items()
         if questions[name].correct not in (None, answer)
     }
-    if wrong and not attempt.retrying:
-        note_first_tries(study.protocol, attempt, wrong)
-        return dict.fromkeys(wrong, TRY_AGAIN)
-    if repeats_first_try(study.protocol, attempt, wrong):
-        return dict.fromkeys(wrong, TRY_AGAIN)
+    if wrong and not clock.is_up:
+        if not attempt.retrying:
+            note_first_tries(protocol, attempt, wrong)
+            return dict.fromkeys(wrong, TRY_AGAIN)
+        if repeats_first_try(protocol, attempt, wrong):
+            return dict.fromkeys(wrong, TRY_AGAIN)
     attempt.comprehension_failed += len(wrong)
-    if step.phase and step.phase.example:
-        is_last = step.number == len(step.phase.screens) - 1
-        attempt.example_answers = {} if is_last else attempt.example_answers | answers
+    if step.is_example:
+        attempt.example_answers = {} if step.ends_trial else attempt.example_answers | answers
     elif step.phase:
-        store(attempt, step, step.phase, answers, counts_sent(study, form))
+        orders = {
+            name: shown_order(questions[name], records, order_seed(attempt, step))
+            for name in answers
+            if questions[name].shuffle
+        }
+        store(attempt, step, step.phase, answers, orders, counts_sent(study, form))
         if step.phase.scored:
-            attempt.answer_bonus += bonus_for(answers, questions, records)
+            update_bonus(protocol, attempt, answers, records)
     return {}
-
-
-def bonus_for(answers: dict[str, str], questions: Mapping[str, Question], records: Records) -> int:
-    return sum(
-        questions[name].bonus
-        for name, answer in answers.items()
-        if questions[name].bonus and answer == key_of(questions[name], records[0])
-    )
 
 
 def store(
@@ -153,14 +194,15 @@ def store(
     step: Step,
     phase: Phase,
     answers: dict[str, str],
+    orders: Mapping[str, list[str]],
     counts: Mapping[str, int | None],
 ) -> None:
     elapsed = round((timezone.now() - attempt.step_shown_at).total_seconds(), 2)
     # It is negative if the server's clock was set back.
     seconds, planned = elapsed if elapsed >= 0 else None, step.trial
-    if step.number:
-        trial = attempt.trials.get(position=step.position or 0)
-    else:
+    # The screens before this one may all have been skipped.
+    trial = attempt.trials.filter(position=step.position or 0).first() if step.number else None
+    if trial is None:
         trial = Trial(
             attempt=attempt,
             position=step.position or 0,
@@ -171,10 +213,20 @@ def store(
             seconds=0,
         )
     trial.seconds = None if trial.seconds is None or seconds is None else trial.seconds + seconds
-    trial.is_complete = step.number == len(phase.screens) - 1
+    trial.is_complete = step.ends_trial
     trial.save()
     Answer.objects.bulk_create(
-        Answer(trial=trial, question=name, value=value, seconds=seconds, **counts)
+        Answer(
+            trial=trial,
+            question=name,
+            value=value,
+            order=json.dumps(orders[name], ensure_ascii=False) if name in orders else "",
+            seconds=seconds,
+            revealed=attempt.revealed,
+            clicks=attempt.clicks,
+            timed_out=attempt.timed_out,
+            **counts,
+        )
         for name, value in answers.items()
     )
     add_counts(attempt, counts)

@@ -24,5 +24,8 @@ def loses_answers(study: Published, attempt: Attempt, form: Form) -> bool:
         was_just_sent = timezone.now() - attempt.step_shown_at < DOUBLE_CLICK
         return not (was_just_sent and steps.index(step) == attempt.steps_done - 1)
     answers, errors = read_screen(study, step, records_at(study.protocol, step), form)
+    if step.screen.time_limit or ("reveal" in form and step.screen.reveal):
+        # Such a form is sent half filled in as a matter of course, and its blanks lose nothing.
+        answers, errors = {name: answer for name, answer in answers.items() if answer}, {}
     saved = Answer.objects.filter(trial__attempt=attempt, trial__position=step.position or 0)
     return bool(errors or answers.items() - set(saved.values_list("question", "value")))

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from protocols import Phase, Protocol, Screen
+from protocols import Phase, Protocol, Screen, shown_facts
+from protocols.advice import as_advised
+from protocols.branching import may_meet
 from protocols.phrases import Phrase
+from protocols.values import When, column_in, question_in
 from studyapp.design.assignment.dealing import PlannedTrial
 from studyapp.design.freeze import trials_in
 from studyapp.design.terms import Terms
@@ -25,6 +28,7 @@ AGREEMENT = (
 PRACTICE_FIELD = "practice"
 SECOND_TRY = ".again"
 NO_TRIAL = PlannedTrial("", "", None, ())
+NO_SCREEN = Screen()
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,35 @@ class Step:
     position: int | None = None
     opens_phase: bool = False
     opens_block: bool = False
+    #: The indices of the trial's screens, without those that are for other levels of a factor.
+    numbers: tuple[int, ...] = ()
 
     @property
     def screen(self) -> Screen:
-        return self.phase.screens[self.number] if self.phase else Screen()
+        return self.phase.screens[self.number] if self.phase and self.numbers else NO_SCREEN
+
+    @property
+    def ends_trial(self) -> bool:
+        return self.numbers[-1:] == (self.number,)
+
+    @property
+    def may_be_skipped(self) -> bool:
+        return bool(self.phase and (is_undecided(self.phase.when) or is_undecided(self.screen.when)))
 
     @property
     def is_example(self) -> bool:
         return bool(self.phase and self.phase.example)
+
+
+def is_undecided(when: When) -> bool:
+    """Return whether `when` turns on an answer or a text, and not only on a factor's level."""
+    return any(question_in(key) or column_in(key) for key in when)
+
+
+def screen_numbers(protocol: Protocol, phase: Phase, condition: str) -> tuple[int, ...]:
+    """Return the indices of the phase's screens that someone may meet under `condition`."""
+    levels = protocol.levels(condition)
+    return tuple(n for n, screen in enumerate(phase.screens) if may_meet(screen.when, levels))
 
 
 def intro_pages(terms: Terms, sitting: Sitting, *, consented: bool, is_first: bool) -> str:
@@ -78,13 +103,23 @@ def example_steps(protocol: Protocol, sitting: Sitting, phase: Phase) -> Iterato
     trial = PlannedTrial(phase.name, condition, None, ())
     if phase.intro:
         yield Step("opening", f"{phase.name}-", phase, trial=trial, opens_phase=True)
-    for number, screen in enumerate(phase.screens):
-        name = screen.ask[0] if screen.ask else number
-        yield Step("screen", f"{phase.name}-{name}", phase, number, trial)
+    for number in (numbers := screen_numbers(protocol, phase, condition)):
+        screen = phase.screens[number]
+        # Screens with `when` may share their first question.
+        name = screen.ask[0] if screen.ask and not screen.when else number
+        yield Step("screen", f"{phase.name}-{name}", phase, number, trial, numbers=numbers)
 
 
 def sitting_steps(protocol: Protocol, attempt: Attempt) -> list[Step]:
-    """List every step after the introduction."""
+    """List every step after the introduction, including those that an answer or a text may skip."""
+    known = attempt.sitting.known_steps
+    if attempt.is_first not in known:
+        known[attempt.is_first] = _build_steps(protocol, attempt)
+    steps: list[Step] = known[attempt.is_first]
+    return steps
+
+
+def _build_steps(protocol: Protocol, attempt: Attempt) -> list[Step]:
     phases = {phase.name: phase for phase in protocol.phases}
     places = {name: place for place, name in enumerate(phases)}
     first_real = next(place for place, phase in enumerate(protocol.phases) if not phase.example)
@@ -110,36 +145,65 @@ def sitting_steps(protocol: Protocol, attempt: Attempt) -> list[Step]:
             steps.append(
                 Step("opening", str(len(steps)), phase, 0, trial, None, opens_phase, opens_block)
             )
-        for number in range(len(phase.screens)):
-            steps.append(Step("screen", str(len(steps)), phase, number, trial, position))
+        for number in (numbers := screen_numbers(protocol, phase, trial.condition)):
+            key = str(len(steps))
+            steps.append(Step("screen", key, phase, number, trial, position, numbers=numbers))
     add_examples(before=len(phases))
     return steps
 
 
-def current_step(protocol: Protocol, attempt: Attempt) -> Step:
-    if attempt.intro:
-        page = attempt.intro.split()[0]
+def steps_to_come(protocol: Protocol, attempt: Attempt) -> Iterator[Step]:
+    """Yield the attempt's present step, and then each later one."""
+    for page in attempt.intro.split():
         examples = first_examples(protocol, attempt.sitting) if "-" in page else []
-        step = next((step for step in examples if step.key == page), Step(page, page))
-    else:
-        step = sitting_steps(protocol, attempt)[attempt.steps_done]
+        yield next((step for step in examples if step.key == page), Step(page, page))
+    yield from sitting_steps(protocol, attempt)[attempt.steps_done :]
+
+
+def current_step(protocol: Protocol, attempt: Attempt) -> Step:
+    step = next(steps_to_come(protocol, attempt))
     # A key of its own, or a double click would use up both tries.
     return replace(step, key=step.key + SECOND_TRY) if attempt.retrying else step
 
 
-def intros_before(protocol: Protocol, attempt: Attempt, step: Step) -> list[str]:
-    """Return the introductions of the phases that open before this step, in order."""
+def steps_before(protocol: Protocol, attempt: Attempt, step: Step) -> Iterator[Step]:
     steps = [*first_examples(protocol, attempt.sitting), *sitting_steps(protocol, attempt)]
-    earlier = takewhile(lambda other: other.key != step.key.removesuffix(SECOND_TRY), steps)
-    return [other.phase.intro for other in earlier if other.phase and other.opens_phase]
+    return takewhile(lambda other: other.key != step.key.removesuffix(SECOND_TRY), steps)
+
+
+def intros_before(protocol: Protocol, attempt: Attempt, step: Step) -> list[str]:
+    """Return the introductions of the phases that open before this step, in order.
+
+    That of another phase which an answer may have skipped is left out.
+    """
+    return [
+        other.phase.intro
+        for other in steps_before(protocol, attempt, step)
+        if other.phase and other.opens_phase
+        if other.phase is step.phase or not other.may_be_skipped
+    ]
 
 
 def records_at(protocol: Protocol, step: Step) -> list[Mapping[str, Any]]:
-    """Return the records that a step is about: none, one, or two in side order."""
+    """Return the records that a step is about, with its condition's advice, in side order."""
     if step.is_example:
         return [*example_records(protocol, step.trial.condition)]
     records = dict(Item.objects.filter(pk__in=step.trial.records).values_list("pk", "record"))
-    return [records[pk] for pk in step.trial.records]
+    condition = protocol.condition(step.trial.condition)
+    return [as_advised(condition, records[pk]) for pk in step.trial.records]
+
+
+def order_seed(attempt: Attempt, step: Step) -> str:
+    """Return what fixes the order of shuffled options, for all the screens of a step's trial."""
+    return f"{attempt.sitting_id} {step.trial.phase} {step.position}"
+
+
+def offers_reveal(protocol: Protocol, step: Step) -> bool:
+    """Return whether the step's screen has a button, which needs a fact to be left behind it."""
+    screen, condition = step.screen, step.trial.condition
+    return bool(screen.reveal) and shown_facts(protocol, screen, condition) != shown_facts(
+        protocol, screen, condition, revealed=False
+    )
 
 
 def field_at(terms: Terms, step: Step) -> str:

@@ -2,7 +2,7 @@
 // It covers every named field, hidden ones too. A script that sets a field fires `input` on it,
 // and listens for `input` to hear that the field was restored.
 {
-  const fields = [...document.querySelectorAll(":is(form.question, form.feedback) [name]")];
+  const fields = [...document.querySelectorAll(":is(form.question, form.feedback) [name]:not(button)")];
   // The rest of the address is a signature, which changes each time the entry link is opened.
   const attempt = location.pathname.split(".")[0];
   const page = `${attempt} ${document.querySelector("[name=step]")?.value}`;
