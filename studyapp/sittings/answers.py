@@ -14,7 +14,7 @@ from studyapp.design.published import Published
 from studyapp.models import Answer, Attempt, Trial
 from studyapp.sittings import attempts, leases, skipping
 from studyapp.sittings.assistance import add_counts, counts_in
-from studyapp.sittings.bonuses import update_bonus
+from studyapp.sittings.bonuses import add_bonus, recount_bonus
 from studyapp.sittings.clock import clock_at
 from studyapp.sittings.steps import (
     SECOND_TRY,
@@ -25,6 +25,7 @@ from studyapp.sittings.steps import (
     order_seed,
     records_at,
     sitting_steps,
+    steps_to_come,
 )
 from studyapp.sittings.tries import TRY_AGAIN, first_tries, note_first_tries, repeats_first_try
 
@@ -76,6 +77,7 @@ def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, 
         return attempt, errors
     if is_out_of_time:
         skipping.finish_trial(protocol, attempt)
+        recount_bonus(protocol, attempt, steps_to_come(protocol, attempt))
         attempts.end_after_late_answer(study, attempt)
     else:
         skipping.leave_step(attempt)
@@ -86,6 +88,7 @@ def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, 
 def go_on(study: Published, attempt: Attempt) -> None:
     """Save a locked attempt at the first step that the person meets, or as finished if none is."""
     skipping.skip_unmet(study.protocol, attempt)
+    recount_bonus(study.protocol, attempt, steps_to_come(study.protocol, attempt))
     if attempt.steps_done == len(sitting_steps(study.protocol, attempt)):
         attempts.finish(study, attempt)
     else:
@@ -185,7 +188,7 @@ def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> E
         }
         store(attempt, step, step.phase, answers, orders, counts_sent(study, form))
         if step.phase.scored:
-            update_bonus(protocol, attempt, answers, records)
+            add_bonus(protocol, attempt, answers, records)
     return {}
 
 
