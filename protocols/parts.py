@@ -108,6 +108,11 @@ class Phase(Section):
         return bool(self.items or self.repeat or self.example or self.texts)
 
     @property
+    def is_tutorial(self) -> bool:
+        """Whether its texts are fixed and not scored, and so keep the order of their table."""
+        return bool(self.texts) and not self.scored
+
+    @property
     def is_analysed(self) -> bool:
         return self.scored and not self.example
 

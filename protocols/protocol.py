@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import (
     Field,
+    PrivateAttr,
     SerializeAsAny,
     SerializerFunctionWrapHandler,
     ValidationInfo,
@@ -52,6 +53,9 @@ class Protocol(Section):
         min_length=1, max_length=limits.QUESTIONS
     )
     analysis: Analysis = Analysis()
+
+    #: How many texts each phase with `texts` has, which only the study's data can tell.
+    _fixed_texts: dict[str, int] = PrivateAttr({})
 
     @field_validator("analysis")
     @classmethod
@@ -108,17 +112,20 @@ class Protocol(Section):
         """
         if phase.has_text or not self.conditions:
             return condition
-        return self._name_among(
-            condition, ["between", "within"] if phase.per_block else ["between"]
-        )
+        return self.block_of(condition) if phase.per_block else self.group_of(condition)
 
     def group_of(self, condition: str) -> str:
         """Name the one of `groups` whose people meet a condition."""
         return self._name_among(condition, ["between"])
 
+    def block_of(self, condition: str) -> str:
+        """Name the levels of a condition that stay the same through a block."""
+        return self._name_among(condition, ["between", "within"])
+
     def conditions_open_to(self, group: str, phase: Phase) -> tuple[str, ...]:
         """Name the conditions under which one of `groups` goes through a phase, in order."""
-        return tuple(name for name in self.conditions_of(phase) if self.group_of(name) == group)
+        met = self.conditions_of(phase)
+        return tuple(name for name in self._conditions_by_group[group] if name in met)
 
     def phase(self, name: str) -> Phase:
         return {phase.name: phase for phase in self.phases}[name]
@@ -138,17 +145,40 @@ class Protocol(Section):
         return tuple(name for name in named if may_meet(phase.when, self.levels(name)))
 
     def texts_under(self, phase: Phase, condition: str) -> int:
-        """How many of a phase's texts one person meets under a condition."""
+        """How many of a phase's texts one person meets under a condition.
+
+        Fixed texts need not divide equally, and then the first conditions get one more. They
+        count as none, except in what `with_fixed_texts` returns.
+        """
         if condition not in self.conditions_of(phase):
             return 0
         source = self.phase(phase.repeat) if phase.repeat else phase
-        return (source.items or 0) // (
-            len(self.conditions_open_to(self.group_of(condition), source)) or 1
-        )
+        sharing = self.conditions_sharing(self.group_of(condition), phase)
+        each, over = divmod(source.items or self._fixed_texts.get(source.name, 0), len(sharing))
+        return each + (condition in sharing[:over])
+
+    def conditions_sharing(self, group: str, phase: Phase) -> tuple[str, ...]:
+        """Name the conditions among which a phase's texts are divided, for one of `groups`.
+
+        A repeated text keeps its condition, unless the group skipped the earlier phase.
+        """
+        source = self.phase(phase.repeat or phase.name)
+        return self.conditions_open_to(group, source) or self.conditions_open_to(group, phase)
+
+    def with_fixed_texts(self, counts: Mapping[str, int]) -> Self:
+        """Return a copy that knows, by phase, how many rows each `texts` matches."""
+        counted = self.model_copy()
+        counted._fixed_texts = dict(counts)
+        return counted
+
+    def fixed_phase_of(self, columns: Mapping[str, str]) -> str | None:
+        """Name the phase whose `texts` match a row's `columns`, or None for an example."""
+        fixed = (phase for phase in self.phases if phase.texts)
+        return next((p.name for p in fixed if p.texts.items() <= columns.items()), None)
 
     @property
     def texts_per_sitting(self) -> int:
-        """How many distinct texts a sitting takes; without [conditions], the most that it may."""
+        """How many examples a sitting takes; without [conditions], the most that it may."""
         return sum(phase.items or 0 for phase in self.phases)
 
     @property
@@ -245,6 +275,11 @@ class Protocol(Section):
         factors = self.all_factors
         partial = crossing(factors, ["between"]) | crossing(factors, ["between", "within"])
         return {"": {}} | partial | crossing(factors)
+
+    @cached_property
+    def _conditions_by_group(self) -> dict[str, list[str]]:
+        names = tuple(self.conditions) or ("",)
+        return {group: [n for n in names if self.group_of(n) == group] for group in self.groups}
 
     @cached_property
     def _conditions_by_name(self) -> dict[str, Condition]:

@@ -10,6 +10,7 @@ from typing import Any
 from explain import Record
 from protocols import Protocol, ProtocolError, check_records
 from studyapp.design.assignment.dealing import PlannedSitting, count_with_a_text, lay_out
+from studyapp.design.assignment.fixed_texts import fixed_counts
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
@@ -43,7 +44,13 @@ class Draft:
             texts = [(r.dataset, r.model, r.text_id) for r in self.records]
             dealt = {texts[index]: number for index, number in lists.items()}
             lists = {i: dealt[text] for i, text in enumerate(texts) if text in dealt} | lists
-        return lists
+        # Fixed texts are in every list. Under a number that no sitting has, they cannot make two
+        # lists look as if they shared a text, which would keep people from a second sitting.
+        is_fixed = self.terms.protocol.fixed_phase_of
+        return {
+            index: self.terms.lists if is_fixed(self.records[index].columns) else number
+            for index, number in lists.items()
+        }
 
     @property
     def items(self) -> list[Record]:
@@ -71,6 +78,7 @@ def draft_design(study: Study) -> Draft:
         except ProtocolError as error:
             raise StudyError(str(error)) from None
     sittings = lay_out(protocol, records, rules.design, rules.study.seed)
+    rules = rules.with_fixed_texts(fixed_counts(protocol, records))
     lists = len({sitting.list_number for sitting in sittings})
     longest = max(count_with_a_text(sitting.trials) for sitting in sittings)
     draft = Draft(Terms(rules, lists, longest), records, sittings)
@@ -96,6 +104,7 @@ def items_hash(records: Iterable[Mapping[str, Any]], protocol: Protocol) -> str:
         return [
             *(record[name] for name in ITEM_FIELDS),
             *(record[name] for name in newer if record.get(name) is not None),
+            *({name: record[name]} for name in ("options", "as_typed") if record.get(name)),
             *((record.get("columns") or {}).get(name) for name in columns),
         ]
 

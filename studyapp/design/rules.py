@@ -1,6 +1,8 @@
 """The parts of study.toml, and the protocol, that `publish` freezes."""
 
 import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, Self
 
@@ -38,6 +40,8 @@ class Rules(Section):
     protocol_file: str | None = None
     #: The study's own .po files, as the text of one.
     translations: str | None = None
+    #: How many texts each phase with `texts` has. Not hashed, since the items themselves are.
+    fixed_texts: dict[str, int] = {}
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -54,6 +58,13 @@ class Rules(Section):
             protocol_file=json.dumps(protocol.stored()) if protocol else None,
         )
 
+    def with_fixed_texts(self, by_dataset: Iterable[Mapping[str, int]]) -> Self:
+        """Return these rules with each phase's count of fixed texts: the largest of any dataset."""
+        most: Counter[str] = Counter()
+        for counts in by_dataset:
+            most |= Counter(counts)
+        return self.model_copy(update={"fixed_texts": dict(most)})
+
     @property
     def language(self) -> Language:
         return language_named(self.study.language, self.translations)
@@ -65,7 +76,8 @@ class Rules(Section):
     def protocol(self, *, practice: bool = False) -> Protocol:
         """Return the study's protocol. `practice` adds an example to the five questions."""
         if self.protocol_file:
-            return read_stored(self.protocol_file)
+            protocol = read_stored(self.protocol_file)
+            return protocol.with_fixed_texts(self.fixed_texts) if self.fixed_texts else protocol
         return built_in(self.wording, self.analysis, self.design.items_per_sitting, practice)
 
     def adjustable(self) -> set[Key]:
@@ -88,7 +100,7 @@ class Rules(Section):
     def frozen_values(self) -> dict[str, Any]:
         """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
-        not_tables = {"content_warnings", "protocol_file", "translations"}
+        not_tables = {"content_warnings", "protocol_file", "translations", "fixed_texts"}
         tables = self.model_dump(mode="json", exclude=not_tables)
         frozen = {
             f"[{table}] {key}": value
@@ -127,6 +139,8 @@ def protocol_values(protocol: Protocol) -> dict[str, Any]:
         "phases": {phase["name"]: phase for phase in stored.pop("phases")},
         "questions": dict(stored.pop("questions")),
     }
+    if "factors" in stored:
+        parts["factors"] = dict(stored.pop("factors"))
     values = stored | {f"[{kind}]": list(tables) for kind, tables in parts.items()}
     for kind, tables in parts.items():
         for name, table in tables.items():

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from protocols.pointless_trials import compares_identical_sides, shows_empty_prose
+from studyapp.design.assignment.fixed_texts import examples_among
 from studyapp.design.draft import Draft
 from studyapp.folder.study import Study
 from studyapp.words import count, some
@@ -52,13 +53,17 @@ def unbalanced_predictions(draft: Draft) -> Iterator[str]:
     protocol = draft.terms.protocol
     if protocol.balance_predictions or sum(bool(phase.items) for phase in protocol.phases) < 2:
         return
+    # The labels counted below are the model's own, which such a condition does not show.
+    if any(condition.prediction for condition in protocol.conditions.values()):
+        return
     guessed = {
         phase.name
         for phase in protocol.phases
         if phase.is_analysed and any(protocol.questions[q].key == "prediction" for q in phase.asked)
+        if not protocol.phase(phase.repeat or phase.name).texts
     }
-    in_dataset: dict[str, Counter[str]] = defaultdict(Counter)
-    for item in draft.items:
+    in_dataset: dict[str, Counter[str | None]] = defaultdict(Counter)
+    for item in examples_among(protocol, draft.items):
         in_dataset[item.dataset][item.predicted_label] += 1
     for sitting in draft.sittings:
         overall = in_dataset[sitting.dataset]

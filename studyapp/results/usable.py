@@ -38,7 +38,7 @@ def tallies(study: Published) -> dict[str, Tally]:
         return found[condition if protocol.conditions else names[item]]
 
     for condition, order in Sitting.objects.values_list("condition", "order").iterator():
-        if condition:
+        if condition in protocol.conditions:
             found[condition].target_sittings += 1
         for trial in trials_in(order):
             if trial.records and trial.phase in analysed:
@@ -48,7 +48,7 @@ def tallies(study: Published) -> dict[str, Tally]:
     attempts = Attempt.objects.select_related("sitting").defer("sitting__order")
     for attempt in attempts.iterator():
         causes[attempt.pk] = why_unusable(attempt, study.rules)
-        if attempt.sitting.condition and not causes[attempt.pk]:
+        if attempt.sitting.condition in protocol.conditions and not causes[attempt.pk]:
             found[attempt.sitting.condition].usable_sittings += 1
 
     stored = Trial.objects.filter(phase__in=analysed, item__isnull=False)

@@ -162,7 +162,7 @@ def seat(
     offered = on_offer(study, list_number, attempt if attempt.pk else None)
     attempt.expires_at = timezone.now() + study.terms.lease
     possible = leases.unseen(offered, earlier)
-    if study.protocol.conditions and not study.protocol.in_blocks:
+    if len(study.protocol.groups) > 1:
         possible = leases.in_emptiest_conditions(in_own_condition(possible, attempt), offered)
     sitting = leases.take(possible, held_until=attempt.expires_at)
     if sitting is None:
@@ -185,7 +185,7 @@ def seat(
 
 
 def in_own_condition(sittings: QuerySet[Sitting], attempt: Attempt) -> QuerySet[Sitting]:
-    """Whoever has got past consent may have read a condition's instructions, and so keeps it."""
+    """Whoever has got past consent may have read a group's instructions, and so stays in it."""
     theirs = Attempt.objects.filter(participant_id=attempt.participant_id).order_by("pk")
     met = [name for name, consent in theirs.values_list("sitting__condition", "consent") if consent]
     return sittings.filter(condition=met[0]) if met else sittings

@@ -71,7 +71,7 @@ def note_status(attempt: Attempt, status: Status) -> None:
 def in_emptiest_conditions(
     sittings: QuerySet[Sitting], among: QuerySet[Sitting]
 ) -> QuerySet[Sitting]:
-    """Keep the `sittings` whose condition has the most free ones `among`, so the fewest taken."""
+    """Keep the `sittings` whose group has the most free ones `among`, so the fewest taken."""
     # Held until the caller has taken its sitting, or two arrivals would choose by one count.
     FrozenDesign.objects.select_for_update(no_key=True).first()
     open_to_them = sittings.order_by().values("condition")

@@ -1,19 +1,21 @@
 """Deal a study's explanations into the trials of every sitting, as its protocol says."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import takewhile
 from typing import TypeVar
 
 from explain import Record
 from protocols import Phase, Protocol, ProtocolError, check_study
+from studyapp.design.assignment.blocks import Block, Share, blocks_at
 from studyapp.design.assignment.layout import sitting_order
-from studyapp.design.assignment.spreading import every_pair, williams_row
+from studyapp.design.assignment.spreading import every_pair
 from studyapp.design.assignment.text_lists import Catalogue, Text, method_lists, text_lists
 from studyapp.errors import StudyError
 from studyapp.folder.participant_settings import Design
-from studyapp.jobs.explaining.replacements import as_first_drawn
 
 T = TypeVar("T")
 
@@ -22,10 +24,10 @@ T = TypeVar("T")
 class PlannedTrial:
     #: The phase's name, or "" for an attention check.
     phase: str
-    #: The condition's name. Without [conditions] it is the item's method, and it is "" for an
-    #: attention check or for a phase that a within-person design asks only once.
+    #: The condition's name, as `Protocol.name_in` gives it. Without [conditions] it is the item's
+    #: method, and it is "" for an attention check.
     condition: str
-    #: In a within-person design, the block's number, counted from 1 in each phase.
+    #: Where a factor is assigned `within`, the block's number, counted from 1 in each phase.
     block: int | None
     #: Indices of the explanations shown: none, one, or two in the order of their sides.
     records: tuple[int, ...]
@@ -37,7 +39,7 @@ class PlannedTrial:
 class PlannedSitting:
     list_number: int
     dataset: str
-    #: The person's condition, or "" where one person meets several conditions or methods.
+    #: The person's group: their levels of the factors that are assigned between people, or "".
     condition: str
     #: The trials in the order shown, without those of example phases.
     trials: tuple[PlannedTrial, ...]
@@ -52,9 +54,8 @@ def lay_out(
     protocol: Protocol, records: Sequence[Record], design: Design, seed: int
 ) -> list[PlannedSitting]:
     """Plan every sitting, in an order that leaves a study closed early still balanced."""
-    # Deal a replacement as if it were the text that it replaced, so that a skip moves no other.
-    catalogue = Catalogue(as_first_drawn(records))
-    dealer = Dealer(protocol, catalogue, design, random.Random(seed))
+    dealer = Dealer(protocol, Catalogue(records, protocol), design, random.Random(seed))
+    dealer.require_fixed_texts()
     return list(dealer.by_condition() if protocol.conditions else dealer.by_method(seed))
 
 
@@ -65,84 +66,118 @@ class Dealer:
     design: Design
     rng: random.Random
 
-    @property
+    @cached_property
     def phases(self) -> list[Phase]:
         return [phase for phase in self.protocol.phases if not phase.example]
 
     def by_method(self, seed: int) -> Iterator[PlannedSitting]:
         lists = method_lists(self.protocol, self.catalogue, self.design, seed)
-        for _ in range(self.design.raters):
+        for rater in range(self.design.raters):
             for number, places in enumerate(lists):
-                trials = self.with_checks(self.method_trials(places))
-                yield PlannedSitting(number, self.catalogue.records[places[0]].dataset, "", trials)
+                dataset = self.catalogue.records[places[0]].dataset
+                by_phase = self.by_phase(places) | self.fixed_items(dataset, rater + number)
+                trials = self.with_checks(self.method_trials(by_phase))
+                yield PlannedSitting(number, dataset, "", trials)
 
     def by_condition(self) -> Iterator[PlannedSitting]:
+        """Give each list a sitting for each rater and condition.
+
+        A group thus has as many turns at a list as it takes to bring every text round to each of
+        its conditions: one a rater if all factors are between people.
+        """
         self.require_fit()
         lists = text_lists(self.protocol, self.catalogue, self.rng)
-        names = self.shuffled(list(self.protocol.conditions))
+        by_group = defaultdict(list)
+        for name in self.shuffled(list(self.protocol.conditions)):
+            by_group[self.protocol.group_of(name)].append(name)
+        groups = list(by_group)
+        shares = {group: self.shares(group, names) for group, names in by_group.items()}
+        count = len(self.protocol.conditions)
         for rater in range(self.design.raters):
-            for number, place in every_pair(len(lists), len(names)):
-                texts = self.by_phase(lists[number])
-                if self.protocol.in_blocks:
-                    turn = rater * len(names) + place
-                    condition, trials = "", self.block_trials(texts, names, turn, number)
-                else:
-                    condition, trials = names[place], self.group_trials(texts, names[place])
+            for number, place in every_pair(len(lists), count):
+                turn, group = divmod(rater * count + place, len(groups))
                 dataset = lists[number][0].dataset
-                yield PlannedSitting(number, dataset, condition, self.with_checks(trials))
+                texts = self.by_phase(lists[number]) | self.fixed_texts(dataset)
+                trials = self.group_trials(
+                    groups[group], shares[groups[group]], texts, turn, number
+                )
+                yield PlannedSitting(number, dataset, groups[group], self.with_checks(trials))
 
-    def method_trials(self, places: list[int]) -> Iterator[PlannedTrial]:
-        by_phase = self.by_phase(places)
+    def fixed_texts(self, dataset: str) -> dict[str, list[Text]]:
+        return {p.name: self.catalogue.fixed_texts(dataset, p.name) for p in self.phases if p.texts}
+
+    def fixed_items(self, dataset: str, turn: int) -> dict[str, list[int]]:
+        """Give each fixed text a method, in rotation, where there are no [conditions]."""
+
+        def item(text: Text, step: int) -> int:
+            methods = sorted(self.catalogue.places[text], key=str)
+            return self.catalogue.find(text, methods[step % len(methods)])
+
+        return {
+            phase: [item(text, step) for step, text in enumerate(texts, start=turn)]
+            for phase, texts in self.fixed_texts(dataset).items()
+        }
+
+    def method_trials(self, by_phase: dict[str, list[int]]) -> Iterator[PlannedTrial]:
         for phase in self.phases:
             if not phase.has_text:
                 yield PlannedTrial(phase.name, "", None, ())
                 continue
-            in_phase = by_phase[phase.repeat or phase.name]
-            items = [self.catalogue.records[place] for place in in_phase]
-            for _, index in sitting_order(items, 0, self.rng):
-                yield PlannedTrial(phase.name, items[index].method or "", None, (in_phase[index],))
+            places = by_phase[phase.repeat or phase.name]
+            if not phase.is_tutorial:
+                items = [self.catalogue.records[place] for place in places]
+                places = [places[index] for _, index in sitting_order(items, 0, self.rng)]
+            for place in places:
+                method = self.catalogue.records[place].method or ""
+                yield PlannedTrial(phase.name, method, None, (place,))
 
-    def group_trials(self, texts: dict[str, list[Text]], condition: str) -> Iterator[PlannedTrial]:
+    def shares(self, group: str, names: list[str]) -> dict[str, list[Share]]:
+        """Map each phase that a group meets to the conditions that share it, in `names`' order."""
+        protocol, shares = self.protocol, {}
         for phase in self.phases:
-            if condition not in self.protocol.conditions_of(phase):
-                continue
-            if phase.has_text:
-                yield from self.text_trials(phase, texts[phase.repeat or phase.name], condition)
-            else:
-                yield PlannedTrial(phase.name, condition, None, ())
+            if met := protocol.conditions_open_to(group, phase):
+                sharing = protocol.conditions_sharing(group, phase)
+                shares[phase.name] = [
+                    Share(name, protocol.block_of(name), sharing.index(name), name in met)
+                    for name in names
+                    if name in sharing
+                ]
+        return shares
 
-    def block_trials(
-        self, texts: dict[str, list[Text]], names: list[str], turn: int, list_number: int
+    def group_trials(
+        self,
+        group: str,
+        shares: dict[str, list[Share]],
+        texts: dict[str, list[Text]],
+        turn: int,
+        list_number: int,
     ) -> Iterator[PlannedTrial]:
-        """Yield one sitting's trials in a within-person design, with a block for each condition.
-
-        `turn` numbers this sitting among those of its list. A repeated text keeps its condition.
-        """
-        met_by = self.protocol.conditions_of
+        """Yield one sitting's trials. `turn` numbers it among its group's sittings of this list."""
         for index, phase in enumerate(self.phases):
-            if not phase.has_text:
-                if not phase.per_block:
-                    yield PlannedTrial(phase.name, "", None, ())
+            if phase.name not in shares or phase.per_block:
                 continue
-            source = self.protocol.phase(phase.repeat or phase.name)
-            sharing = [name for name in names if name in met_by(source)]
-            blocks = _blocks(texts[source.name], sharing, turn, list_number)
+            if not phase.has_text:
+                yield PlannedTrial(phase.name, group, None, ())
+                continue
+            own = texts[phase.repeat or phase.name]
             surveys = list(takewhile(lambda later: later.per_block, self.phases[index + 1 :]))
-            for block, name in enumerate((n for n in blocks if n in met_by(phase)), start=1):
-                yield from self.text_trials(phase, blocks[name], name, block)
-                yield from (
-                    PlannedTrial(s.name, name, block, ()) for s in surveys if name in met_by(s)
-                )
+            blocks = blocks_at(len(own), shares[phase.name], turn, list_number)
+            for count, (name, block) in enumerate(blocks.items(), start=1):
+                number = count if self.protocol.in_blocks else None
+                yield from self.text_trials(phase, own, block, number)
+                for survey in surveys:
+                    if any(share.block == name for share in shares.get(survey.name, ())):
+                        yield PlannedTrial(survey.name, name, number, ())
 
     def text_trials(
-        self, phase: Phase, texts: list[Text], condition: str, block: int | None = None
+        self, phase: Phase, texts: list[Text], block: Block, number: int | None
     ) -> Iterator[PlannedTrial]:
-        rules = self.protocol.condition(condition)
-        for text in self.shuffled(texts):
-            shown = replace(text, model=rules.model) if rules.model else text
+        for place, condition in sorted(block) if phase.is_tutorial else self.shuffled(block):
+            rules = self.protocol.condition(condition)
+            shown = replace(texts[place], model=rules.model) if rules.model else texts[place]
             sides = [self.catalogue.find(shown, method) for method in self.shuffled(rules.methods)]
             records = tuple(sides or [self.catalogue.find(shown)])
-            yield PlannedTrial(phase.name, condition, block, records)
+            yield PlannedTrial(phase.name, condition, number, records)
 
     def by_phase(self, entries: list[T]) -> dict[str, list[T]]:
         """Divide a list among the phases. A list that is too short is divided in proportion."""
@@ -165,6 +200,21 @@ class Dealer:
     def shuffled(self, entries: Sequence[T]) -> list[T]:
         return self.rng.sample(entries, len(entries))
 
+    def require_fixed_texts(self) -> None:
+        """Refuse explanations in which a dataset has no text for some phase, or none to deal."""
+        for dataset, examples in self.catalogue.texts.items():
+            for phase in self.phases:
+                if phase.texts and not self.catalogue.fixed[dataset, phase.name]:
+                    raise StudyError(
+                        f"explanations.jsonl: no text of {dataset} matches `texts` of the phase "
+                        f"`{phase.name}`. Correct `texts`, or run `secondguess explain`."
+                    )
+            if not examples:
+                raise StudyError(
+                    f"explanations.jsonl: every text of {dataset} matches a phase's `texts`, "
+                    "which leaves none for `items`. Add other texts, or narrow `texts`."
+                )
+
     def require_fit(self) -> None:
         """Refuse explanations that lack the methods, models or texts that the protocol needs."""
         records = self.catalogue.records
@@ -178,15 +228,3 @@ class Dealer:
             )
         except ProtocolError as error:
             raise StudyError(str(error)) from None
-
-
-def _blocks(
-    texts: list[Text], conditions: list[str], turn: int, list_number: int
-) -> dict[str, list[Text]]:
-    """Map each condition to its texts, in the order that one sitting meets the conditions."""
-    count = len(conditions)
-    size, cycle = len(texts) // count, turn // count
-    # Shift the order by one more step in each cycle, or some texts would always come first.
-    order = williams_row(count, turn + cycle, mirrored=(cycle + list_number) % 2 == 1)
-    starts = {conditions[place]: (place - turn) % count * size for place in order}
-    return {name: texts[start : start + size] for name, start in starts.items()}
