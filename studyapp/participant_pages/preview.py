@@ -14,7 +14,14 @@ from studyapp.participant_pages.every_page import every_page
 from studyapp.participant_pages.passages import Passage, highlighted
 from studyapp.participant_pages.trial_previews import TrialPreview, distinct_trials, previews
 
-STYLES = ("pages.css", "screens.css", "questions.css", "researcher.css", "preview.css")
+STYLES = (
+    "pages.css",
+    "screens.css",
+    "questions.css",
+    "timers.css",
+    "researcher.css",
+    "preview.css",
+)
 
 
 @dataclass(frozen=True)

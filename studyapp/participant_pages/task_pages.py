@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from protocols import BadAnswer, Phase, Protocol, read_answer, shown_facts
-from protocols.branching import may_meet
 from protocols.records import Record, Records
 from protocols.values import verdict_in
 from studyapp.design.assignment.dealing import PlannedSitting, count_with_a_text
@@ -84,8 +83,7 @@ def first_meetings(draft: Draft, records: Mapping[int, Record]) -> Iterator[Meet
         for place, step in enumerate([*intro, *sitting_steps(protocol, start)]):
             condition, phase = step.trial.condition or planned.condition, step.phase
             kind = (condition, step.kind, phase and phase.name, step.number, step.opens_phase)
-            is_ruled_out = not may_meet(step.screen.when, protocol.levels(condition))
-            if kind in met or (step.kind == "screen" and is_ruled_out):
+            if kind in met:
                 continue
             met.add(kind)
             attempt = attempt_at(

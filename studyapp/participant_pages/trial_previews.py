@@ -104,6 +104,9 @@ def trial_preview(
     keys = {name: key_of(questions[name], first) for name in phase.asked}
     screens = list[tuple[str, str, ScreenView]]()
     for place, screen in enumerate(phase.screens):
+        # With `when`, a screen's number differs from person to person.
+        branches = any(other.when for other in phase.screens)
+        name = f"Screen {place + 1}" if branches else screen_name(phase, place) or "The screen"
         # Any answer may be given, so only the levels and the text rule a screen out.
         when = {key: values for key, values in screen.when.items() if not question_in(key)}
         alike = defaultdict(list)
@@ -124,7 +127,6 @@ def trial_preview(
                 suffix = f"{number}-{len(screens)}"
                 renamed = [replace(q, name=f"{q.name}-{suffix}") for q in view.questions]
                 notes = filter(None, [who, *screen_notes(screen, phase.when, revealed=state)])
-                name = screen_name(phase, place) or "The screen"
                 screens.append(
                     (name, ", ".join(notes), unfocused(replace(view, questions=renamed)))
                 )

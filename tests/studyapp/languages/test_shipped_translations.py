@@ -6,7 +6,13 @@ from studyapp.languages import language_named, po_files, speaking
 from studyapp.languages.catalogues import built_in_entries, shipped, shipped_codes
 from studyapp.languages.direction import text_direction
 from studyapp.serving.templating import markdown
-from studyapp.sittings.invented_texts import PRACTICE, WORKED, invented_records
+from studyapp.sittings.invented_texts import (
+    PRACTICE,
+    PRACTICE_QUESTION,
+    WORKED,
+    WORKED_QUESTION,
+    invented_records,
+)
 from tests.protocols.samples import everything
 from tests.studyapp.languages.studies import english_in, lab_in, what_is_read
 from tests.studyapp.languages.template import template
@@ -35,13 +41,21 @@ def test_every_text_has_a_sound_translation(code):
 
 
 @pytest.mark.parametrize("code", CODES)
-@pytest.mark.parametrize("source", [WORKED, PRACTICE])
-def test_an_invented_text_keeps_its_highlights_in_translation(code, source):
+@pytest.mark.parametrize(
+    ("source", "counts"),
+    [
+        (WORKED, (2, 2, 2, 1)),
+        (PRACTICE, (2, 2, 2, 1)),
+        (WORKED_QUESTION, (2, 1, 1, 1)),
+        (PRACTICE_QUESTION, (2, 1, 1, 1)),
+    ],
+)
+def test_an_invented_text_keeps_its_highlights_in_translation(code, source, counts):
     with speaking(language_named(code)):
         first, second = invented_records(source, everything(), "pair")
     assert "{" not in first["text"]
     assert [len(r[kind]) for r in (first, second) for kind in ("important", "uncertain")] == [
-        *(2, 2, 2, 1)
+        *counts
     ]
     assert all(first["text"][start:end].strip() for start, end in first["spans"])
 
