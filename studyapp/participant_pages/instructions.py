@@ -38,7 +38,7 @@ def instructions_for(terms: Terms, condition: str) -> Instructions:
     )
     groups = [protocol.group_of(condition)] if condition else protocol.groups
     met = [screens_of(protocol, group) for group in groups]
-    # Before anyone has a group, one group's wait or limit is neither true of all nor theirs to know.
+    # Before anyone has a group, only a rule that holds for all groups is true of them.
     first, *others = (list(time_rules(screens)) for screens in met)
     return Instructions(
         text.strip(),

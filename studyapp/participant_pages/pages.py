@@ -91,7 +91,7 @@ def last_page(
         "last",
         **last_facts(study.terms, study.offer, attempt, too_late=too_late, has_code=has_code),
         error=errors.get(""),
-        timed_out=attempt.timed_out,
+        timed_out=attempt.timed_out and attempt.finished,
         earlier=earlier_earnings(study, attempt),
         has_unpaid_text=has_unpaid_text(attempt),
         another=may_do_another(study, attempt),

@@ -93,7 +93,9 @@ def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[st
             "is_second_try": bool(attempt.retrying),
         }
     return "question", facts | {
-        "heading": heading(protocol, step, attempt.texts_finished + 1, size - attempt.items_skipped),
+        "heading": heading(
+            protocol, step, attempt.texts_finished + 1, size - attempt.items_skipped
+        ),
         "clock": clock_at(attempt, step),
         "is_example": step.is_example,
         "done": attempt.steps_done,
@@ -148,7 +150,9 @@ def heading(protocol: Protocol, step: Step, text_number: int, texts: int) -> str
         return trial or say("Please read")
     met = step.phase.model_copy(update={"screens": [step.phase.screens[n] for n in step.numbers]})
     as_page = bool(own_heading(protocol, step.trial.condition, "text"))
-    parts = filter(None, [trial, screen_name(met, step.numbers.index(step.number), as_page=as_page)])
+    parts = filter(
+        None, [trial, screen_name(met, step.numbers.index(step.number), as_page=as_page)]
+    )
     return " · ".join(parts) or say("Please read")
 
 

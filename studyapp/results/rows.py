@@ -81,7 +81,10 @@ def sitting_facts(study: Published, attempt: Attempt) -> Row:
 def item_facts() -> dict[int, Row]:
     """Map each item's id to its record, without the text and scores, which are most of it."""
     return {
-        pk: {name: record.get(name) for name in [*KEY, "gold_label", "important", "columns", "options"]}
+        pk: {
+            name: record.get(name)
+            for name in [*KEY, "gold_label", "important", "columns", "options"]
+        }
         | {"labels": json.dumps(record["labels"], ensure_ascii=False)}
         for pk, record in Item.objects.values_list("pk", "record").iterator(200)
     }
@@ -126,7 +129,9 @@ def text_of(item: Row) -> tuple[str, ...]:
 def trial_facts(study: Published, trial: Row, item: Row | None) -> Row:
     facts = {name: trial[name] for name in ("phase", "condition")}
     facts |= {"block": str(trial["block"] or ""), "position": trial["position"] + 1}
-    facts |= {f"factor:{f}": level for f, level in study.protocol.levels(trial["condition"]).items()}
+    facts |= {
+        f"factor:{f}": level for f, level in study.protocol.levels(trial["condition"]).items()
+    }
     if item:
         facts |= {f"column:{name}": cell for name, cell in (item["columns"] or {}).items()}
     if item and study.protocol.conditions:

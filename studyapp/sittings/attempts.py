@@ -91,7 +91,9 @@ def end_after_late_answer(study: Published, attempt: Attempt) -> None:
 def has_unpaid_text(attempt: Attempt) -> bool:
     """Whether the person finished a text after their time, and the budget could not pay for it."""
     finished = attempt.trials.filter(is_complete=True).exclude(item=None)
-    return attempt.outcome == Attempt.Outcome.OUT_OF_TIME and finished.count() > attempt.texts_finished
+    return (
+        attempt.outcome == Attempt.Outcome.OUT_OF_TIME and finished.count() > attempt.texts_finished
+    )
 
 
 def holds_a_place(study: Published, attempt: Attempt) -> bool:

@@ -58,7 +58,9 @@ class Step:
 
     @property
     def may_be_skipped(self) -> bool:
-        return bool(self.phase and (is_undecided(self.phase.when) or is_undecided(self.screen.when)))
+        return bool(
+            self.phase and (is_undecided(self.phase.when) or is_undecided(self.screen.when))
+        )
 
     @property
     def is_example(self) -> bool:

@@ -7,7 +7,7 @@ import pytest
 import analysis
 from studyapp.cli import COMMANDS
 from studyapp.importing.column_map import load_map
-from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, COUNT_COLUMNS
+from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, COUNT_COLUMNS, SCREEN_COLUMNS
 from tests.studyapp.manual.command_list import PAGE, page
 
 ROOT = PAGE.parents[1]
@@ -43,7 +43,7 @@ def test_the_formats_page_names_every_column():
     between = {f"seconds_q{number}" for number in (2, 3, 4)}
     assert {
         name
-        for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS + COUNT_COLUMNS
+        for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS + SCREEN_COLUMNS + COUNT_COLUMNS
         if f"`{name}`" not in text
     } == between
 
