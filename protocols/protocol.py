@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from protocols import limits
+from protocols import bonuses, limits
 from protocols.analysis_plan import Analysis
 from protocols.branching import may_meet
 from protocols.factors import CONDITION, Assign, Factor, Levels, combined, crossing
@@ -185,15 +185,10 @@ class Protocol(Section):
     def paid_trials(self) -> int:
         return self._most_in_a_sitting({phase.name: 1 for phase in self.phases})
 
-    @property
+    @cached_property
     def largest_bonus(self) -> int:
         """The most that one sitting can earn for right answers, in cents."""
-        return self._most_in_a_sitting(
-            {
-                phase.name: sum(self.questions[name].bonus for name in phase.asked) * phase.scored
-                for phase in self.phases
-            }
-        )
+        return bonuses.largest_bonus(self)
 
     @property
     def methods(self) -> tuple[str, ...]:
