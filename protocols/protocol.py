@@ -56,6 +56,7 @@ class Protocol(Section):
 
     #: How many texts each phase with `texts` has, which only the study's data can tell.
     _fixed_texts: dict[str, int] = PrivateAttr({})
+    _has_own_options: bool = PrivateAttr(False)
 
     @field_validator("analysis")
     @classmethod
@@ -170,6 +171,16 @@ class Protocol(Section):
         counted = self.model_copy()
         counted._fixed_texts = dict(counts)
         return counted
+
+    def with_own_options(self) -> Self:
+        """Return a copy that knows that the study's items have options of their own."""
+        known = self.model_copy()
+        known._has_own_options = True
+        return known
+
+    @property
+    def has_own_options(self) -> bool:
+        return self._has_own_options
 
     def fixed_phase_of(self, columns: Mapping[str, str]) -> str | None:
         """Name the phase whose `texts` match a row's `columns`, or None for an example."""

@@ -79,6 +79,7 @@ def draft_design(study: Study) -> Draft:
             raise StudyError(str(error)) from None
     sittings = lay_out(protocol, records, rules.design, rules.study.seed)
     rules = rules.with_fixed_texts(fixed_counts(protocol, records))
+    rules = rules.model_copy(update={"has_own_options": any(r.options for r in records)})
     lists = len({sitting.list_number for sitting in sittings})
     longest = max(count_with_a_text(sitting.trials) for sitting in sittings)
     draft = Draft(Terms(rules, lists, longest), records, sittings)

@@ -42,6 +42,8 @@ class Rules(Section):
     translations: str | None = None
     #: How many texts each phase with `texts` has. Not hashed, since the items themselves are.
     fixed_texts: dict[str, int] = {}
+    #: Whether any item has options of its own, so that the invented examples should. Not hashed.
+    has_own_options: bool = False
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -77,6 +79,7 @@ class Rules(Section):
         """Return the study's protocol. `practice` adds an example to the five questions."""
         if self.protocol_file:
             protocol = read_stored(self.protocol_file)
+            protocol = protocol.with_own_options() if self.has_own_options else protocol
             return protocol.with_fixed_texts(self.fixed_texts) if self.fixed_texts else protocol
         return built_in(self.wording, self.analysis, self.design.items_per_sitting, practice)
 
@@ -101,7 +104,7 @@ class Rules(Section):
         """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
         not_tables = {"content_warnings", "protocol_file", "translations", "fixed_texts"}
-        tables = self.model_dump(mode="json", exclude=not_tables)
+        tables = self.model_dump(mode="json", exclude={*not_tables, "has_own_options"})
         frozen = {
             f"[{table}] {key}": value
             for table, values in tables.items()

@@ -24,9 +24,7 @@ class WorkedExample:
     with_options: bool
 
 
-def worked_example(
-    protocol: Protocol, condition: str, *, with_options: bool = False
-) -> WorkedExample:
+def worked_example(protocol: Protocol, condition: str) -> WorkedExample:
     """Put what a condition meets on one screen. A group, or "", gives what its conditions share."""
     names = _conditions_within(protocol, condition)
     if _differ_by_trial_alone(protocol, names):
@@ -36,6 +34,7 @@ def worked_example(
     met = set.intersection(*(_facts_met(protocol, name) for name in names))
     screen = Screen(show=tuple(fact for fact in ("text", *ADVICE) if fact in met))
     facts, rules = shown_facts(protocol, screen, condition), protocol.condition(condition)
+    with_options = protocol.has_own_options
     records = invented_records(WORKED_QUESTION if with_options else WORKED, protocol, condition)
     view = screen_view(protocol, screen, condition, records, {})
     key = list(highlighted_kinds(rules, facts))

@@ -70,14 +70,10 @@ PRACTICE_QUESTION = InventedText(
 )
 
 
-def example_records(
-    protocol: Protocol, condition: str, *, with_options: bool = False
-) -> list[dict[str, Any]]:
-    """Return the records of an `example` phase's trial: two if the condition has two methods.
-
-    `with_options` says that the study's items have options of their own, and so should this one.
-    """
-    return invented_records(PRACTICE_QUESTION if with_options else PRACTICE, protocol, condition)
+def example_records(protocol: Protocol, condition: str) -> list[dict[str, Any]]:
+    """Return the records of an `example` phase's trial: two if the condition has two methods."""
+    source = PRACTICE_QUESTION if protocol.has_own_options else PRACTICE
+    return invented_records(source, protocol, condition)
 
 
 def invented_records(

@@ -149,7 +149,7 @@ def mixed():
 
 
 def test_the_worked_example_is_a_question_and_shows_what_only_some_trials_have():
-    worked = worked_example(mixed(), "right", with_options=True)
+    worked = worked_example(mixed().with_own_options(), "right")
     page = BeautifulSoup(html(worked=worked), "html.parser")
     assert texts(page, ".item-options li") == ["A A whisk", "B A racket", "C A ladle"]
     assert texts(page, ".advice dt") == ["The assistant suggests", "How sure it is", "Why"]
@@ -158,7 +158,7 @@ def test_the_worked_example_is_a_question_and_shows_what_only_some_trials_have()
 
 def test_the_practice_question_has_the_advice_that_a_condition_takes_from_columns():
     protocol, name = mixed(), "none.right"
-    [record] = example_records(protocol, name, with_options=True)
+    [record] = example_records(protocol.with_own_options(), name)
     advised = as_advised(protocol.condition(name), record)
     assert (advised["options"][advised["predicted_label"]], advised["confidence"]) == (
         "In an oven",

@@ -45,6 +45,7 @@ def test_36_conditions_share_the_screens_that_look_alike(new_lab):
     lab.run("preview")
     page = BeautifulSoup((lab.folder / "preview.html").read_text("utf-8"), "html.parser")
     groups = {heading.text: heading.find_next("div") for heading in page.select("h2[id^=group]")}
+    assert "A racket" in groups["The task"].text
     assert list(groups)[1:3] == ["The task", "The task: main"]
     assert texts(groups["The task"], "figcaption") == [
         "Instructions (forcing: wait)",
