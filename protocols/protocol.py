@@ -201,6 +201,12 @@ class Protocol(Section):
         return tuple(dict.fromkeys(m for c in self.conditions.values() for m in c.methods))
 
     @property
+    def exported_columns(self) -> tuple[str, ...]:
+        """The dataset's columns that answers.csv holds, each as `column:NAME`."""
+        uses = [key for phase in self.phases for screen in phase.screens for key in screen.when]
+        return tuple(sorted({column for use in uses if (column := column_in(use))}))
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """Every column of the dataset that a screen, a phase, a condition or a key uses."""
         screens = [screen for phase in self.phases for screen in phase.screens]
