@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import metadata
 from typing import Any, Self
@@ -14,6 +14,7 @@ from explain import arguments
 from explain.calibration import calibrate
 from explain.classifiers import load_classifier
 from explain.classifiers.base import Aim, DoubtfulModelWarning
+from explain.classifiers.one_item import OneItem
 from explain.classifiers.one_output import OneOutput
 from explain.explanation import Explanation
 from explain.game import Scores, WordGame, blocks
@@ -23,7 +24,7 @@ from explain.methods.registry import REGISTRY
 from explain.prompts import checked_prompt
 from explain.rationales import marked_units
 from explain.record import text_id
-from explain.text import Span, Text, clean_parts, cut, joined, unjoined
+from explain.text import Span, Text, clean_parts, joined, prepared, typed, unjoined
 from explain.units import Units
 
 #: The methods that work on any classifier. `Explainer.methods` lists all that one model can serve.
@@ -45,7 +46,8 @@ class Explainer:
 
     Texts are cut to `max_tokens`. Each `unit`, which is "word", "sentence" or "character", gets one
     score, and `word_pattern` is a regular expression for a word. `device` is "auto" or a torch
-    device. `precision="fp32"` keeps `ss` and `lime` from using bf16 or int8.
+    device. `precision="fp32"` keeps `ss` and `lime` from using bf16 or int8. `as_typed` keeps a
+    text's line breaks and markup, and refuses one that is too long in place of cutting it.
 
     With a `prompt` that holds {text}, the model is a language model that chooses between `labels`.
     `chat=False` leaves out its chat template, and `reply` begins its reply, so that the label
@@ -80,7 +82,10 @@ class Explainer:
         word_pattern: str | None = None,
         device: str = "auto",
         precision: str = "auto",
+        as_typed: bool = False,
     ) -> None:
+        self._as_typed = as_typed
+        self._options: dict[str, str] = {}
         self.temperature = temperature
         self._units = Units(unit, word_pattern)
         max_tokens = arguments.whole("max_tokens", max_tokens, 1)
@@ -149,10 +154,24 @@ class Explainer:
             "word_pattern": self._units.word_pattern,
         }
 
+    def with_options(self, options: Mapping[str, str]) -> Self:
+        """Return an explainer for one item, whose `options` map some of the labels to wordings.
+
+        They take the place of {options} in the prompt, and the model chooses among them alone.
+        With no options, the result is this explainer.
+        """
+        if not options:
+            return self
+        item = copy.copy(self)
+        item._options = {label: typed(wording) for label, wording in options.items()}
+        item._classifier = OneItem(self._all_outputs, item._options)
+        item._labels = list(options)
+        return item
+
     def prepare(self, text: Text) -> Text:
         """Return `text`, or a pair, cleaned and cut at a word. Doing so again changes nothing."""
         count = self._classifier.count_tokens
-        return cut(clean_parts(text), self._units.words, self._max_tokens, count)
+        return prepared(text, self._units.words, self._max_tokens, count, as_typed=self._as_typed)
 
     def words(self, text: Text) -> list[str]:
         """List the words, or other units, of `text` once it is prepared. Each gets one score."""
@@ -166,15 +185,16 @@ class Explainer:
         `rationale` is the text again with *stars* round the marked words, or a JSON list of 0 and
         1, one for each word of the uncut text.
         """
-        return marked_units(clean_parts(text), self.prepare(text), rationale, self._units)
+        whole = clean_parts(text, as_typed=self._as_typed)
+        return marked_units(whole, self.prepare(text), rationale, self._units)
 
     def logits(self, texts: Iterable[Text], *, rough: bool = False) -> np.ndarray:
         """Return the uncalibrated logits of `texts`: a row a text, and a column a class.
 
         Each text is prepared first. `rough` allows bf16 or int8 in place of fp32.
         """
-        prepared = [joined(self.prepare(text)) for text in arguments.several_texts(texts)]
-        tables = [self._logits(prepared[block], rough) for block in blocks(len(prepared))]
+        ready = [self.prepare(text) for text in arguments.several_texts(texts)]
+        tables = [self._logits(ready[block], rough) for block in blocks(len(ready))]
         return np.concatenate(tables) if tables else np.empty((0, len(self.labels)))
 
     def probabilities(self, texts: Iterable[Text]) -> np.ndarray:
@@ -221,7 +241,7 @@ class Explainer:
         if row.needs:
             aim = Aim(game.target, self.temperature)
             given["internals"] = explainer._classifier.internals(
-                unjoined(game.text), game.spans, aim
+                self._unjoined(game.text), game.spans, aim
             )
         if row.control:
             pair = arguments.highlight_counts(counts, shown, game.size)
@@ -344,28 +364,35 @@ class Explainer:
 
     def _game(self, text: Text, target: str | None) -> WordGame:
         text = self.prepare(text)
+        if self._as_typed and not isinstance(text, str):
+            raise ValueError("the words of a pair cannot be scored with as_typed; leave that out")
         return self._game_of(joined(text), self._spans(text), target)
 
     def _game_of(self, text: str, spans: list[Span], target: str | None) -> WordGame:
         index = None
         if target is not None:
             if self._labels is None:
-                self._logits([text], rough=False)
+                self._logits([self._unjoined(text)], rough=False)
             index = self.labels.index(arguments.one_of("target", target, self.labels))
         return WordGame(
             text,
             spans,
-            lambda texts, rough: calibrate(self._logits(texts, rough), self.temperature),
+            lambda texts, rough: calibrate(
+                self._logits([*map(self._unjoined, texts)], rough), self.temperature
+            ),
             index,
             rounds=self._classifier.provenance.get("precision", "fp32") != "fp32",
         )
 
-    def _logits(self, texts: list[str], rough: bool) -> np.ndarray:
+    def _unjoined(self, text: str) -> Text:
+        return text if self._as_typed else unjoined(text)
+
+    def _logits(self, texts: list[Text], rough: bool) -> np.ndarray:
         if self._classifier.independent_outputs:
             raise ValueError(
                 f"this is a multi-label model; name one of {', '.join(self._outputs)} as `target`"
             )
-        logits = self._classifier.logits([unjoined(text) for text in texts], rough)
+        logits = self._classifier.logits(texts, rough)
         classes = logits.shape[1]
         # A function shows how many classes it has only when it is called.
         self._labels = self._labels or [str(index) for index in range(classes)]
@@ -403,6 +430,8 @@ class Explainer:
             provenance=self.provenance | settings | scores.facts,
             target=target,
             target_confidence=None if target is None else game.confidence,
+            options=self._options,
+            as_typed=self._as_typed,
         )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from explain.display import highlighted_html, plot_scores
-from explain.record import Record, first_fault, text_id
+from explain.record import Record, first_fault, item_id
 from explain.text import PAIR_BREAK, Span
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ class Explanation:
     provenance: dict[str, Any] = field(repr=False)
     target: str | None = None
     target_confidence: float | None = None
+    options: dict[str, str] = field(default_factory=dict, repr=False)
+    as_typed: bool = field(default=False, repr=False)
 
     @property
     def explained_label(self) -> str:
@@ -49,7 +51,7 @@ class Explanation:
     def parts(self) -> list[Span] | None:
         """The start and end in `text` of each part of a pair; None for a single text."""
         place = self.text.find(PAIR_BREAK)
-        return None if place < 0 else [(0, place), (place + 1, len(self.text))]
+        return None if place < 0 or self.as_typed else [(0, place), (place + 1, len(self.text))]
 
     @property
     def warning(self) -> str | None:
@@ -86,7 +88,7 @@ class Explanation:
                 dataset=dataset,
                 model=model,
                 gold_label=gold_label,
-                text_id=text_id(self.text),
+                text_id=item_id(self.text, self.options),
                 **own,
             )
         except ValidationError as error:

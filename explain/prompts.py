@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from explain.text import Span, Text, parts_of
 
 # Other braces are left alone, so a prompt can show JSON.
 _FIELD = re.compile(r"\{text(?:\[([01])\])?\}")
+OPTIONS = "{options}"
 # An opening quote or bracket, or Markdown's opening stars or backtick.
 _OPENING = re.compile(r"""(["'“‘(\[]|(^|\s)[*`]+)\Z""")
 
@@ -72,9 +74,18 @@ def up_to_label(reply: str) -> str:
     return reply if not reply or _OPENING.search(reply) else reply + space_after(reply)
 
 
-def fill(prompt: str, text: Text) -> tuple[str, list[Span]]:
-    """Return the prompt with the text filled in, and the span in it of each part of the text."""
+def listed(options: Mapping[str, str]) -> str:
+    """Return an item's options as a prompt shows them, one a line, each after its label."""
+    return "\n".join(f"{label}. {wording}" for label, wording in options.items())
+
+
+def fill(prompt: str, text: Text, listing: str = OPTIONS) -> tuple[str, list[Span]]:
+    """Return the prompt with the text filled in, and the span in it of each part of the text.
+
+    `listing` takes the place of {options}. Braces in it or in the text stay as they are.
+    """
     parts, fixed = parts_of(text), _FIELD.split(prompt)
+    fixed[::2] = [piece.replace(OPTIONS, listing) for piece in fixed[::2]]
     if len(parts) != len(fixed) // 2:
         raise ValueError(
             "the prompt takes a pair, and this is a single text"

@@ -42,17 +42,26 @@ def clean(text: str) -> str:
     raise ValueError(f"the text's markup is escaped or nested more than {MAX_NESTING} times")
 
 
+def typed(text: str) -> str:
+    """Return `text` with its markup and line breaks, but with no other control character."""
+    if not isinstance(text, str) or _SURROGATE.search(text):
+        return clean(text)
+    lines = re.sub(r"\r\n?", "\n", text)
+    return _CONTROL.sub(lambda found: found[0] if found[0] in "\n\t" else " ", lines).strip()
+
+
 def _character(entity: re.Match[str]) -> str:
     known = entity[1].startswith("#") or entity[1] in html5
     return html.unescape(entity[0]) if known else entity[0]
 
 
-def clean_parts(text: Any) -> Text:
+def clean_parts(text: Any, *, as_typed: bool = False) -> Text:
+    tidy = typed if as_typed else clean
     if not isinstance(text, tuple | list):
-        return clean(text)
+        return tidy(text)
     if len(text) != 2:
         raise ValueError(f"a text is a string or a pair of strings, not {len(text)} of them")
-    return clean(text[0]), clean(text[1])
+    return tidy(text[0]), tidy(text[1])
 
 
 def parts_of(text: Text) -> tuple[str, ...]:
@@ -67,6 +76,18 @@ def joined(text: Text) -> str:
 def unjoined(text: str) -> Text:
     first, is_pair, second = text.partition(PAIR_BREAK)
     return (first, second) if is_pair else text
+
+
+def prepared(
+    text: Any, words: FindWords, limit: int, count: Callable[[Text], int], *, as_typed: bool
+) -> Text:
+    """Return `text` cleaned and cut to `limit`. One kept `as_typed` must fit, or is refused."""
+    whole = clean_parts(text, as_typed=as_typed)
+    if not as_typed:
+        return cut(whole, words, limit, count)
+    if max(count(whole), sum(1 for part in parts_of(whole) for _ in words(part))) > limit:
+        raise ValueError(f"the text is longer than max_tokens = {limit}, and as_typed cuts nothing")
+    return whole
 
 
 def cut(text: Text, words: FindWords, limit: int, count: Callable[[Text], int]) -> Text:

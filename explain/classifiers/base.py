@@ -1,5 +1,6 @@
 """What every kind of model offers."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -44,9 +45,14 @@ class Classifier:
     token_limit: int | None = None
     # True where each output has a sigmoid of its own, in place of one softmax over all.
     independent_outputs = False
+    takes_options = False
     provenance: dict[str, Any]
 
     def count_tokens(self, text: Text) -> int:
+        raise NotImplementedError
+
+    def offering(self, listing: str) -> AbstractContextManager[None]:
+        """Put `listing` in place of the prompt's {options}, for the length of a `with`."""
         raise NotImplementedError
 
     def check_room(self, max_tokens: int) -> None:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import cycle
 from typing import Any, Self
@@ -44,6 +45,7 @@ class PromptedModel(Network):
     ) -> None:
         super().__init__(checkpoint, device, precision)
         self.labels = labels
+        self.takes_options, self._listing = prompts.OPTIONS in asking.text, prompts.OPTIONS
         self._is_causal = not self.model.config.is_encoder_decoder
         self._is_chat = asking.chat and bool(self.tokenizer.chat_template)
         prompt, reply = asking.text, prompts.up_to_label(asking.reply)
@@ -73,7 +75,6 @@ class PromptedModel(Network):
             self._decoder_reply = self.tokenizer.encode(before, add_special_tokens=False)
         self._answers = [self._answer(before, gap + label) for label in labels]
         self._check_answers()
-        self._ending = len(self._ids([prompts.ending(self._prompt)])[0])
         if self.token_limit and self._is_causal:
             self.token_limit -= max(map(len, self._answers)) - 1
         self._trims = "logits_to_keep" in inspect.signature(self.model.forward).parameters
@@ -95,6 +96,15 @@ class PromptedModel(Network):
             product = _only_for([answer[-1] for answer in self._answers], head)
             second.model.set_output_embeddings(with_product(head, product))
         return second
+
+    @contextmanager
+    def offering(self, listing: str) -> Iterator[None]:
+        # A copy for each item would have to find and check its fast passes again.
+        self._listing = listing
+        try:
+            yield
+        finally:
+            self._listing = prompts.OPTIONS
 
     def _with_aliases(self, prompt: str) -> str:
         """Special tokens count in the prompt and not in the text, so the prompt's get other names.
@@ -143,7 +153,7 @@ class PromptedModel(Network):
         return [[self._real_ids.get(each, each) for each in ids] for ids in found]
 
     def count_tokens(self, text: Text) -> int:
-        return len(self._ids([prompts.fill(self._prompt, text)[0]])[0])
+        return len(self._ids([prompts.fill(self._prompt, text, self._listing)[0]])[0])
 
     def check_room(self, max_tokens: int) -> None:
         taken = self.count_tokens(("", "") if prompts.takes_pairs(self._prompt) else "")
@@ -173,11 +183,13 @@ class PromptedModel(Network):
         )
 
     def encode(self, texts: list[Text]) -> list[Tokens]:
-        sequences = self._ids([prompts.fill(self._prompt, text)[0] for text in texts])
+        sequences = self._ids([prompts.fill(self._prompt, t, self._listing)[0] for t in texts])
         for ids in sequences:
             # A deletion can add a token, and it is the text that must give way, not the question.
             if self.token_limit and len(ids) > self.token_limit:
-                del ids[self.token_limit - self._ending : len(ids) - self._ending]
+                ending = prompts.ending(self._prompt).replace(prompts.OPTIONS, self._listing)
+                kept = len(self._ids([ending])[0])
+                del ids[self.token_limit - kept : len(ids) - kept]
         return [Tokens(ids or [self.tokenizer.eos_token_id or 0]) for ids in sequences]
 
     def shares(self, text: Text, spans: list[Span]) -> np.ndarray:

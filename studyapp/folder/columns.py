@@ -1,33 +1,34 @@
 """What a dataset's test table says of each text, besides its label."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from explain.text import Text
-from protocols.file_numbers import number_reader
 from studyapp.errors import StudyError
 from studyapp.folder.faults import nearest
-from studyapp.folder.label_coding import label_coding
-from studyapp.folder.model_settings import Columns
+from studyapp.folder.model_settings import Dataset
+from studyapp.folder.options import ItemKey
 from studyapp.folder.spelling import column_key, columns_named
+from studyapp.folder.splits import Example, examples_in
 from studyapp.folder.study import Study
 
 
-class Prediction(NamedTuple):
-    label: str
-    confidence: float
+class Row(NamedTuple):
+    line: int
+    #: In the header's order.
+    cells: list[str]
+    example: Example
 
 
 @dataclass(frozen=True)
 class Table:
-    """A test table's cells, by text. Columns are found whatever their letter case or spacing."""
+    """A test table's cells, by item. Columns are found whatever their letter case or spacing."""
 
     path: Path
+    dataset: Dataset
     header: list[str]
-    #: By text, its line and its cells in the header's order.
-    rows: dict[Text, tuple[int, list[str]]]
+    rows: dict[ItemKey, Row]
 
     def position(self, column: str) -> int:
         found = columns_named(column, self.header)
@@ -42,31 +43,18 @@ class Table:
             )
         return self.header.index(found[0])
 
-    def cells(self, text: Text, columns: Iterable[str]) -> dict[str, str]:
-        return {column: self.rows[text][1][self.position(column)] for column in columns}
+    def cell(self, item: ItemKey, column: str) -> str:
+        return self.rows[item].cells[self.position(column)]
 
-    def predictions(
-        self, texts: Collection[Text], columns: Columns, labels: dict[str, str]
-    ) -> dict[Text, Prediction]:
-        label_at, confidence_at = map(self.position, (columns.prediction, columns.confidence))
-        predicted = {cells[label_at] for _, cells in self.rows.values()}
-        coding, found = label_coding(str(self.path), columns.prediction, predicted, labels), {}
-        for text in sorted(texts, key=lambda text: self.rows[text][0]):
-            line, cells = self.rows[text]
-            place = f"{self.path}: line {line}, column"
-            if (value := coding.get(cells[label_at])) is None:
-                spellings = ", ".join(dict.fromkeys([*labels, *labels.values()]))
-                raise StudyError(
-                    f"{place} `{columns.prediction}`: {_quoted(cells[label_at])} is not a label. "
-                    f"Write one of {spellings}."
-                )
-            if (confidence := _probability(cells[confidence_at])) is None:
-                raise StudyError(
-                    f"{place} `{columns.confidence}`: {_quoted(cells[confidence_at])} is not a "
-                    "probability. Write that of the predicted label, as in 0.83 or 83%."
-                )
-            found[text] = Prediction(labels[value], confidence)
-        return found
+    def cells(self, item: ItemKey, columns: Iterable[str]) -> dict[str, str]:
+        return {column: self.cell(item, column) for column in columns}
+
+    def holds(self, cells: list[str], wanted: Mapping[str, str]) -> bool:
+        """Say whether a row's `cells` have the `wanted` value in each of some columns."""
+        return all(cells[self.position(column)] == value for column, value in wanted.items())
+
+    def place(self, item: ItemKey, column: str) -> str:
+        return f"{self.path}: line {self.rows[item].line}, column `{column}`"
 
 
 def read_test_table(study: Study, dataset: str) -> Table:
@@ -80,12 +68,21 @@ def read_test_table(study: Study, dataset: str) -> Table:
             "this study uses."
         )
     path = study.path(location)
-    table = read_every_column(path, keys)
-    texts = labelled_texts(str(path), table, keys).rows["text"]
-    rows = zip(table.loc[texts.index].to_numpy().tolist(), texts.index, texts, strict=True)
-    # Sorted, so that the file's order does not decide which row stands for a repeated text.
-    by_text = {text: (line, cells) for cells, line, text in sorted(rows, reverse=True)}
-    return Table(path, list(table.columns), by_text)
+    frame = read_every_column(path, keys)
+    texts = labelled_texts(str(path), frame, keys).rows
+    rows = map(Row, texts.index, frame.loc[texts.index].to_numpy().tolist(), examples_in(texts))
+    table = Table(path, keys, list(frame.columns), {})
+    phases = study.protocol.phases if study.protocol else ()
+    fixed = [
+        p.texts for p in phases if p.texts and all(columns_named(c, table.header) for c in p.texts)
+    ]
+
+    def precedence(row: Row) -> tuple[bool, list[str], int]:
+        """Let a `texts` phase's row stand for a repeated item, and else not the file's order."""
+        return not any(table.holds(row.cells, wanted) for wanted in fixed), row.cells, row.line
+
+    table.rows.update((row.example.key, row) for row in sorted(rows, key=precedence, reverse=True))
+    return table
 
 
 def dataset_columns(study: Study, spelled_as: Iterable[str] = ()) -> list[str]:
@@ -101,16 +98,3 @@ def dataset_columns(study: Study, spelled_as: Iterable[str] = ()) -> list[str]:
         for key, name in header.items()
         if all(key in other for other in headers)
     ]
-
-
-def _probability(cell: str) -> float | None:
-    digits = cell.removesuffix("%")
-    # No probability reaches a thousand, so a comma in one can only mark its decimals.
-    number = number_reader()(digits.replace(",", "."))
-    if number is not None and digits != cell:
-        number = round(number / 100, 12)
-    return number if number is not None and 0 <= number <= 1 else None
-
-
-def _quoted(cell: str) -> str:
-    return repr(cell[:40]) if cell else "an empty cell"

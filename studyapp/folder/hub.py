@@ -39,11 +39,15 @@ def hub_splits(study: Study, name: str) -> tuple[dict[str, pd.DataFrame], dict[s
         if hub_name := next((spelling for spelling in spellings if spelling in loaded), None):
             rows, source = loaded[hub_name], f"{keys.hub} ({hub_name})"
             texts, label = text_and_label(source, rows.column_names, keys)
-            columns = rows.select_columns([*texts, label]).to_dict()
+            columns = rows.select_columns([*texts, label, *keys.option_columns]).to_dict()
             # Benchmarks hide their test labels as -1.
             if set(columns[label]) <= {-1, None}:
                 continue
-            if not keys.labels and (names := getattr(rows.features[label], "names", None)):
+            names = getattr(rows.features[label], "names", None)
+            if names and isinstance(keys.options, dict):
+                named = dict(enumerate(names))
+                columns[label] = [named.get(number) for number in columns[label]]
+            elif names and not (keys.labels or keys.options):
                 keys = keys.model_copy(update={"labels": Dataset(labels=names).labels})
             table = pd.DataFrame(
                 {key: [as_text(cell).strip() for cell in cells] for key, cells in columns.items()},

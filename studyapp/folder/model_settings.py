@@ -10,7 +10,7 @@ from explain.methods.registry import REGISTRY
 from explain.prompts import check_fields, check_reply
 from explain.units import Units
 from protocols.section import Section
-from studyapp.folder.spelling import label_key
+from studyapp.folder.spelling import column_key, label_key
 
 if TYPE_CHECKING:
     Method = str
@@ -79,6 +79,22 @@ def one_or_two_columns(columns: Any) -> Any:
     return names
 
 
+def option_columns(options: Any) -> Any:
+    if isinstance(name := column_name(options), str) and name.strip():
+        return name
+    columns = list(map(column_name, options.values())) if isinstance(options, dict) else []
+    if len(columns) < 2 or not all(isinstance(column, str) for column in columns):
+        raise ValueError(
+            'give a column for each of two or more labels, as in { A = "optionA", B = "optionB" }, '
+            'or the one column that holds a list, as in "choices"'
+        )
+    if len({label_key(label) for label in options} - {""}) < len(options):
+        raise ValueError("a label is empty, or listed twice")
+    if len(set(map(column_key, columns))) < len(columns):
+        raise ValueError("two labels have the same column")
+    return dict(zip(map(str.strip, options), columns, strict=True))
+
+
 def file_and_name(function: str) -> str:
     file, _, name = function.rpartition(":")
     if not (file.endswith(".py") and name.isidentifier()):
@@ -120,6 +136,16 @@ class Dataset(Section):
         'participants see: `["premise", "hypothesis"]`.',
     )
     label_column: Column | None = Field(None, description="Unset: `label`, or a usual name for it.")
+    options: Annotated[dict[str, str] | str | None, BeforeValidator(option_columns)] = Field(
+        None,
+        description='Each item\'s own options: a column for each label, `{ A = "optionA", B = '
+        '"optionB" }`, or one column of lists, whose labels are A, B, C and so on.',
+    )
+    as_typed: bool = Field(
+        False,
+        description="Keep line breaks and angle brackets, and pass over a text that is too long "
+        "in place of cutting it. `options` implies it.",
+    )
     rationale_column: Column | None = Field(
         None,
         description="The words that people marked in the `test` table, for `diagnose`: the text "
@@ -134,6 +160,23 @@ class Dataset(Section):
         description="The most uncertain words that `diagnose` deletes. Unset: 10 where the test "
         "texts average over 100 words, otherwise 5.",
     )
+
+    @model_validator(mode="after")
+    def _options_are_the_labels(self) -> Self:
+        if self.options and self.labels:
+            raise ValueError("the keys of `options` are the labels, so remove `labels`")
+        if self.options and "as_typed" in self.model_fields_set and not self.as_typed:
+            raise ValueError("texts with `options` are always kept as typed; remove `as_typed`")
+        return self
+
+    @property
+    def is_as_typed(self) -> bool:
+        return self.as_typed or bool(self.options)
+
+    @property
+    def option_columns(self) -> list[str]:
+        chosen = self.options or {}
+        return [chosen] if isinstance(chosen, str) else list(chosen.values())
 
     @property
     def text_columns(self) -> list[str]:
@@ -155,7 +198,7 @@ class Forest(Section):
 
 class Columns(Section):
     prediction: str = Field(min_length=1)
-    confidence: str = Field(min_length=1)
+    confidence: str | None = Field(None, min_length=1)
 
 
 class Model(Section):
@@ -175,7 +218,8 @@ class Model(Section):
     prompt: Annotated[str, AfterValidator(check_fields)] | None = Field(
         None,
         description="Makes each checkpoint a language model that answers with a label's name. It "
-        "holds `{text}`, or for pairs `{text[0]}` and `{text[1]}`.",
+        "holds `{text}`, or for pairs `{text[0]}` and `{text[1]}`, and `{options}` for items "
+        "with their own.",
     )
     chat: bool = Field(
         True, description="`false` gives the model the `prompt` without its chat template."
@@ -198,7 +242,13 @@ class Model(Section):
     columns: Columns | None = Field(
         None,
         description="In place of a model to run, its results in each dataset's `test` table: "
-        '`{ prediction = "COLUMN", confidence = "COLUMN" }`.',
+        '`{ prediction = "COLUMN", confidence = "COLUMN" }`. `confidence` is needed only if a '
+        "screen shows it.",
+    )
+    abstains: list[str] = Field(
+        [],
+        description="Words in a column of predictions that are no advice, such as `unsure`. An "
+        "empty cell is none either.",
     )
     labels: dict[str, list[str]] = Field(
         {},

@@ -1,14 +1,18 @@
 """A dataset's train, dev and test texts, wherever they come from."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from explain.text import Text, joined
+from studyapp.folder.options import ItemKey, Options, item_key
 from studyapp.folder.study import Study
 from studyapp.words import count
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SPLITS = ("train", "dev", "test")
 # The lots, of 100, held out of train for a split that has no table. A text's lot comes from its
@@ -19,6 +23,21 @@ HELD_OUT = {"dev": range(10), "test": range(75, 100)}
 class Example(NamedTuple):
     text: Text
     label: str
+    options: Options = ()
+
+    @property
+    def key(self) -> ItemKey:
+        return item_key(self.text, self.options)
+
+
+def examples_in(rows: "pd.DataFrame") -> list[Example]:
+    """Return an example for each of the `rows` that `read_texts` gives."""
+    return list(map(Example, *(rows[column].tolist() for column in rows)))
+
+
+def as_hashed(examples: Iterable[Example]) -> list[tuple[Any, ...]]:
+    """Return examples for a stored hash, which covers options only where there are some."""
+    return [example if example.options else example[:2] for example in examples]
 
 
 @dataclass(frozen=True)
@@ -51,10 +70,13 @@ def read_splits(study: Study, name: str, wanted: Collection[str] = SPLITS) -> Sp
             tables[split] = read_texts(path, keys).rows
     rows: dict[str, list[Example]] = {split: [] for split in SPLITS}
     for split, table in tables.items():
-        for example in map(Example, table["text"].tolist(), table["label"].tolist()):
+        for example in examples_in(table):
             rows[_home(example.text, held_out) if split == "train" else split].append(example)
     origins |= {split: f"{origins['train']} (the part held out as {split})" for split in held_out}
-    found = sorted({example.label for examples in rows.values() for example in examples})
+    examples = [example for split in rows.values() for example in split]
+    found = sorted({name for each in examples for name in dict(each.options) or [each.label]})
+    if isinstance(keys.options, dict):
+        found = list(keys.options)
     return Splits(
         labels=labels or {each: each for each in found},
         rows={split: _shuffled(each, study.file.study.seed) for split, each in rows.items()},
@@ -65,7 +87,7 @@ def read_splits(study: Study, name: str, wanted: Collection[str] = SPLITS) -> Sp
 
 def shared_texts(name: str, splits: Splits) -> list[str]:
     """Return a warning for each pair of splits that share texts, case and spacing aside."""
-    texts = {split: {_plain(text) for text, _ in rows} for split, rows in splits.rows.items()}
+    texts = {split: {_plain(each.text) for each in rows} for split, rows in splits.rows.items()}
     return [
         f"{name}: {first} and {second} share {count(len(both), 'text')}, which flatters the model"
         for first, second in combinations(SPLITS, 2)
@@ -88,6 +110,7 @@ def _shuffled(examples: list[Example], seed: int) -> list[Example]:
         examples,
         key=lambda each: (
             hashlib.sha256(f"{seed} {joined(each.text)}".encode()).digest(),
+            each.options,
             each.label,
         ),
     )

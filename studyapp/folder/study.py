@@ -9,6 +9,7 @@ from typing import Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from explain.prompts import OPTIONS
 from protocols import Protocol, ProtocolError, load_protocol
 from protocols.section import Section
 from protocols.toml_files import TomlError, read_toml
@@ -110,6 +111,19 @@ class StudyFile(Section):
         return self
 
     @model_validator(mode="after")
+    def _models_take_the_options(self) -> Self:
+        for dataset, keys in self.datasets.items():
+            for name, model in self.models.items():
+                if keys.options and model.reads(dataset) and not model.columns:
+                    _check_takes_options(name, model, dataset)
+            if keys.is_as_typed and keys.part_names and self.explain.methods:
+                raise ValueError(
+                    f"[datasets.{dataset}] keeps pairs as typed, and the words of those cannot be "
+                    "scored. Set [explain] methods = [], or join the two columns into one"
+                )
+        return self
+
+    @model_validator(mode="after")
     def _methods_can_run(self) -> Self:
         methods = self.explain.methods
         for name, model in self.models.items():
@@ -125,6 +139,20 @@ class StudyFile(Section):
                 'experiment that shows no word scores with [study] protocol = "protocol.toml"'
             )
         return self
+
+
+def _check_takes_options(name: str, model: model_settings.Model, dataset: str) -> None:
+    if OPTIONS not in (model.prompt or ""):
+        raise ValueError(
+            f"[models.{name}] would never see the `options` of [datasets.{dataset}], which differ "
+            "from item to item. Use a language model whose `prompt` holds {options}, or give the "
+            "predictions as `columns`"
+        )
+    if model.target or dataset in model.labels:
+        raise ValueError(
+            f"[models.{name}] `{'target' if model.target else 'labels'}` has no use, since a label "
+            f"of [datasets.{dataset}] means something else on each item; remove it"
+        )
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,14 @@ def text_and_label(path: str, columns: list[str], dataset: Dataset) -> tuple[lis
     label = _column(path, columns, "label", dataset.label_column)
     if label in texts:
         raise StudyError(f"{path}: `{label}` cannot hold both the text and the label.")
+    for name in dataset.option_columns:
+        if name not in columns:
+            raise StudyError(
+                f"{path}: has no column `{name}`; its header has {_listed(columns)}. Name the "
+                "right one in `options` in study.toml, or with --options for `peek`."
+            )
+        if name in (*texts, label):
+            raise StudyError(f"{path}: `{name}` holds the text or the label, so it is no option.")
     return texts, label
 
 

@@ -10,6 +10,7 @@ from protocols.spreadsheet_errors import is_empty_cell
 from studyapp.errors import StudyError
 from studyapp.folder.label_coding import label_coding
 from studyapp.folder.model_settings import Dataset
+from studyapp.folder.options import labels_among, options_in
 from studyapp.folder.spelling import label_key
 from studyapp.folder.tables import read_table
 from studyapp.folder.tables.limits import OneColumn
@@ -19,7 +20,7 @@ from studyapp.words import count, some
 
 @dataclass(frozen=True)
 class Texts:
-    rows: pd.DataFrame  # `text` and `label`, by line; a pair is a tuple
+    rows: pd.DataFrame  # `text` and `label`, and any `options`, by line; a pair is a tuple
     text_columns: list[str]
     label_column: str
     lines_without_text: list[int]
@@ -31,8 +32,9 @@ def read_every_column(path: Path, dataset: Dataset) -> pd.DataFrame:
         return read_table(
             path,
             encoding=dataset.encoding,
-            expect=[*texts, *labels],
-            prose=texts,
+            expect=[*texts, *labels, *dataset.option_columns],
+            # A cell too many may come from any option, so it cannot be given back to the text.
+            prose=() if dataset.options else texts,
             header=dataset.header,
         )
     except OneColumn:
@@ -63,8 +65,23 @@ def labelled_texts(path: str, table: pd.DataFrame, dataset: Dataset) -> Texts:
         raise StudyError(f"{path}: line {last.name} is a total, not a text. Delete the row.")
     parts = [_unescaped(with_text[name]) for name in texts]
     text = parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
-    rows = pd.DataFrame({"text": text, "label": _names(path, with_text[label], dataset)})
+    rows = pd.DataFrame({"text": text, **_labels(path, with_text, label, dataset)})
     return Texts(rows, texts, label, table.index[~has_text].tolist())
+
+
+def _labels(path: str, table: pd.DataFrame, column: str, dataset: Dataset) -> dict[str, pd.Series]:
+    """Return the column `label`, and `options` too if each item has its own."""
+    if not dataset.options:
+        return {"label": _names(path, table[column], dataset)}
+    rows = {}
+    for line, cells in zip(table.index.tolist(), table.to_dict("records"), strict=True):
+        if not cells[column]:
+            raise StudyError(f"{path}: line {line} has no label. Give it one, or delete the row.")
+        named = {name: cells[name] for name in dataset.option_columns}
+        rows[line] = cells[column], options_in(f"{path}: line {line}", named, dataset.options)
+    labels = labels_among(path, column, rows, is_list=isinstance(dataset.options, str))
+    options = [options for _, options in rows.values()]
+    return {"label": pd.Series(labels), "options": pd.Series(options, index=table.index)}
 
 
 def _unescaped(texts: pd.Series) -> pd.Series:

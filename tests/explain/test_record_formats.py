@@ -56,7 +56,7 @@ def test_each_addition_makes_a_line_format_2(tmp_path, changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 3}, "format: Input should be 1 or 2"),
+        ({"format": 4}, "format: Input should be 1, 2 or 3"),
         ({"format": 1, "scores": None}, 'only in a line with "format": 2'),
         ({"method": None}, "method: is null, but"),
         ({"scores": None, "std_errors": [0, 0]}, "std_errors: must be null"),

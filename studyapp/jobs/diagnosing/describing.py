@@ -25,7 +25,7 @@ def sizes(study: Study, dataset: str, splits: Splits) -> Rows:
     rows = []
     for split, examples in splits.rows.items():
         lengths = defaultdict(list)
-        for text, label in examples:
+        for text, label, _ in examples:
             lengths[label].append(len(_words(study, text)))
         rows += [
             {"dataset": dataset, "split": split, "label": label}
@@ -37,7 +37,7 @@ def sizes(study: Study, dataset: str, splits: Splits) -> Rows:
 
 
 def frequencies(study: Study, examples: list[Example]) -> Counter[str]:
-    typed = Counter(word for text, _ in examples for word in _words(study, text))
+    typed = Counter(word for text, *_ in examples for word in _words(study, text))
     found: Counter[str] = Counter()
     for word, count in typed.items():
         found[plain(word)] += count
@@ -48,7 +48,7 @@ def most_deleted(study: Study, dataset: str, examples: list[Example]) -> int:
     """Return the most uncertain words to delete. The paper takes 10 on long texts, else 5."""
     if chosen := study.file.datasets[dataset].deleted_words:
         return chosen
-    return 10 if fmean(len(_words(study, text)) for text, _ in examples) > LONG_TEXT_WORDS else 5
+    return 10 if fmean(len(_words(study, text)) for text, *_ in examples) > LONG_TEXT_WORDS else 5
 
 
 def _words(study: Study, text: Text) -> list[str]:

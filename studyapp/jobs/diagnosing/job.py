@@ -42,6 +42,13 @@ def diagnose_study(study: Study, *, cluster: str | None = None) -> Diagnosis:
                 f"{study.toml}: `diagnose` deletes words and runs the model again, but "
                 f"[models.{name}] has only `columns`. This study needs no `diagnose`."
             )
+    for name, dataset in study.file.datasets.items():
+        if dataset.is_as_typed:
+            raise StudyError(
+                f"{study.toml}: `diagnose` compares cleaned texts over fixed labels, but "
+                f"[datasets.{name}] has `{'options' if dataset.options else 'as_typed'}`. "
+                "`explain` needs no `diagnose`, and reports the model's accuracy on a `dev` table."
+            )
     if set(study.file.explain.methods) <= {"random"}:
         raise StudyError(f"{study.toml}: [explain] methods needs one besides `random` to diagnose.")
     study = with_recorded_words(study)

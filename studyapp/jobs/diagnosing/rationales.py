@@ -19,7 +19,7 @@ def read_marks(study: Study, dataset: str, texts: list[Candidate]) -> dict[str, 
         try:
             marks = marked_units(clean_parts(example.raw), example.text, cell, units)
         except ValueError as error:
-            line = table.rows[example.raw][0]
+            line = table.rows[example.raw].line
             raise StudyError(f"{table.path}: line {line}, column `{column}`: {error}.") from None
         if any(marks):
             by_id[example.id] = marks

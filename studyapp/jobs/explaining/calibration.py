@@ -12,7 +12,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.splits import Example
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining.drawing import common_cut
-from studyapp.jobs.explaining.labels import likelier_order, output_labels, setting
+from studyapp.jobs.explaining.labels import item_logits, likelier_order, output_labels, setting
 from studyapp.jobs.explaining.progress import progress_bar
 from studyapp.jobs.explaining.sources import Source
 from studyapp.storage.files import replacing
@@ -57,7 +57,8 @@ def calibrate(study: Study, source: Source, model: str, explainer: Explainer) ->
         )
     predicted = logits.argmax(axis=1)
     accuracy = float((predicted == gold).mean())
-    if source.name not in keys.labels and (order := likelier_order(labels, predicted, gold)):
+    may_be_swapped = not (source.name in keys.labels or study.file.datasets[source.name].options)
+    if may_be_swapped and (order := likelier_order(labels, predicted, gold)):
         raise StudyError(
             f"{study.toml}: [models.{model}] is right on only {accuracy:.0%} of the dev texts of "
             f"{source.name}, so the labels look swapped. Correct `labels` in "
@@ -88,9 +89,10 @@ def _logits(
     with progress_bar(title, len(examples)) as bar:
         for start in range(0, len(examples), BATCH):
             batch = examples[start : start + BATCH]
-            usable = [(t, e.label) for e in batch if (t := common_cut(e.text, [explainer]))]
-            rows = explainer.logits([text for text, _ in usable])
-            yield from zip(rows, (label for _, label in usable), strict=True)
+            cut = [e._replace(text=common_cut(e.text, [explainer], e.options)) for e in batch]
+            usable = [example for example in cut if example.text]
+            rows = item_logits(explainer, [(each.text, each.options) for each in usable])
+            yield from zip(rows, (example.label for example in usable), strict=True)
             bar.update(len(batch))
 
 

@@ -26,6 +26,7 @@ class Checkpoint:
     labels: tuple[str, ...] | None = None  # for a function or a prompt, which have none
     chat: bool = True
     reply: str | None = None
+    as_typed: bool = False
 
     @property
     def choices(self) -> list[str | bool | None]:
@@ -71,6 +72,7 @@ def _explainer(checkpoint: Checkpoint, options: dict[str, Any]) -> Explainer:
     from explain.forest import TREES, ForestExplainer
 
     path, options = Path(checkpoint.location), options | {"target": checkpoint.target}
+    options["as_typed"] = checkpoint.as_typed
     if checkpoint.function:
         return FunctionExplainer(path, checkpoint.function, labels=checkpoint.labels, **options)
     if (path / TREES).is_file():

@@ -4,7 +4,7 @@ This comes last and runs every time, so that a protocol can gain a column with n
 again.
 """
 
-from itertools import islice
+from itertools import chain, islice
 
 from explain import read_records, write_records
 from studyapp.folder.columns import read_test_table
@@ -21,9 +21,11 @@ def copy_columns(study: Study, run: Run, sources: list[Source]) -> None:
     for source in sources:
         table = read_test_table(study, source.name)
         drawn = {record.text_id for record in before if record.dataset == source.name}
-        texts = Pool(run, source, study.file.explain).texts()
+        pool = Pool(run, source, study.file.explain)
+        texts = chain(pool.fixed, pool.texts())
         for each in islice((example for example in texts if example.id in drawn), len(drawn)):
-            cells[source.name, each.id] = table.cells(each.raw, study.protocol.columns)
+            advice = {column: by_item[each.key] for column, by_item in source.advice.items()}
+            cells[source.name, each.id] = table.cells(each.key, study.protocol.columns) | advice
     after = [
         record.changed(columns=record.columns | cells.get((record.dataset, record.text_id), {}))
         for record in before

@@ -1,14 +1,15 @@
 """Which texts to explain. The same inputs always give the same draw, so a run can be replayed."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import NamedTuple, Protocol
 
-from explain import text_id
+from explain.record import item_id
 from explain.text import Text, joined, parts_of
 from studyapp.errors import StudyError
 from studyapp.folder.model_settings import Explain
+from studyapp.folder.options import ItemKey, Options, flaw_of, item_key
 from studyapp.folder.splits import Example
 from studyapp.words import count
 
@@ -20,29 +21,36 @@ SEARCHED_PER_EXAMPLE = 50
 class Reader(Protocol):
     def prepare(self, text: Text) -> Text: ...
 
+    def with_options(self, options: Mapping[str, str]) -> "Reader": ...
+
 
 class Candidate(NamedTuple):
     text: Text
     label: str
     #: The text as its table has it, before cleaning and cutting.
     raw: Text
+    options: Options = ()
+
+    @property
+    def key(self) -> ItemKey:
+        return item_key(self.raw, self.options)
 
     @property
     def id(self) -> str:
-        return text_id(joined(self.text))
+        return item_id(joined(self.text), dict(self.options))
 
 
-#: Takes texts, and maps each model's name to the label that it gives each of them.
-Predict = Callable[[list[Candidate]], dict[str, list[str]]]
+#: Takes texts, and maps each model's name to the label that it gives each, if any.
+Predict = Callable[[list[Candidate]], dict[str, list[str | None]]]
 
 
 class Stratum(NamedTuple):
     model: str
-    predicted_label: str
+    predicted_label: str | None
     correct: bool
 
 
-def common_cut(text: Text, readers: Sequence[Reader]) -> Text:
+def common_cut(text: Text, readers: Sequence[Reader], options: Options = ()) -> Text:
     """Return the longest start of the text that every model reads whole; "" if there is none."""
     before = None
     try:
@@ -50,22 +58,24 @@ def common_cut(text: Text, readers: Sequence[Reader]) -> Text:
         while text != before:
             before = text
             for reader in readers:
-                text = reader.prepare(text)
+                text = reader.with_options(dict(options)).prepare(text)
     except ValueError:
         return ""
     return text if all(parts_of(text)) else ""
 
 
 def candidates(examples: list[Example], readers: Sequence[Reader]) -> Iterator[Candidate]:
-    """Yield each text once, as the models will see it, unless the file labels it in two ways."""
+    """Yield each item once, as the models will see it, unless it has no one right answer."""
     labels = defaultdict(set)
-    for text, label in examples:
-        labels[text].add(label)
-    seen: set[Text] = {""}
-    for raw, (label, *others) in labels.items():
-        if not others and (text := common_cut(raw, readers)) not in seen:
-            seen.add(text)
-            yield Candidate(text, label, raw)
+    for text, label, options in examples:
+        labels[text, options].add(label)
+    seen = set()
+    for (raw, options), (label, *others) in labels.items():
+        if others or flaw_of(options, label):
+            continue
+        if (text := common_cut(raw, readers, options)) and (text, options) not in seen:
+            seen.add((text, options))
+            yield Candidate(text, label, raw, options)
 
 
 class PlainDraw:
@@ -150,7 +160,8 @@ class RightShareDraw:
         self._models = list(predicted)
         for example, *labels in zip(batch, *predicted.values(), strict=True):
             verdicts = {label == example.label for label in labels}
-            if len(verdicts) == 1:
+            # A model that abstains is neither right nor wrong.
+            if len(verdicts) == 1 and None not in labels:
                 self._waiting[right := verdicts.pop()].append(example)
                 self._found[right] += 1
         return bool(batch)

@@ -35,9 +35,12 @@ def estimate_seconds(study: Study) -> float | None:
 def _seconds(source: Source, checkpoint: classifiers.Checkpoint, settings: Explain) -> float:
     classifiers.unload(keep=[checkpoint])
     explainer = classifiers.load(checkpoint, settings)
-    texts = [each.text for each in islice(candidates(source.test, [explainer]), TEXTS)]
-    if not texts:
+    items = list(islice(candidates(source.test, [explainer]), TEXTS))
+    if not items:
         raise ValueError("no usable text")
+    # Options lengthen the prompt, and each item has others.
+    texts = [each.text for each in items if each.options == items[0].options]
+    explainer = explainer.with_options(dict(items[0].options))
     exact, rough = (_seconds_a_character(explainer, texts, rough) for rough in (False, True))
     explaining = sum(
         (rough if REGISTRY[method].seeded else exact)

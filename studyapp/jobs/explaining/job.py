@@ -17,6 +17,7 @@ from studyapp.jobs.explaining.copying import copy_columns
 from studyapp.jobs.explaining.drawing import Candidate, PlainDraw, RightShareDraw, StratifiedDraw
 from studyapp.jobs.explaining.loading import load_explanations
 from studyapp.jobs.explaining.needs import check_protocol, check_signs
+from studyapp.jobs.explaining.passing_over import passed_over_warnings
 from studyapp.jobs.explaining.pool import Pool
 from studyapp.jobs.explaining.progress import progress_bar
 from studyapp.jobs.explaining.resuming import finished_texts, open_run
@@ -58,7 +59,8 @@ def _finish(study: Study, run: Run, sources: list[Source], run_all: Workers) -> 
     done = finished_texts(study, sources)
     examples: dict[str, list[str]] = {source.name: [] for source in sources}
     saved_at = monotonic()
-    with progress_bar("Explaining", len(sources) * study.file.explain.examples, len(done)) as bar:
+    total = sum(study.file.explain.examples + len(source.fixed) for source in sources)
+    with progress_bar("Explaining", total, len(done)) as bar:
         try:
             for source in sources:
                 for text_id in _fill_places(study, run, source, done, run_all):
@@ -89,6 +91,13 @@ def _fill_places(
     screener = Screener(study, run, source, pool, partial(run_all, explain_text))
     replaced = run.replaced.setdefault(source.name, [])
     known = {*replaced, *(text for dataset, text in done if dataset == source.name)}
+    for example in pool.fixed:
+        if (source.name, example.id) not in done:
+            write_records(study.explanations, screener.explain_fixed(example), append=True)
+        yield example.id
+    if pool.fixed:
+        run.fixed[source.name] = [example.id for example in pool.fixed]
+    passed_over = list(passed_over_warnings(source, pool.readers))
     empty = list(range(settings.examples))
     while empty:
         drawn = {place: example for place in empty if (example := draw.take(place))}
@@ -97,7 +106,8 @@ def _fill_places(
                 f"{source.test_origin}: has too few usable texts for [explain] examples = "
                 f"{settings.examples}: at most {settings.examples - len(empty) + len(drawn)}. "
                 f"Repeats count once. {run.describe_replaced(source.name)} "
-                "Add texts or lower `examples`, then run `secondguess explain --restart`."
+                + "".join(f"It {warning}. " for warning in passed_over)
+                + "Add texts or lower `examples`, then run `secondguess explain --restart`."
             )
         results = screener.explain([each for each in drawn.values() if each.id not in known])
         empty = []
@@ -111,7 +121,11 @@ def _fill_places(
             else:
                 empty.append(place)
             yield example.id if is_usable else None
-    warnings = [*_strata_warnings(source, draw), *_prediction_warnings(source, examples)]
+    warnings = [
+        *passed_over,
+        *_strata_warnings(source, draw),
+        *_prediction_warnings(source, examples),
+    ]
     run.warnings += [warning for warning in warnings if warning not in run.warnings]
 
 
@@ -134,13 +148,15 @@ def _strata_warnings(source: Source, draw: Draw) -> Iterator[str]:
 
 
 def _prediction_warnings(source: Source, examples: list[Candidate]) -> Iterator[str]:
-    if source.given and (cut := sum(each.text != clean_parts(each.raw) for each in examples)):
+    cut = sum(each.text != clean_parts(each.raw, as_typed=source.as_typed) for each in examples)
+    if source.given and cut:
         yield (
             f"[explain] max_tokens cut {count(cut, 'text')} of {source.name}, though the table's "
             "predictions are of whole texts; raise it to show people all that the model read"
         )
     for model, given in source.given.items():
-        if low := sum(given[each.raw].confidence < 1 / len(source.names) for each in examples):
+        shown = [(given[e.key].confidence, len(e.options or source.names)) for e in examples]
+        if low := sum(sure is not None and sure < 1 / labels for sure, labels in shown):
             yield (
                 f"the confidence of {model} is below chance on {count(low, 'text')} of "
                 f"{source.name}; its column must hold the probability of the predicted label, "

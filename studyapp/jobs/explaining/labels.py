@@ -5,13 +5,29 @@ import re
 
 import numpy as np
 
+from explain import Explainer
+from explain.text import Text
 from studyapp.errors import StudyError
+from studyapp.folder.options import Options
 from studyapp.folder.spelling import label_key
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining.sources import Source
 
 SWAP_GAIN = 0.4
 SWAP_P = 1e-4
+# The logit of a label that an item lacks. Calibration refuses an infinite one.
+ABSENT = -1e9
+
+
+def item_logits(explainer: Explainer, items: list[tuple[Text, Options]]) -> np.ndarray:
+    """Return a row of logits for each text with its options, and a column for every label."""
+    if not any(options for _, options in items):
+        return explainer.logits([text for text, _ in items])
+    table = np.full((len(items), len(explainer.labels)), ABSENT)
+    for row, (text, options) in zip(table, items, strict=True):
+        outputs = [explainer.labels.index(label) for label, _ in options]
+        row[outputs] = explainer.with_options(dict(options)).logits([text])[0]
+    return table
 
 
 def output_labels(study: Study, source: Source, model: str, outputs: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from explain import Record, read_records
 from studyapp.errors import StudyError
 from studyapp.folder.changes import first_change
 from studyapp.folder.study import Study
-from studyapp.jobs.explaining.needs import words_needed
+from studyapp.jobs.explaining.needs import lacking_confidence, words_needed
 from studyapp.jobs.explaining.replacements import as_first_drawn, skipped_for, with_notes_shared
 from studyapp.jobs.explaining.run import RESTART, Run, locations, read_run, with_recorded_words
 from studyapp.jobs.explaining.run import settings as deciding_settings
@@ -29,6 +29,7 @@ def load_explanations(study: Study) -> list[Record]:
         fault := _lacking_words(study, run, records)
         or _contradiction(records)
         or _missing_line(records)
+        or lacking_confidence(study, records)
     ):
         raise StudyError(f"{path}: {fault}.")
     if run is not None:
@@ -129,8 +130,9 @@ def _contradiction(records: list[Record]) -> str | None:
         seen.add(key)
         claims = [
             ("text", text, record.text),
-            ("text_id", record.text, text),
-            ("labels", dataset, sorted(record.labels)),
+            ("options", text, record.options),
+            ("text_id", (record.text, *record.options.items()), text),
+            ("labels", (dataset, text) if record.options else dataset, sorted(record.labels)),
             ("gold_label", (dataset, text), record.gold_label),
             ("predicted_label", (dataset, model, text), record.predicted_label),
             ("parts", text, record.parts),

@@ -5,10 +5,14 @@ from contextlib import suppress
 
 from explain import Record, read_records
 from explain.methods.registry import REGISTRY
-from protocols import ProtocolError, check_study
+from protocols import Protocol, ProtocolError, check_study
+from protocols.advice import as_advised
+from protocols.facts import shown_facts
+from protocols.parts import Condition
 from protocols.records import WORD_KINDS
 from studyapp.errors import StudyError
 from studyapp.folder.columns import dataset_columns
+from studyapp.folder.fixed_texts import count_fixed_texts
 from studyapp.folder.study import Study
 
 
@@ -40,10 +44,13 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     with suppress(ValueError):
         records = read_records(study.explanations)
     methods = [record.method for record in records if record.method]
-    if records and not (restart or study.explanations_run.exists()):
+    are_own = records and not (restart or study.explanations_run.exists())
+    if are_own:
         ids = defaultdict(set)
+        fixed = [phase.texts.items() for phase in protocol.phases if phase.texts]
         for record in records:
-            ids[record.dataset].add(record.text_id)
+            if not any(wanted <= record.columns.items() for wanted in fixed):
+                ids[record.dataset].add(record.text_id)
         texts = {dataset: len(each) for dataset, each in ids.items()}
         models = list(dict.fromkeys(record.model for record in records))
         columns = sorted({name for record in records for name in record.columns})
@@ -63,6 +70,48 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     except ProtocolError as error:
         raise StudyError(str(error)) from None
     _check_own_methods(study, records)
+    if not are_own:
+        count_fixed_texts(study)
+        _check_confidence_columns(study, protocol)
+
+
+def lacking_confidence(study: Study, records: list[Record]) -> str | None:
+    """Describe the first text whose advice has no confidence for a screen to show, if any."""
+    protocol = study.protocol
+    for condition in _showing_confidence(protocol) if protocol else ():
+        for record in records:
+            # `check_records` reports a column that has yet to be copied.
+            is_copied = protocol and set(protocol.columns) <= record.columns.keys()
+            if is_copied and condition.model in (None, record.model):
+                shown = as_advised(condition, vars(record))
+                if shown["predicted_label"] and shown["confidence"] is None:
+                    return (
+                        f"the advice on text {record.text_id} ({record.text[:40]!r}) has no "
+                        f"confidence, but {study.file.study.protocol} shows it. Fill that in, or "
+                        "take `confidence` off the screens"
+                    )
+    return None
+
+
+def _showing_confidence(protocol: Protocol) -> list[Condition]:
+    names = (
+        condition
+        for phase, screen, condition in protocol.screens_met()
+        if not phase.example and "confidence" in shown_facts(protocol, screen, condition)
+    )
+    return [protocol.condition(name) for name in dict.fromkeys(names)]
+
+
+def _check_confidence_columns(study: Study, protocol: Protocol) -> None:
+    for condition in _showing_confidence(protocol):
+        for name, model in study.file.models.items():
+            has_none = model.columns and not (model.columns.confidence or condition.confidence)
+            if has_none and condition.model in (None, name):
+                raise StudyError(
+                    f"{study.toml}: [models.{name}] columns has no `confidence`, but "
+                    f'{study.file.study.protocol} shows it. Add confidence = "COLUMN", or take '
+                    "`confidence` off the screens."
+                )
 
 
 def _check_own_methods(study: Study, records: list[Record]) -> None:

@@ -57,7 +57,7 @@ def open_run(study: Study, restart: bool) -> tuple[Run, list[Source]]:
 def _describe(study: Study, sources: list[Source]) -> Run:
     wanted = study.file.explain.examples
     for source in sources:
-        if (found := len({text for text, _ in source.test})) < wanted:
+        if (found := len({example.key for example in source.test})) < wanted:
             raise StudyError(
                 f"{source.test_origin}: has {found} different texts, fewer than [explain] "
                 f"examples = {wanted}. Add texts, or lower `examples`."
@@ -99,8 +99,9 @@ def _describe(study: Study, sources: list[Source]) -> Run:
 def checked_explainer(study: Study, source: Source, model: str) -> Explainer:
     try:
         explainer = classifiers.load(source.checkpoints[model], study.file.explain)
+        item = explainer.with_options(dict(source.test[0].options) if source.test else {})
         for method in study.file.explain.methods:
-            explainer.check_method(method)
+            item.check_method(method)
         # A prompt that does not fit the texts, or a missing `target`, shows only in use.
         explainer.logits([("a", "text") if source.part_names else "a text"])
     except ValueError as error:

@@ -41,6 +41,8 @@ class Run(BaseModel):
     #: Why each text was replaced, by dataset and id. In older runs it is empty: all lacked words.
     reasons: dict[str, dict[str, Reason]] = {}
     examples: dict[str, list[str]] | None = None  # by dataset, once the run has finished
+    #: By dataset, those of `examples` that were not drawn, but belong to a `texts` phase.
+    fixed: dict[str, list[str]] = {}
     warnings: list[str] = []
     #: The ids of [explain] skip that have been applied. `examples` stays as first drawn.
     skip: list[str] = []
@@ -113,12 +115,17 @@ def settings(study: Study) -> dict[str, Any]:
             values[f"[explain] {key} for {method}"] = value
     for name, dataset in study.file.datasets.items():
         values[f"[datasets.{name}] labels"] = list(map(list, dataset.labels.items()))
+        if dataset.is_as_typed:
+            values[f"[datasets.{name}] as_typed"] = True
+    for phase in study.protocol.phases if study.protocol else ():
+        if phase.texts:
+            values[f"the `texts` of the phase {phase.name}"] = phase.texts
     values["[models]"] = list(study.file.models)
     for name, model in study.file.models.items():
         values[f"[models.{name}] datasets"] = sorted(filter(model.reads, study.file.datasets))
         values[f"[models.{name}] labels"] = model.labels
         values[f"[models.{name}] temperature"] = model.temperature
-        for key in ("prompt", "function", "target"):
+        for key in ("prompt", "function", "target", "abstains"):
             if value := getattr(model, key):
                 values[f"[models.{name}] {key}"] = value
         values |= {f"[models.{name}] {key}": value for key, value in model.reply_keys.items()}
@@ -135,6 +142,10 @@ def locations(study: Study) -> dict[str, Any]:
             values[f"[datasets.{name}] {key}"] = getattr(dataset, key)
         if dataset.hub and dataset.hub_revision:
             values[f"[datasets.{name}] hub_revision"] = dataset.hub_revision
+        if options := dataset.options:
+            # A list keeps the order of the labels.
+            listed = options if isinstance(options, str) else list(map(list, options.items()))
+            values[f"[datasets.{name}] options"] = listed
         if not dataset.header:
             values[f"[datasets.{name}] header"] = False
     for name, model in study.file.models.items():

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from explain import Record
+from explain.text import joined
 from protocols import Phase
 from protocols.pointless_trials import compares_identical_sides, shows_empty_prose
+from studyapp.errors import StudyError
 from studyapp.folder.columns import Table, read_test_table
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining.drawing import Candidate
 from studyapp.jobs.explaining.pool import Pool
-from studyapp.jobs.explaining.run import Reason, Run
+from studyapp.jobs.explaining.run import REASONS, Reason, Run
 from studyapp.jobs.explaining.sources import Source
 from studyapp.jobs.explaining.task import Task, task_for
 
@@ -26,9 +28,27 @@ class Screener:
     ) -> None:
         self._study, self._run, self._source = study, run, source
         self._pool, self._explain_all = pool, explain_all
+        self._phases = {example.key: phase for example, phase in source.fixed.items()}
 
     def explain(self, examples: Sequence[Candidate]) -> Iterator[list[Record]]:
         """Yield each text's records in turn, or an empty list for one that must be replaced."""
+        for example, result in zip(examples, self._screened(examples), strict=True):
+            if isinstance(result, str):
+                self._run.note_replaced(self._source.name, example.id, result)
+            yield [] if isinstance(result, str) else result
+
+    def explain_fixed(self, example: Candidate) -> list[Record]:
+        """Return the records of a row of a `texts` phase, which no other text can replace."""
+        result = next(self._screened([example]))
+        if isinstance(result, str):
+            raise StudyError(
+                f"{self._source.test_origin}: the phase `{self._phases[example.key]}` takes the row "
+                f"{joined(example.raw)[:40]!r}, which cannot be shown for {REASONS[result]}. Mend "
+                "the row, or take it out of the phase."
+            )
+        return result
+
+    def _screened(self, examples: Sequence[Candidate]) -> Iterator[list[Record] | Reason]:
         # An empty cell is known at once, so no time goes into explaining its text.
         without_prose = {example.id for example in examples if self._lacks_prose(example)}
         tasks = [
@@ -38,42 +58,40 @@ class Screener:
         ]
         results = self._explain_all(tasks)
         for example in examples:
-            reason: Reason
             if example.id in without_prose:
-                reason = "empty prose"
+                yield "empty prose"
             elif not (records := next(results)):
-                reason = "lacking words"
-            elif self._has_identical_sides(records):
-                reason = "identical sides"
+                yield "lacking words"
+            elif self._has_identical_sides(example, records):
+                yield "identical sides"
             else:
                 yield records
-                continue
-            self._run.note_replaced(self._source.name, example.id, reason)
-            yield []
 
     @cached_property
     def _table(self) -> Table:
         return read_test_table(self._study, self._source.name)
 
-    def _trials(self) -> Iterator[tuple[Phase, str]]:
+    def _trials(self, example: Candidate) -> Iterator[tuple[Phase, str]]:
         """Yield each phase and condition under which a text may come to be shown."""
         if protocol := self._study.protocol:
             for phase in protocol.phases:
-                if phase.has_text and not phase.example:
+                origin = protocol.phase(phase.repeat) if phase.repeat else phase
+                is_its_own = origin.name == self._phases.get(example.key)
+                if is_its_own or (origin.items and example.key not in self._phases):
                     yield from ((phase, name) for name in protocol.conditions_of(phase))
 
     def _lacks_prose(self, example: Candidate) -> bool:
         protocol = self._study.protocol
         if not (protocol and protocol.columns):
             return False
-        cells = self._table.cells(example.raw, protocol.columns)
-        return any(shows_empty_prose(protocol, *trial, cells) for trial in self._trials())
+        cells = self._table.cells(example.key, protocol.columns)
+        return any(shows_empty_prose(protocol, *trial, cells) for trial in self._trials(example))
 
-    def _has_identical_sides(self, records: list[Record]) -> bool:
+    def _has_identical_sides(self, example: Candidate, records: list[Record]) -> bool:
         if not (protocol := self._study.protocol):
             return False
         lines = {(r.model, r.method): r for r in records}
-        for phase, condition in self._trials():
+        for phase, condition in self._trials(example):
             rules = protocol.condition(condition)
             for model in [rules.model] if rules.model else self._pool.models:
                 sides = [lines[model, m].model_dump() for m in rules.methods if (model, m) in lines]

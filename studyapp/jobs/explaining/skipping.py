@@ -37,6 +37,11 @@ def check_skipped_ids(study: Study, *, restart: bool) -> None:
     if run and run.examples and study.explanations.exists():
         known: Iterable[str] = [*run.skip, *(text for _, text in _explained(study))]
         where = "the study's texts"
+        if fixed := [text for ids in run.fixed.values() for text in ids if text in skip]:
+            raise StudyError(
+                f"{study.toml}: [explain] skip: `{fixed[0]}` is one of a phase's `texts`, which no "
+                f"other can replace. Take it out of `skip`, and change the table; then {RESTART}."
+            )
     else:
         known, where = _ids_in_the_tables(study), "the texts that can be drawn"
     unknown = set(skip)
@@ -54,7 +59,7 @@ def _ids_in_the_tables(study: Study) -> Iterator[str]:
     for source in read_sources(study):
         classifiers.unload(keep=source.checkpoints.values())
         models = [checked_explainer(study, source, model) for model in source.checkpoints]
-        readers: list[Reader] = [*models] or [WordReader(study.file.explain)]
+        readers: list[Reader] = [*models] or [WordReader(study.file.explain, source.as_typed)]
         yield from (example.id for example in candidates(source.test, readers))
 
 
@@ -170,8 +175,8 @@ def _alike(
     `by_label` also asks for the same predicted labels. Such a text keeps the lists balanced.
     """
 
-    def stratum(gold: str, predicted: Iterable[str]) -> list[object]:
-        return [(label == gold, label if by_label else None) for label in predicted]
+    def stratum(gold: str, predicted: Iterable[str | None]) -> list[object]:
+        return [label and (label == gold, label if by_label else None) for label in predicted]
 
     labels_of_skipped = {record.model: record.predicted_label for record in skipped}
     while batch := list(islice(choices, BATCH)):

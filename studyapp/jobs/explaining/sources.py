@@ -2,15 +2,18 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from explain.text import Text
+from explain.prompts import OPTIONS
 from studyapp.errors import StudyError
+from studyapp.folder.advice_columns import Prediction, advice_of_conditions, predictions
 from studyapp.folder.changes import first_change
-from studyapp.folder.columns import Prediction, read_test_table
+from studyapp.folder.columns import Table, read_test_table
+from studyapp.folder.fixed_texts import fixed_texts
 from studyapp.folder.model_settings import Model
-from studyapp.folder.splits import Example, Splits, read_splits
+from studyapp.folder.options import ItemKey
+from studyapp.folder.splits import Example, Splits, as_hashed, read_splits
 from studyapp.folder.study import Study
 from studyapp.folder.trained import (
     HELD_OUT_KEY,
@@ -32,9 +35,14 @@ class Source:
     test: list[Example]
     test_origin: str
     checkpoints: dict[str, Checkpoint]
-    #: For each model that is only columns of the table, its prediction on each test text.
-    given: dict[str, dict[Text, Prediction]]
     part_names: list[str]
+    as_typed: bool
+    #: For each model that is only columns of the table, its prediction on each item.
+    given: dict[str, dict[ItemKey, Prediction]] = field(default_factory=dict)
+    #: The rows of `texts` phases, which `test` leaves out, each with its phase's name.
+    fixed: dict[Example, str] = field(default_factory=dict)
+    #: The columns that conditions take their advice from, as they are stored in the records.
+    advice: dict[str, dict[ItemKey, str]] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -42,7 +50,8 @@ class Source:
 
     @cached_property
     def digest(self) -> str:
-        return _digest([self.dev, self.test])
+        fixed = [list(self.fixed.items())] if self.fixed else []
+        return _digest([as_hashed(self.dev), as_hashed(self.test), *fixed])
 
     def digest_of_given(self, model: str) -> str:
         return _digest(sorted(self.given[model].items()))
@@ -84,7 +93,7 @@ def _checkpoints(study: Study, dataset: str) -> dict[str, str]:
 
 def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
     place = f"{study.toml}: [datasets.{name}]"
-    splits = read_splits(study, name, ("dev", "test"))
+    dataset, splits = study.file.datasets[name], read_splits(study, name, ("dev", "test"))
     if "test" not in splits.origins:
         raise StudyError(f'{place} needs test = "FILE", the table to draw the examples from.')
     for model in checkpoints:
@@ -93,46 +102,65 @@ def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
             raise StudyError(
                 f'{place} needs dev = "FILE" to calibrate on, or a `temperature` for each model.'
             )
+        if OPTIONS in (keys.prompt or "") and not dataset.options:
+            raise StudyError(f"{place} needs `options`, for the prompt of [models.{model}].")
         training = read_training(folder) if keys.trains_on(name) else None
         if training and (seen := set(splits.held_out) - set(training.inputs[HELD_OUT_KEY])):
             raise StudyError(
                 f"{folder} has learnt from the texts that are now held out as {min(seen)}. Give "
                 f"[datasets.{name}] its `{min(seen)}` table back, or {RETRAIN}."
             )
-    return Source(
+    source = Source(
         name=name,
         labels=splits.labels,
         dev=splits.rows["dev"][: study.file.explain.calibration_rows],
         test=splits.rows["test"],
         test_origin=splits.origins["test"],
         checkpoints={
-            model: _with_keys(location, study.file.models[model], splits, name)
+            model: _with_keys(location, study.file.models[model], splits, name, dataset.is_as_typed)
             for model, location in checkpoints.items()
         },
-        part_names=study.file.datasets[name].part_names,
-        given=_given(study, name, splits),
+        part_names=dataset.part_names,
+        as_typed=dataset.is_as_typed,
     )
+    has_advice = any(model.columns for model in study.file.models.values())
+    if has_advice or (study.protocol and study.protocol.columns):
+        return _with_columns(study, source, read_test_table(study, name))
+    return source
 
 
-def _with_keys(location: str, keys: Model, splits: Splits, dataset: str) -> Checkpoint:
+def _with_keys(
+    location: str, keys: Model, splits: Splits, dataset: str, as_typed: bool
+) -> Checkpoint:
     labels = None
     if keys.function or keys.prompt:
         labels = tuple(keys.labels.get(dataset) or splits.labels.values())
     function = keys.function and keys.function.rpartition(":")[2]
-    return Checkpoint(location, function, keys.prompt, keys.target, labels, keys.chat, keys.reply)
+    return Checkpoint(
+        location, function, keys.prompt, keys.target, labels, keys.chat, keys.reply, as_typed
+    )
 
 
-def _given(study: Study, dataset: str, splits: Splits) -> dict[str, dict[Text, Prediction]]:
-    models = {name: keys.columns for name, keys in study.file.models.items() if keys.columns}
-    if not models:
-        return {}
-    table, texts = read_test_table(study, dataset), {text for text, _ in splits.rows["test"]}
-    if len(splits.labels) < 2:
-        raise StudyError(
-            f"{table.path}: has one label only. List all of them as `labels` in "
-            f"[datasets.{dataset}]."
-        )
-    return {name: table.predictions(texts, keys, splits.labels) for name, keys in models.items()}
+def _with_columns(study: Study, source: Source, table: Table) -> Source:
+    """Return `source` with what its test table says: predictions, advice and fixed texts."""
+    fixed = fixed_texts(study, table)
+    items = list(dict.fromkeys([*fixed, *(example.key for example in source.test)]))
+    given = {}
+    for name, model in study.file.models.items():
+        if model.columns and len(source.labels) < 2:
+            raise StudyError(
+                f"{table.path}: has one label only. List all of them as `labels` in "
+                f"[datasets.{source.name}]."
+            )
+        if model.columns:
+            given[name] = predictions(table, items, model.columns, source.labels, model.abstains)
+    return replace(
+        source,
+        test=[example for example in source.test if example.key not in fixed],
+        given=given,
+        fixed={table.rows[item].example: phase for item, phase in fixed.items()},
+        advice=advice_of_conditions(study, table, items, source.labels),
+    )
 
 
 def checkpoint(study: Study, model: str, dataset: str) -> str:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from explain import Explanation, Record, text_id
+from explain import Explainer, Explanation, Record, text_id
 from explain.methods.registry import REGISTRY, working_order
 from explain.record import Part
 from explain.text import joined, parts_of
-from studyapp.folder.columns import Prediction
+from studyapp.folder.advice_columns import Prediction
 from studyapp.folder.model_settings import Explain
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining.classifiers import Classifier, explainers, one_at_a_time
@@ -28,6 +28,7 @@ class Task:
     #: By model, the predictions that come from the table.
     given: dict[str, Prediction]
     part_names: list[str]
+    as_typed: bool
 
 
 def task_for(
@@ -36,14 +37,15 @@ def task_for(
     settings = study.file.explain
     return Task(
         dataset=source.name,
-        labels=source.names,
+        labels=list(dict(example.options)) or source.names,
         classifiers=classifiers,
         settings=settings,
         seed=study.file.study.seed,
         words_needed={method: words_needed(study, method) for method in settings.methods},
         example=example,
-        given={model: each[example.raw] for model, each in source.given.items()},
+        given={model: each[example.key] for model, each in source.given.items()},
         part_names=source.part_names,
+        as_typed=source.as_typed,
     )
 
 
@@ -57,7 +59,7 @@ def explain_text(task: Task) -> list[Record]:
         return _predictions_alone(task, spans)
     by_model: list[dict[str, Explanation]] = [{} for _ in task.classifiers]
     with one_at_a_time:
-        loaded = explainers(task.classifiers, settings)
+        loaded = _explainers(task)
         for method in working_order(settings.methods):
             for explainer, by_method in zip(loaded, by_model, strict=True):
                 options, needed = settings.options(method), task.words_needed[method]
@@ -78,10 +80,11 @@ def explain_text(task: Task) -> list[Record]:
 def _predictions_alone(task: Task, spans: list[tuple[int, int]]) -> list[Record]:
     text, made = task.example.text, {}
     with one_at_a_time:
-        loaded = explainers(task.classifiers, task.settings)
+        loaded = _explainers(task)
         for classifier, explainer in zip(task.classifiers, loaded, strict=True):
             row = explainer.probabilities([text])[0]
-            prediction = Prediction(classifier.labels[row.argmax()], float(row.max()))
+            label = _name(task, classifier, explainer.labels[row.argmax()], explainer.labels)
+            prediction = Prediction(label, float(row.max()))
             made[classifier.model] = prediction, explainer.provenance
     made |= {model: (prediction, {}) for model, prediction in task.given.items()}
     return [
@@ -102,9 +105,21 @@ def _predictions_alone(task: Task, spans: list[tuple[int, int]]) -> list[Record]
             uncertain=[],
             confidence_after=None,
             provenance=provenance,
+            options=dict(task.example.options),
+            as_typed=task.as_typed,
         )
         for model, (prediction, provenance) in made.items()
     ]
+
+
+def _explainers(task: Task) -> list[Explainer]:
+    options = dict(task.example.options)
+    return [each.with_options(options) for each in explainers(task.classifiers, task.settings)]
+
+
+def _name(task: Task, classifier: Classifier, label: str, own_labels: list[str]) -> str:
+    """Return the dataset's name for a model's `label`. The keys of options are that already."""
+    return label if task.example.options else classifier.name_of(label, own_labels)
 
 
 def _parts(task: Task) -> tuple[Part, Part] | None:
@@ -138,7 +153,7 @@ def _record(task: Task, classifier: Classifier, explanation: Explanation) -> Rec
     renamed = replace(
         explanation,
         labels=task.labels,
-        predicted_label=classifier.name_of(explanation.predicted_label, own),
+        predicted_label=_name(task, classifier, explanation.predicted_label, own),
         # Keep the target even if it is the prediction: its absence would reveal the prediction.
         target=explanation.target and classifier.name_of(explanation.target, own),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from explain.text import clean_parts
 from studyapp.errors import StudyError
-from studyapp.folder.splits import Example, Splits, read_splits, shared_texts
+from studyapp.folder.splits import Example, Splits, as_hashed, read_splits, shared_texts
 from studyapp.folder.study import Study
 from studyapp.words import some
 
@@ -27,7 +27,8 @@ class Data:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps([self.train, self.dev]).encode()).hexdigest()[:16]
+        examples = [as_hashed(self.train), as_hashed(self.dev)]
+        return hashlib.sha256(json.dumps(examples).encode()).hexdigest()[:16]
 
 
 def read_data(study: Study, name: str) -> Data:
@@ -62,7 +63,7 @@ def _check_sizes(splits: Splits, used: dict[str, list[Example]]) -> None:
 
 
 def _check_labels(splits: Splits, used: dict[str, list[Example]]) -> None:
-    found = {split: {label for _, label in rows} for split, rows in splits.rows.items()}
+    found = {split: {each.label for each in rows} for split, rows in splits.rows.items()}
     for split, labels in found.items():
         if len(labels) == 1:
             raise StudyError(
@@ -87,6 +88,6 @@ def _check_labels(splits: Splits, used: dict[str, list[Example]]) -> None:
 def _cleaned(examples: list[Example], origin: str) -> list[Example]:
     """Clean the texts as `explain` does, so that the model learns from the kind it will see."""
     try:
-        return [Example(clean_parts(text), label) for text, label in examples]
+        return [Example(clean_parts(each.text), each.label) for each in examples]
     except ValueError as error:
         raise StudyError(f"{origin}: {error}. Remove that row.") from None

@@ -113,7 +113,7 @@ class Fitting:
             **keys.model_dump(),
         )
         seconds = monotonic() - start
-        texts, gold = map(list, zip(*self.data.dev, strict=True))
+        texts, gold, _ = map(list, zip(*self.data.dev, strict=True))
         predicted = [labels[output] for output in forest.probabilities(texts).argmax(axis=1)]
         self._deliver(
             forest.save,
