@@ -8,6 +8,7 @@ from protocols import BUILTIN, builtin_text
 from studyapp.errors import StudyError
 
 SAMPLE = {"dev.csv": "sample/dev.csv", "test.csv": "sample/test.csv", "DATA.md": "sample/DATA.md"}
+QUIZ = {name: f"advice/{name}" for name in ("study.toml", "protocol.toml", "quiz.csv", "DATA.md")}
 OWN_PROTOCOL = {"consent.md": "protocol-consent.md", **SAMPLE}
 PRESETS = {
     "demo": {"study.toml": "demo.toml", "consent.md": "demo-consent.md", **SAMPLE},
@@ -16,6 +17,7 @@ PRESETS = {
     "lime": {"study.toml": "lime.toml", "consent.md": "consent.md"},
     "simulation": {"study.toml": "simulation.toml", **OWN_PROTOCOL},
     "decision": {"study.toml": "decision.toml", **OWN_PROTOCOL},
+    "advice": {**QUIZ, "consent.md": "protocol-consent.md"},
     "comparison": {"study.toml": "comparison.toml", **OWN_PROTOCOL},
     "rationales": {"study.toml": "rationales.toml", **OWN_PROTOCOL},
     "uncertainty": {"study.toml": "uncertainty.toml", "consent.md": "consent.md", **SAMPLE},
