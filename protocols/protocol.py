@@ -76,7 +76,7 @@ class Protocol(Section):
             )
         # The model is frozen, and the crossing is no key of the file.
         self.__dict__["conditions"] = {
-            name: self.condition(name) for name in crossing(self.factors)
+            name: combined(self.factors, levels) for name, levels in crossing(self.factors).items()
         }
         return self
 
