@@ -11,7 +11,7 @@ os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
     PROLIFIC_API_TOKEN="testing",
 )
-for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "DATABASE_URL"):
+for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "DATABASE_URL", "SECONDGUESS_API_KEY"):
     os.environ.pop(name, None)
 
 QUIET_CHROMIUM = [

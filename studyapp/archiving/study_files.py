@@ -17,6 +17,8 @@ RECRUIT_KEYS = {
     *("countries", "min_approval_rate", "min_approved", "lifetime_days"),
 }
 PATH_KEYS = {"train", "dev", "test", "hub", "base", "function"}
+#: A server's address can name a private machine. No host is ever called ".invalid".
+WITHHELD_ENDPOINT = "https://withheld.invalid/v1"
 
 
 def study_tables(file: StudyFile, rules: Rules, skipped: set[str]) -> Tables:
@@ -39,6 +41,8 @@ def study_tables(file: StudyFile, rules: Rules, skipped: set[str]) -> Tables:
         tables["explain"]["skip"] = [text for text in file.explain.skip if text in skipped]
     for keys in [*tables.get("datasets", {}).values(), *tables.get("models", {}).values()]:
         keys |= {key: without_folders(keys[key]) for key in PATH_KEYS if keys.get(key)}
+        if keys.get("endpoint"):
+            keys["endpoint"] = WITHHELD_ENDPOINT
         if checkpoints := keys.get("checkpoints"):
             keys["checkpoints"] = {name: without_folders(x) for name, x in checkpoints.items()}
     return without_unset(tables)

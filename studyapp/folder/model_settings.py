@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, create_model, model
 from explain.methods.method import Option
 from explain.methods.registry import REGISTRY
 from explain.prompts import check_fields, check_reply
+from explain.served.address import check_address
 from explain.units import Units
 from protocols.section import Section
 from studyapp.folder.spelling import column_key, label_key
@@ -215,11 +216,21 @@ class Model(Section):
     checkpoints: dict[str, Location] = Field(
         {}, description="For each dataset, a Hugging Face Hub name or a folder."
     )
+    endpoint: Annotated[str, AfterValidator(check_address)] | None = Field(
+        None,
+        description="In place of `checkpoints`, the address of a server that runs the model, such "
+        "as `http://127.0.0.1:8080/v1`.",
+    )
+    served_as: str | None = Field(None, min_length=1, description="Its name on that server.")
+    concurrency: int = Field(8, ge=1, le=256, description="Requests sent to the server at once.")
+    max_requests: int = Field(
+        50_000, ge=1, description="A command stops after so many requests, and can be run again."
+    )
     prompt: Annotated[str, AfterValidator(check_fields)] | None = Field(
         None,
-        description="Makes each checkpoint a language model that answers with a label's name. It "
-        "holds `{text}`, or for pairs `{text[0]}` and `{text[1]}`, and `{options}` for items "
-        "with their own.",
+        description="Makes the served model, or each checkpoint, a language model that answers "
+        "with a label's name. It holds `{text}`, or for pairs `{text[0]}` and `{text[1]}`, and "
+        "`{options}` for items with their own.",
     )
     chat: bool = Field(
         True, description="`false` gives the model the `prompt` without its chat template."
@@ -274,6 +285,23 @@ class Model(Section):
         if self.columns and (unused := [key for key in others if getattr(self, key)]):
             raise ValueError(
                 f"`columns` gives finished predictions, so `{unused[0]}` has no use; remove one"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _served_or_not(self) -> Self:
+        given = self.model_dump(exclude_defaults=True).keys()
+        if not self.endpoint:
+            if unused := given & {"served_as", "concurrency", "max_requests"}:
+                raise ValueError(f"`{min(unused)}` needs an `endpoint`, the server's address")
+        elif not self.served_as:
+            raise ValueError("`endpoint` needs `served_as`, the model's name on that server")
+        elif unused := given & {"base", "forest", "checkpoints", "function", "columns"}:
+            raise ValueError(f"`endpoint` is the model, so `{min(unused)}` has no use; remove one")
+        elif self.reply_keys:
+            raise ValueError(
+                f"the server applies the chat template, so `{min(self.reply_keys)}` has no use; "
+                "remove it"
             )
         return self
 

@@ -93,7 +93,9 @@ def test_a_step_is_a_share_of_the_persons_own_sitting(new_lab):
     assert sorted(bonuses) == [(2, 40), (4, 40)]
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.full) for n in range(1, 9))])
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.full) for n in range(1, 9))]
+)
 def test_finishers_and_stoppers_are_paid_the_recount_within_the_budget(new_lab, seed):
     rng = random.Random(seed)
     rules = drawn_rules(rng) if seed else (5, 7, [(50, 10), (100, 30)])
