@@ -9,7 +9,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.columns import Table
 from studyapp.folder.label_coding import label_coding
 from studyapp.folder.model_settings import Columns
-from studyapp.folder.options import ItemKey, labels_among
+from studyapp.folder.options import ItemKey, is_a_wording, labels_among
 from studyapp.folder.spelling import label_key
 from studyapp.folder.study import Study
 
@@ -69,6 +69,7 @@ def _labels(
     rows = {item: row for item, row in table.rows.items() if label_key(row.cells[at]) not in silent}
     wanted = sorted((item for item in items if item in rows), key=lambda item: rows[item].line)
     if table.dataset.options:
+        _check_abstains_are_no_options(table, column, advised=rows)
         cells = {row.line: (row.cells[at], row.example.options) for row in rows.values()}
         is_list = isinstance(table.dataset.options, str)
         try:
@@ -87,6 +88,21 @@ def _labels(
             )
         found[item] = labels[value]
     return found
+
+
+def _check_abstains_are_no_options(
+    table: Table, column: str, advised: Collection[ItemKey]
+) -> None:
+    """Refuse a cell such as "None" in a column of wordings, where its row has that option."""
+    at = table.position(column)
+    worded = {i for i, r in table.rows.items() if is_a_wording(r.cells[at], r.example.options)}
+    if worded > set(advised):
+        item = min(worded - set(advised), key=lambda item: table.rows[item].line)
+        raise StudyError(
+            f"{table.place(item, column)}: {_quoted(table.cell(item, column))} is one of that "
+            "row's options, and is also in `abstains`. Take it out of `abstains`, and leave a "
+            "cell empty for no advice."
+        )
 
 
 _ABSTAINS = "A word that means no advice goes in the model's `abstains`."

@@ -91,6 +91,10 @@ def labels_among(
     return labels[best]
 
 
+def is_a_wording(cell: str, options: Options) -> bool:
+    return _label("wordings", cell, options) is not None
+
+
 def _label(way: str, cell: str, options: Options) -> str | None:
     if way == "keys":
         names = [label for label, _ in options]

@@ -61,7 +61,6 @@ def test_predictions_and_confidences_are_read_as_people_write_them(table_study):
     ("guess", "sure", "message"),
     [
         ("2", "0.8", "`guess`: '2' is not a label. Write one of 0, 1, bad, good"),
-        ("", "0.8", "`guess`: an empty cell is not a label"),
         *(
             ("1", sure, "`sure`: .* is not a probability")
             for sure in ("83", "", "nan", "-1e-3", "yes")
