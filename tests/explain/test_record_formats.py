@@ -53,9 +53,33 @@ def test_each_addition_makes_a_line_format_2(tmp_path, changes):
     assert read_records(path) == [record]
 
 
+NO_CONFIDENCE = {"confidence": None, "confidence_after": None}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"options": {"no": "Paris", "yes": "Rome"}},
+        {"as_typed": True},
+        NO_CONFIDENCE,
+        NO_METHOD | NO_CONFIDENCE | {"predicted_label": None},
+    ],
+)
+def test_options_line_breaks_and_missing_advice_make_a_line_format_3(tmp_path, changes):
+    record, path = Record(**FIELDS | changes), tmp_path / "out.jsonl"
+    write_records(path, [record])
+    line = json.loads(path.read_bytes())
+    jsonschema.validate(line, SCHEMA)
+    assert line == FIELDS | changes | {"format": 3}
+    assert read_records(path) == [record]
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
+        (NO_CONFIDENCE, 'only in a line with "format": 3'),
+        ({"format": 3, "predicted_label": None}, "confidence: must be null"),
+        ({"format": 3, "options": {"A": "x", "B": "y"}}, "its keys must be the labels"),
         ({"format": 4}, "format: Input should be 1, 2 or 3"),
         ({"format": 1, "scores": None}, 'only in a line with "format": 2'),
         ({"method": None}, "method: is null, but"),

@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.presets import PRESETS, write_preset
 from studyapp.folder.study import StudyFile, load_study
 from studyapp.folder.texts import read_texts
-from studyapp.jobs.explaining import check_protocol
+from studyapp.jobs.explaining import check_protocol, load_explanations
 
 MANAGE = Path(__file__).parents[3] / "manage.py"
 
@@ -38,7 +39,7 @@ def test_a_preset_survives_being_written_out_again(tmp_path, name):
     write_preset(tmp_path, name)
     file = load_study(tmp_path).file
     written = tomli_w.dumps(
-        file.model_dump(mode="json", exclude_none=True, exclude_unset=name in BUILTIN)
+        file.model_dump(mode="json", exclude_none=True, exclude_unset=bool(file.study.protocol))
     )
     assert StudyFile.model_validate(tomllib.loads(written)) == file
 
@@ -96,3 +97,25 @@ def test_a_preset_fits_its_protocol_and_pays_above_prolifics_floor(tmp_path, nam
     assert (
         study.file.pay.per_item * 3600 / study.file.design.seconds_per_item > HOURLY_FLOORS["USD"]
     )
+
+
+def test_the_advice_preset_plans_and_explains_without_torch(tmp_path):
+    write_preset(tmp_path, "advice")
+    for name in ("plan", "explain"):
+        line = [sys.executable, "-X", "importtime", MANAGE, name, "--study", tmp_path]
+        done = subprocess.run(line, capture_output=True, text=True, check=True)
+        imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert imported & {"pandas", "torch", "transformers"} == {"pandas"}
+    records = load_explanations(load_study(tmp_path))
+    wrong = [each.predicted_label != each.gold_label for each in records]
+    assert (wrong[:2], len(wrong[2:]), sum(wrong[2:])) == ([False, True], 48, 16)
+
+
+def test_each_justification_of_the_quiz_names_the_advised_option(tmp_path):
+    write_preset(tmp_path, "advice")
+    with (tmp_path / "quiz.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 52
+    for row in rows:
+        in_bold = row["justification"].split("**")[1]
+        assert in_bold.lower() in row[f"option_{row['advice'].lower()}"].lower()

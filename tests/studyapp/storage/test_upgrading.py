@@ -72,7 +72,7 @@ def test_a_format_1_database_migrates_where_it_is(new_lab, database):
     check_that_it_goes_on(lab, RELEASED / "format-1-running")
 
 
-@pytest.mark.parametrize("name", ["format-1-running", "format-2"])
+@pytest.mark.parametrize("name", ["format-1-running", "format-2", "format-3-running"])
 def test_a_backup_of_each_format_restores(new_lab, database, name):
     lab = new_lab()
     lab.run("restore", RELEASED / name / "backup.zip", "--yes")
