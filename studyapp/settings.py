@@ -1,6 +1,7 @@
 """Django's settings, all derived from the study folder and the environment."""
 
 import os
+import re
 import secrets
 from contextlib import suppress
 from importlib.util import find_spec
@@ -23,6 +24,8 @@ except (ValueError, OSError):
     STUDY_FILE = StudyFile()
 PUBLIC_URL = STUDY_FILE.recruit.url
 BEHIND_TLS = PUBLIC_URL.startswith("https://")
+#: Such as "/lab/study", or empty. A proxy passes it on, so every route begins with it.
+URL_PATH = urlsplit(PUBLIC_URL).path
 
 DEBUG = False
 # `open_database` replaces this with the study's own, so that other commands write no file.
@@ -107,13 +110,17 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 0
 
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_TLS else None
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_TLS
-SECURE_REDIRECT_EXEMPT = ["^health/$"]
+SECURE_REDIRECT_EXEMPT = [f"^{re.escape(URL_PATH[1:])}/?health/$"]
 # A day only: a study borrows its host name for weeks, and must not bind it for a year.
-SECURE_HSTS_SECONDS = 86_400 if BEHIND_TLS else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = BEHIND_TLS
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+# Under a path the name is someone else's, such as a university's, and is not ours to bind at all.
+SECURE_HSTS_SECONDS = 86_400 if BEHIND_TLS and not URL_PATH else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = bool(SECURE_HSTS_SECONDS)
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.removesuffix(URL_PATH)]
 CSRF_FAILURE_VIEW = "studyapp.dashboard.login.stale_form"
-SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = "/dashboard/"
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{URL_PATH}/dashboard/"
+if URL_PATH:
+    # Another Django site at the top of the same name would send its own cookies here too.
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "secondguess-session", "secondguess-csrf"
 SESSION_COOKIE_AGE = 12 * 3600
 
 LOGIN_URL = "login"
@@ -133,7 +140,10 @@ AXES_CLIENT_IP_CALLABLE = "studyapp.dashboard.login.no_address"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"errors": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "formatters": {"nameless": {"()": "studyapp.serving.logs.NamelessFormatter"}},
+    "handlers": {
+        "errors": {"class": "logging.StreamHandler", "level": "ERROR", "formatter": "nameless"}
+    },
     "loggers": {
         name: {"handlers": ["errors"], "level": "ERROR", "propagate": False}
         for name in ("axes", "django", "studyapp", "waitress")

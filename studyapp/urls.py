@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.urls import include, path
 from django.views.generic import RedirectView
 
@@ -5,7 +6,7 @@ from studyapp.participant_pages import errors
 from studyapp.participant_pages import views as worker
 from studyapp.serving import views as serving
 
-urlpatterns = [
+pages = [
     path("", RedirectView.as_view(pattern_name="start", query_string=True)),
     path("start/", worker.start, name="start"),
     path("task/<str:token>/", worker.task, name="task"),
@@ -18,6 +19,7 @@ urlpatterns = [
     path("dashboard/", include("studyapp.dashboard.urls")),
     path("health/", serving.health),
 ]
+urlpatterns = [path(f"{settings.URL_PATH}/".lstrip("/"), include(pages))]
 
 handler400 = errors.bad_request
 handler404 = errors.not_found

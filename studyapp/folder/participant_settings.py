@@ -1,5 +1,6 @@
 """The settings in study.toml that concern participants: design, pay, wording and analysis."""
 
+import re
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
@@ -13,9 +14,13 @@ from protocols.section import Section
 
 def server_address(url: str) -> str:
     parts = urlsplit(web_address(url))
-    if parts.path.strip("/") or parts.query or parts.fragment or parts.username:
+    path = parts.path.rstrip("/")
+    is_a_page = path.endswith(("/start", "/dashboard"))
+    if is_a_page or parts.query or parts.fragment or parts.username:
         raise ValueError("give the server's address alone, such as https://study.example.org")
-    return f"{parts.scheme}://{parts.netloc.lower()}"
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", path, re.ASCII):
+        raise ValueError("its path may hold only letters, digits and - _ . ~, as in /lab/study")
+    return f"{parts.scheme}://{parts.netloc.lower()}{path}"
 
 
 def language_code(typed: str) -> str:
@@ -107,7 +112,8 @@ class Recruit(Section, AllSettings):
         "link", description="MTurk has closed: it works only against a stand-in."
     )
     url: Annotated[str, AfterValidator(server_address)] = Field(
-        "http://127.0.0.1:8000", description="Where participants reach the server."
+        "http://127.0.0.1:8000",
+        description="Where participants reach the server. It may have a path.",
     )
     description: Text = Field(
         "Read short texts with a few words highlighted, and answer five questions about each.",

@@ -36,7 +36,7 @@ def refuse(
 
 
 def language_for(request: HttpRequest, study: Published | None) -> Language:
-    if request.path.startswith("/dashboard/"):
+    if request.path.startswith(f"{settings.URL_PATH}/dashboard/"):
         return ENGLISH
     if study:
         return study.rules.language

@@ -1,5 +1,6 @@
 """Running the pages: waitress on SQLite, and gunicorn's processes on PostgreSQL."""
 
+import logging
 import threading
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -23,7 +24,8 @@ IDLE_SECONDS = 130
 
 
 def application() -> Any:
-    return WhiteNoise(get_wsgi_application(), root=settings.PACKAGE / "static", prefix="static/")
+    static, prefix = settings.PACKAGE / "static", f"{settings.URL_PATH}/static/"
+    return WhiteNoise(get_wsgi_application(), root=static, prefix=prefix)
 
 
 def serve(host: str, port: int, workers: int | None, ready: Callable[[], None]) -> None:
@@ -32,6 +34,8 @@ def serve(host: str, port: int, workers: int | None, ready: Callable[[], None]) 
         raise StudyError("--workers needs PostgreSQL: set DATABASE_URL, or leave it out.")
     if not 0 < port < 65536:
         raise StudyError("--port takes a number from 1 to 65535.")
+    # A client's warnings quote the platform, whose words can name a person.
+    logging.getLogger("hits").setLevel(logging.ERROR)
     # A connection must not be shared with forked workers.
     connections.close_all()
     if postgresql:

@@ -1,6 +1,7 @@
 from functools import lru_cache
 from typing import Any
 
+from django.conf import settings
 from django.urls import reverse
 from jinja2 import Environment
 from markdown_it import MarkdownIt
@@ -42,6 +43,7 @@ def environment(**options: Any) -> Environment:
     jinja = Environment(**options, trim_blocks=True, lstrip_blocks=True)
     jinja.globals |= {
         "url": reverse,
+        "root": settings.URL_PATH,
         "say": languages.say,
         "say_count": languages.say_count,
         "language": languages.current,

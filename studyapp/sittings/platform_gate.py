@@ -48,7 +48,8 @@ def asking_the_platform(study: Published) -> Iterator[None]:
         with GATE.turn():
             yield
     except PlatformError as error:
-        logger.error("An arrival could not be checked: %s", error)
+        # The platform's words can name the person, and so stay out of the log.
+        logger.error("An arrival could not be checked. `secondguess status` says why.")
         FrozenDesign.objects.update(arrival_fault=str(error), arrival_fault_at=timezone.now())
         raise TurnedAway(refusals.UNCONFIRMED) from error
     if study.design.arrival_fault_at:
