@@ -32,6 +32,7 @@ def quiz(folder, model, dataset=OPTIONS):
     return load_study(folder)
 
 
+@pytest.mark.filterwarnings("ignore:the model would hardly")
 def test_each_item_is_explained_as_if_its_options_were_typed_into_the_prompt(tmp_path):
     model, tokenizer = build("gpt2", "CausalLM")
     for part in (model, tokenizer):
