@@ -1,31 +1,67 @@
 """The [analysis] table: what is declared before anyone answers."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator
 
+from protocols import limits
 from protocols.parts import Phase
 from protocols.section import Section
+from protocols.values import (
+    EachOnce,
+    FactorOrSplit,
+    OneOrSeveral,
+    Split,
+    Wording,
+    column_in,
+    is_split,
+    question_of,
+)
 
 RELIANCE_MEASURES = ("agreement", "over_reliance", "under_reliance")
 MEASURES_WITH_INITIAL = ("switch", "rair", "rsr")
+WEIGHT_ON_ADVICE = "weight_on_advice"
+#: From each measure of what happened on a screen to its column of answers.csv.
+SCREEN_MEASURES = {"revealed": "revealed", "clicked": "clicks", "timed_out": "timed_out"}
+#: The measures that exist only where the advice is right ("true"), or only where it is wrong.
+NEEDS_ADVICE = {"over_reliance": "false", "under_reliance": "true", "rair": "true", "rsr": "false"}
 
 
 class Primary(Section):
-    """Two conditions on a `question`; two keyed questions, without one; or a preference."""
+    """A declared comparison: the primary one, or an entry of `secondary`.
+
+    It is of an `effect` or of two conditions on a `question`; of two keyed questions, without
+    one; or a preference.
+    """
 
     measure: str = "accuracy"
     phase: str = ""
     question: str | None = None
+    #: With several effects, each holds one level of each, joined by a colon.
     first: str | None = None
     second: str | None = None
+    #: One factor or split, or several for their interaction.
+    effect: Annotated[tuple[FactorOrSplit, ...], OneOrSeveral, EachOnce] = Field(
+        (), max_length=limits.FACTORS
+    )
+    #: The two sides are alike if they differ by less than this, on the measure's own scale.
+    margin: float | None = Field(None, gt=0)
 
     @field_validator("measure")
     @classmethod
     def _lower(cls, measure: str) -> str:
         name, colon, value = measure.strip().partition(":")
         return name.lower() + colon + value
+
+    @field_validator("first", "second", mode="before")
+    @classmethod
+    def _true_as_text(cls, level: Any) -> Any:
+        return str(level).lower() if isinstance(level, bool) else level
+
+    def levels(self, side: str) -> list[str]:
+        """Cut `first` or `second` into one level for each name in `effect`."""
+        return [level.strip() for level in side.split(":", max(len(self.effect) - 1, 0))]
 
 
 class Reliance(Section):
@@ -60,6 +96,39 @@ class Analysis(Section):
     shared_cells: bool | None = None
     #: Add the five questions' own tables, and count the jackknife's clusters as they do.
     paper: bool | None = None
+    #: The splits: each measure is also given for each of their values.
+    by: Annotated[tuple[Split, ...], OneOrSeveral, EachOnce] = Field((), max_length=limits.SPLITS)
+    #: More columns of the dataset to copy into answers.csv and trials.csv.
+    columns: Annotated[tuple[Wording, ...], OneOrSeveral, EachOnce] = ()
+    #: The family that Holm's correction covers. An empty one leaves only the primary comparison.
+    secondary: tuple[Primary, ...] | None = Field(None, max_length=limits.SECONDARY)
+
+    @field_validator("columns")
+    @classmethod
+    def _bare(cls, columns: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(column_in(name) or name for name in columns))
+
+    @field_validator("secondary", mode="before")
+    @classmethod
+    def _one_or_several(cls, entries: Any) -> Any:
+        return [entries] if isinstance(entries, dict) else entries
+
+    @property
+    def declared(self) -> dict[str, Primary]:
+        """The primary comparison and the entries of `secondary`, each under its place."""
+        primary = {"[analysis] primary": self.primary} if self.primary else {}
+        numbered = enumerate(self.secondary or (), start=1)
+        return primary | {f"[analysis] secondary, entry {n}": entry for n, entry in numbered}
+
+    @property
+    def names(self) -> set[str]:
+        """The splits, and the measures of the declared comparisons."""
+        return {*self.by, *(entry.measure for entry in self.declared.values())}
+
+    @property
+    def dataset_columns(self) -> tuple[str, ...]:
+        """The dataset's columns that `by` and `columns` name."""
+        return (*filter(None, map(column_in, self.by)), *self.columns)
 
     def added_measures(self, phase: str, question: str | None) -> list[str]:
         """List the measures that `gain` and `reliance` add to a question in a phase."""
@@ -70,23 +139,36 @@ class Analysis(Section):
         return measures
 
     def completed(self, phases: Sequence[Phase]) -> Self:
-        """Fill in each phase and question that was left out and can be only one."""
+        """Fill in each phase and question that was left out and can be only one.
+
+        A split that only an `effect` names is added to `by`.
+        """
 
         def phase_asking(question: str | None) -> str:
-            names = [p.name for p in phases if p.is_analysed and question in p.asked]
+            asked = question_of(question or "")
+            names = [p.name for p in phases if p.is_analysed and asked in p.asked]
             return names[0] if len(names) == 1 else ""
 
-        filled: dict[str, Section] = {}
-        reliance, primary = self.reliance, self.primary
+        def whole(entry: Primary) -> Primary:
+            implied = {"phase": phase_asking(entry.question or entry.first)}
+            relies = (*RELIANCE_MEASURES, *MEASURES_WITH_INITIAL, WEIGHT_ON_ADVICE)
+            if self.gain and entry.measure == "gain":
+                implied = {"phase": self.gain.after, "question": self.gain.question}
+            elif reliance and entry.measure in relies:
+                implied = {"phase": reliance.phase, "question": reliance.final}
+            missing = {key: value for key, value in implied.items() if not getattr(entry, key)}
+            return entry.model_copy(update=missing)
+
+        filled: dict[str, object] = {}
+        reliance = self.reliance
         if reliance and not reliance.phase:
             reliance = reliance.model_copy(update={"phase": phase_asking(reliance.final)})
             filled["reliance"] = reliance
-        if primary:
-            implied = {"phase": phase_asking(primary.question or primary.first)}
-            if self.gain and primary.measure == "gain":
-                implied = {"phase": self.gain.after, "question": self.gain.question}
-            elif reliance and primary.measure in RELIANCE_MEASURES + MEASURES_WITH_INITIAL:
-                implied = {"phase": reliance.phase, "question": reliance.final}
-            missing = {key: value for key, value in implied.items() if not getattr(primary, key)}
-            filled["primary"] = primary.model_copy(update=missing)
+        if self.primary:
+            filled["primary"] = whole(self.primary)
+        if self.secondary:
+            filled["secondary"] = tuple(map(whole, self.secondary))
+        named = [name for entry in self.declared.values() for name in entry.effect]
+        if splits := list(filter(is_split, named)):
+            filled["by"] = tuple(dict.fromkeys([*self.by, *splits]))
         return self.model_copy(update=filled)

@@ -125,8 +125,12 @@ def measures_of(question: Question) -> tuple[str, ...]:
     >>> measures_of(Question(prompt="Which?", type="label", key="gold"))
     ('accuracy',)
     """
-    if question.key and not question.gives_shares:
+    if question.key and question.gives_shares:
+        return ("accuracy", "brier")
+    if question.key:
         return ("accuracy", *(measure for measure in question.measures if measure != "share"))
+    if question.confidence_in:
+        return (*question.measures, "brier", "overconfidence")
     return question.measures
 
 

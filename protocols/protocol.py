@@ -210,7 +210,7 @@ class Protocol(Section):
     def exported_columns(self) -> tuple[str, ...]:
         """The dataset's columns that answers.csv holds, each as `column:NAME`."""
         uses = [key for phase in self.phases for screen in phase.screens for key in screen.when]
-        return tuple(sorted({column for use in uses if (column := column_in(use))}))
+        return tuple(sorted({*filter(None, map(column_in, uses)), *self.analysis.dataset_columns}))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -222,6 +222,7 @@ class Protocol(Section):
             *(f"column:{name}" for phase in self.phases for name in phase.texts),
             *(use for c in conditions for use in (*c.explanation, c.prediction, c.confidence)),
             *(question.key for question in self.questions.values()),
+            *(f"column:{name}" for name in self.analysis.dataset_columns),
         ]
         return tuple(sorted({column for use in uses if (column := column_in(use))}))
 

@@ -207,6 +207,12 @@ class Question(Section):
 
         return read
 
+    @property
+    def has_one_value(self) -> bool:
+        """Whether an answer is one option, label or number, so that it can split other answers."""
+        is_list = self.several or self.gives_shares or self.marks_words
+        return not (is_list or self.is_free_text) and len(self.exported("", "")) == 1
+
     def share_values(self, methods: Sequence[str]) -> list[str]:
         """List the values known to have a `share:VALUE`, where `methods` are shown."""
         return list(self.offered(()))

@@ -15,6 +15,8 @@ FACTS = (
     "earnings",
 )
 KEYS = ("gold", "prediction", "confidence_rises")
+#: The splits that are neither `column:NAME` nor `answer:QUESTION`.
+SPLITS = ("advice_right", "gold", "revealed")
 
 
 def column_in(value: str | None) -> str | None:
@@ -35,6 +37,11 @@ def verdict_in(fact: str) -> str | None:
 def question_of(row_name: str) -> str:
     """Return the question that a row of answers.csv belongs to: `trust` for `trust.wary`."""
     return row_name.partition(".")[0]
+
+
+def is_split(name: str) -> bool:
+    """Return whether a name in an `effect` is that of a split, and not of a factor."""
+    return name.strip().lower() in SPLITS or ":" in name
 
 
 def _name(name: str) -> str:
@@ -86,6 +93,10 @@ def _when_key(typed: str) -> str:
     return _spelled(typed, "key", (), ["column", "answer"]) if ":" in typed else _name(typed)
 
 
+def _split(typed: str) -> str:
+    return _spelled(typed, "split", SPLITS, ["column", "answer"])
+
+
 def _cents(amount: Any) -> int:
     match = re.fullmatch(r"[$£€]?(?=.*\d)([0-9]{0,6})(?:[.,]([0-9]{1,2}))?", str(amount).strip())
     if not match:
@@ -109,6 +120,8 @@ Wording = Annotated[str, AfterValidator(_wording)]
 Fact = Annotated[str, AfterValidator(_fact)]
 Facts = Annotated[tuple[Fact, ...], OneOrSeveral, EachOnce]
 Column = Annotated[str, AfterValidator(_column)]
+Split = Annotated[str, AfterValidator(_split)]
+FactorOrSplit = Annotated[str, AfterValidator(lambda n: _split(n) if is_split(n) else n.strip())]
 #: From a fact to its heading, which may be empty.
 Headings = dict[Fact, Markdown]
 #: From a factor, `answer:QUESTION` or `column:NAME` to the values that it may have.

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from protocols.spreadsheet_errors import SPREADSHEET_ERRORS
 
@@ -75,6 +75,18 @@ def one_of(options: Sequence[int] | Sequence[str]) -> Callable[[str], object]:
         return spellings.get(folded(text))
 
     return answer
+
+
+def name_among(names: Collection[str], gaps: Collection[str] = ()) -> Callable[[str], str | None]:
+    """Return a reader of one of the protocol's `names`, which gives None for any of the `gaps`."""
+    spellings = {folded(name): name for name in names}
+
+    def read(text: str) -> str | None:
+        if folded(text) not in spellings and folded(text) not in gaps:
+            raise ValueError(f"is {text[:80]!r}; the protocol has {either(list(names))}")
+        return text if text in names else spellings.get(folded(text))
+
+    return read
 
 
 def label_list(text: str) -> list[str]:

@@ -1,17 +1,20 @@
 """The one place where a table of answers is checked against its protocol."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
 
 from analysis.answers import cells, replies
+from analysis.answers.added_columns import added_columns, settle_added_columns
 from analysis.answers.annotations import MOST_METHODS
 from analysis.answers.columns import by_line, first_lines, one_spelling, parsed, without_missing
+from analysis.answers.conditions import conditions_of
 from analysis.answers.label_columns import (
     check_label_columns,
+    check_share_labels,
     choice_labels,
     warn_of_other_advice,
 )
@@ -26,6 +29,8 @@ from analysis.answers.options import FORMAT, OURS, UNKNOWN, read_options
 from analysis.doubts import doubts_to
 from analysis.vocabulary import METHOD_NAMES
 from protocols import Phase, Protocol, Question, confidence_rises
+from protocols.measures import names_in, row_names
+from protocols.values import question_of
 
 REQUIRED = ["participant", "condition", "phase", "question", "answer"]
 OPTIONAL = ["text_id", "gold_label", "predicted_label", "key", "dataset", "model", "method"]
@@ -52,10 +57,12 @@ def check_answers(
     `written_as` is a map's table of that name, for another tool's file. Without it, options are
     read by their values wherever those fit, as answers.csv holds them.
     """
-    _, given = by_line(table, REQUIRED, OPTIONAL)
+    required = [name for name in REQUIRED if name != "condition" or not protocol.factors]
+    usual = [name for name in ANSWER_COLUMNS if name not in required]
+    _, given = by_line(table, required, [*usual, *added_columns(protocol)])
     if given.empty:
         raise ValueError("there are no answers, only a header")
-    rows = given.assign(**{name: "" for name in OPTIONAL if name not in given})
+    rows = given.assign(**{name: "" for name in usual if name not in given})
     rows.attrs["restored"] = True
     empty_missing_cells(rows, protocol)
     settle_names(rows, protocol)
@@ -67,6 +74,7 @@ def check_answers(
     rows["seconds"] = parsed(rows["seconds"], cells.seconds).astype(float)
     for name in ("confidence", "confidence_after"):
         rows[name] = parsed(without_blanks(rows[name]), probability).astype(float)
+    settle_added_columns(rows, protocol)
     check_places(rows, protocol, given.columns)
     # Only secondguess fills `simulated`, and only where it has written each option as its value.
     is_ours = "simulated" in given and given["simulated"].ne("").all()
@@ -103,7 +111,7 @@ def settle_answers(
     for name, asked in questions.items():
         if len(places := asked[is_analysed[asked]]):
             settle_labels(rows, places, protocol, codings)
-            question = protocol.questions[name]
+            question = protocol.questions[question_of(name)]
             keys[places] = read_keys(rows.iloc[places], question, header, codings["key"])
     rows["key"] = pd.array(keys, "str").fillna("")
 
@@ -146,9 +154,10 @@ def settle_names(rows: pd.DataFrame, protocol: Protocol) -> None:
     rows["participant"] = one_spelling(parsed(rows["participant"], cells.name), cells.composed)
     for column in ("dataset", "model"):
         rows[column] = one_spelling(rows[column], cells.folded)
-    known = {"phase": [p.name for p in protocol.phases], "question": list(protocol.questions)}
+    questions = [row for name in protocol.questions for row in row_names(protocol, name)]
+    known = {"phase": [p.name for p in protocol.phases], "question": questions}
     for column, names in known.items():
-        rows[column] = parsed(rows[column], one_of(names)).astype("str")
+        rows[column] = parsed(rows[column], cells.name_among(names)).astype("str")
     has_text = rows["phase"].isin([phase.name for phase in protocol.phases if phase.has_text])
     rows["text_id"] = one_spelling(rows["text_id"].where(has_text, ""), cells.composed)
     if not protocol.conditions:
@@ -160,45 +169,30 @@ def settle_names(rows: pd.DataFrame, protocol: Protocol) -> None:
                 "the condition column holds methods such as loo and ss"
             )
         return
-    conditions = parsed(rows["condition"], one_of(protocol.conditions, cells.BLANKS)).astype("str")
-    if len(protocol.conditions) == 1 and not protocol.in_blocks:
-        conditions = conditions.fillna(next(iter(protocol.conditions)))
-    elif not protocol.in_blocks:
-        own = conditions.groupby(rows["participant"].to_numpy()).transform("first")
-        conditions = pd.Series(np.where(conditions.notna(), conditions, own), rows.index, "str")
-    elif once := [p.name for p in protocol.phases if not (p.has_text or p.per_block)]:
-        conditions = conditions.mask(rows["phase"].isin(once), "")
-    rows["condition"] = conditions.fillna("")
-
-
-def one_of(names: Collection[str], gaps: Collection[str] = ()) -> Callable[[str], str | None]:
-    spellings = {cells.folded(name): name for name in names}
-
-    def read(text: str) -> str | None:
-        if cells.folded(text) not in spellings and cells.folded(text) not in gaps:
-            raise ValueError(f"is {text[:80]!r}; the protocol has {cells.either(list(names))}")
-        return text if text in names else spellings.get(cells.folded(text))
-
-    return read
+    rows["condition"] = conditions_of(rows, protocol)
 
 
 def check_places(rows: pd.DataFrame, protocol: Protocol, header: pd.Index) -> None:
     """Check that the protocol asks each question where it stands, and has what it needs there."""
-    by = ["phase", "question", "condition"]
+    by, has_advice = ["phase", "question", "condition"], rows["predicted_label"].ne("").any()
     for places in rows.groupby(by).indices.values():
         part = rows.iloc[places]
         phase_name, name, condition = part[by].iloc[0]
         phase = protocol.phase(phase_name)
-        check_place(part, protocol, phase, name, condition)
+        check_place(part, protocol, phase, question_of(name), condition)
         if phase.is_analysed:
+            is_key = protocol.questions[question_of(name)].key == "prediction"
             for column in columns_needed(protocol, phase, name):
-                require(part, column, header, f"`{name}` in `{phase.name}`")
+                # An empty prediction is no advice, so one anywhere shows that the column is filled.
+                is_advice = column == "predicted_label" and not is_key
+                if not (is_advice and has_advice):
+                    require(part, column, header, f"`{name}` in `{phase.name}`")
 
 
 def check_place(
     part: pd.DataFrame, protocol: Protocol, phase: Phase, question: str, condition: str
 ) -> None:
-    line, met = part.index[0], protocol.conditions_of(phase)
+    line, met = part.index[0], names_in(protocol, phase)
     if question not in phase.asked:
         raise ValueError(
             f"line {line}: the protocol does not ask `{question}` in `{phase.name}`; correct the "
@@ -206,7 +200,7 @@ def check_place(
         )
     if not (protocol.conditions and phase.is_analysed):
         return
-    if not condition and (phase.has_text or phase.per_block or not protocol.in_blocks):
+    if not condition and condition not in met:
         raise ValueError(f"line {line}: condition is empty; give {cells.either(met)}")
     if condition and condition not in met:
         raise ValueError(
@@ -217,10 +211,11 @@ def check_place(
 
 def columns_needed(protocol: Protocol, phase: Phase, name: str) -> list[str]:
     needed = ["text_id"] if phase.has_text else []
-    if (key := protocol.questions[name].key) in KEY_COLUMNS:
+    question = protocol.questions[question_of(name)]
+    if (key := question.key) in KEY_COLUMNS:
         needed.append(KEY_COLUMNS[key])
     if "agreement" in protocol.analysis.added_measures(phase.name, name):
-        needed += KEY_COLUMNS.values()
+        needed += ["predicted_label"] if question.gives_shares else KEY_COLUMNS.values()
     return needed
 
 
@@ -239,7 +234,8 @@ def read_answers(
 ) -> np.ndarray:
     """Read `part`, which is all of one question's rows, so that they get one reading."""
     name = part["question"].iloc[0]
-    question, typed = protocol.questions[name], part["answer"].rename(f"the answer to `{name}`")
+    question = protocol.questions[question_of(name)]
+    typed = part["answer"].rename(f"the answer to `{name}`")
     if question.marks_words:
         parsed(part["top_words"], replies.top_words)
     if not (question.gives_label or question.compares_methods):
@@ -273,10 +269,13 @@ def settle_labels(
 ) -> None:
     """Check the gold labels and predictions with which one question's answers are compared."""
     name = rows["question"].iloc[places[0]]
-    question, phases = protocol.questions[name], rows["phase"].iloc[places].unique()
+    question, phases = protocol.questions[question_of(name)], rows["phase"].iloc[places].unique()
     needed = [c for phase in phases for c in columns_needed(protocol, protocol.phase(phase), name)]
     needed = [column for column in dict.fromkeys(needed) if column in KEY_COLUMNS.values()]
     if not needed:
+        return
+    if question.gives_shares:
+        check_share_labels(rows.iloc[places], needed)
         return
     if question.gives_label:
         known = rows[["dataset", "question", "answer", "labels", *KEY_COLUMNS.values()]]
@@ -315,6 +314,9 @@ def read_keys(
         line = part.index[keyless.to_numpy()][0]
         place = f"line {line}: key is empty" if "key" in header else "the header lacks key"
         raise ValueError(f"{place}; give the right answer to `{part['question'].iloc[0]}` there")
+    if question.gives_shares:
+        check_share_labels(part.assign(key=keys), ["key"])
+        return keys.to_numpy(object)
     if question.gives_label:
         if not listed_labels(part):
             check_same_terms(keys, label_set(part["answer"]))

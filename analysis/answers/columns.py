@@ -26,14 +26,18 @@ def by_line(
 def standard_headers(
     table: pd.DataFrame, required: Sequence[str], optional: Sequence[str]
 ) -> pd.DataFrame:
-    known = {name.replace("_", ""): name for name in (*required, *optional)}
-    table = table.rename(columns=lambda c: known.get(re.sub(r"[\W_]", "", str(c)).lower(), c))
+    def bare(name: object) -> str:
+        return re.sub(r"[\W_]", "", str(name)).lower()
+
+    names = (*required, *optional)
+    known = {bare(name): name for name in names}
+    table = table.rename(columns=lambda c: c if c in names else known.get(bare(c), c))
     missing = [name for name in required if name not in table]
     if missing:
         found = ", ".join(map(str, table.columns[:30]))
         raise ValueError(f"the header lacks {', '.join(missing)}; it has: {found}")
     for name in table.columns[table.columns.duplicated()]:
-        if name in known.values():
+        if name in names:
             raise ValueError(f"the header has {name} twice; delete or rename one")
     return table
 

@@ -1,5 +1,6 @@
 """Checking that gold labels and predictions are in the terms of the answers to be set by them."""
 
+import json
 from collections.abc import Collection
 
 import pandas as pd
@@ -38,6 +39,19 @@ def check_label_columns(
     warn_of_other_advice(asked["predicted_label"], labels)
 
 
+def check_share_labels(asked: pd.DataFrame, needed: Collection[str]) -> None:
+    """Check the `needed` columns against the labels among which the answers share their points."""
+    shared = (json.loads(answer) for answer in asked["answer"].unique() if answer)
+    labels = set(map(cells.folded, {label for shares in shared for label in shares}))
+    labels |= set(map(cells.folded, listed_labels(asked)))
+    for name in needed if labels else ():
+        check_same_terms(asked[name], labels)
+        if name == "predicted_label":
+            warn_of_other_advice(asked[name], labels)
+        else:
+            read_options(asked[name], {label: label for label in labels})
+
+
 def choice_labels(
     column: pd.Series, question: Question, written_as: str, *, is_key: bool
 ) -> pd.Series:
@@ -58,5 +72,5 @@ def warn_of_other_advice(predicted: pd.Series, labels: Collection[str]) -> None:
         doubt(
             f"line {others[0][0]}: predicted_label is "
             f"{cells.either([text[:80] for _, text in others[:5]])}, which no gold_label is, so it "
-            "counts as wrong advice. If it is no advice at all, leave those rows out."
+            "counts as wrong advice. If it is no advice at all, leave those cells empty."
         )

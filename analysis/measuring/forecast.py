@@ -84,7 +84,8 @@ class Forecast:
         tests = [test for test in self.corrected_tests if test.question]
         asked = [(phase.name, name) for phase in self.protocol.phases for name in phase.asked]
         tests.sort(key=lambda t: (asked.index((t.phase, t.question)), t.between != "methods"))
-        return Primary(**{k: getattr(tests[0], k) for k in Primary.model_fields}) if tests else None
+        keys = ("measure", "phase", "question", "first", "second")
+        return Primary(**{key: getattr(tests[0], key) for key in keys}) if tests else None
 
     @cached_property
     def corrected_tests(self) -> list[planned.PlannedTest]:

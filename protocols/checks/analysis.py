@@ -1,12 +1,28 @@
 """[analysis] must name measures that the answers will give."""
 
+from math import inf
+
 from protocols.analysis_plan import Primary
 from protocols.answers import measures_of
+from protocols.checks.effects import check_effect, check_splits
 from protocols.errors import ProtocolError, require_known
+from protocols.measures import (
+    conditions_with,
+    has_screen_for,
+    measures_in,
+    names_in,
+    row_names,
+)
 from protocols.protocol import Protocol
 from protocols.question import Question
+from protocols.values import question_of
 
-PRIMARY = "[analysis] primary"
+#: What a screen needs, for the study to record each of these.
+RECORDED_BY = {
+    "revealed": "a `reveal` button",
+    "clicked": "a column that is listed in `markdown`",
+    "timed_out": "a `time_limit`",
+}
 
 
 def check_analysis(protocol: Protocol) -> None:
@@ -14,9 +30,15 @@ def check_analysis(protocol: Protocol) -> None:
     if reliance := plan.reliance:
         place = "[analysis] reliance"
         names = [name for name in (reliance.initial, reliance.final) if name is not None]
-        for name in names:
-            question = _asked(protocol, place, reliance.phase, name)
-            if not question.gives_label and question.key not in ("gold", "prediction"):
+        asked = {name: _asked(protocol, place, reliance.phase, name) for name in names}
+        shares = [name for name in names if asked[name].gives_shares]
+        if shares and len(shares) < 2:
+            raise ProtocolError(
+                f"{place}: the weight on advice needs `initial` and `final` both of the type "
+                "`probabilities`; change the other, or name two `label` questions."
+            )
+        for name, question in asked.items():
+            if not (shares or question.gives_label or question.key in ("gold", "prediction")):
                 raise ProtocolError(f'{place}: `{name}` must give a label; use type = "label".')
         order = [protocol.phase(reliance.phase).asked.index(name) for name in names]
         if order != sorted(set(order)):
@@ -28,9 +50,20 @@ def check_analysis(protocol: Protocol) -> None:
         phases = [phase.name for phase in protocol.phases]
         if phases.index(gain.before) >= phases.index(gain.after):
             raise ProtocolError(f"{place}: `before` must be an earlier phase than `after`.")
-    if plan.primary:
-        _check_primary(protocol, plan.primary)
+    check_splits(protocol)
+    for place, entry in plan.declared.items():
+        _check_comparison(protocol, place, entry)
     _check_options(protocol)
+
+
+def check_recorded(protocol: Protocol) -> None:
+    """Refuse to run a study whose screens do not record all that [analysis] names."""
+    for name in sorted(protocol.analysis.names & RECORDED_BY.keys()):
+        if not has_screen_for(protocol, name):
+            raise ProtocolError(
+                f"[analysis] names `{name}`, but no screen has {RECORDED_BY[name]}; add one, or "
+                f"remove `{name}`."
+            )
 
 
 def _check_options(protocol: Protocol) -> None:
@@ -45,6 +78,7 @@ def _check_options(protocol: Protocol) -> None:
             require_known(place, "question", name, protocol.questions, "")
             if not (measures_of(protocol.questions[name]) and any(name in a for a in asked)):
                 raise ProtocolError(f"{place}: `{name}` has no measure to compare; remove it.")
+            _refuse_description(protocol, place, name)
         if names and len(set(names)) < len(names):
             raise ProtocolError(f"{place}: a question is listed twice; keep one.")
     if pair := plan.between_questions:
@@ -57,58 +91,109 @@ def _check_options(protocol: Protocol) -> None:
         raise ProtocolError("[analysis] paper: its tables are for the five questions; remove it.")
 
 
-def _check_primary(protocol: Protocol, primary: Primary) -> None:
-    pair = [name for name in (primary.first, primary.second) if name is not None]
-    if len(set(pair)) != 2 and (pair or primary.measure != "preference"):
-        raise ProtocolError(f"{PRIMARY}: give `first` and `second`, two different names.")
-    if primary.question is None:
+def _check_comparison(protocol: Protocol, place: str, entry: Primary) -> None:
+    pair = [name for name in (entry.first, entry.second) if name is not None]
+    is_primary = entry is protocol.analysis.primary
+    is_implied = entry.effect or entry.measure == "preference" or not is_primary
+    if len(set(pair)) != 2 and (pair or not is_implied):
+        other = ", or an `effect`" if protocol.factors and not pair else ""
+        raise ProtocolError(f"{place}: give `first` and `second`, two different names{other}.")
+    if entry.question is None:
         names_conditions = set(pair) & (protocol.conditions.keys() - protocol.questions.keys())
-        if primary.measure != "accuracy" or names_conditions:
-            raise ProtocolError(f"{PRIMARY}: add the `question` that it is measured on.")
+        if entry.measure != "accuracy" or names_conditions or entry.effect or not pair:
+            raise ProtocolError(f"{place}: add the `question` that it is measured on.")
         for name in pair:
-            _require_key(protocol, PRIMARY, primary.phase, name)
+            _require_key(protocol, place, entry.phase, name)
+        _check_margin(place, entry, 1)
         return
-    question = _asked(protocol, PRIMARY, primary.phase, primary.question)
-    measures = _measures(protocol, primary, question)
-    if primary.measure not in measures:
+    question = _asked(protocol, place, entry.phase, entry.question, statements=True)
+    _refuse_description(protocol, place, question_of(entry.question))
+    measures = _measures(protocol, entry, question)
+    if entry.measure not in measures:
         raise ProtocolError(
-            f"{PRIMARY}: `{primary.question}` has no measure `{primary.measure}` in "
-            f"`{primary.phase}`; choose {' or '.join(measures) or 'another question'}."
+            f"{place}: `{entry.question}` has no measure `{entry.measure}` in "
+            f"`{entry.phase}`; choose {' or '.join(measures) or 'another question'}."
         )
-    phase = protocol.phase(primary.phase)
-    met = protocol.conditions_of(phase)
-    if primary.measure == "preference":
-        pairs = [set(protocol.condition(name).methods) for name in met]
-        if pair and set(pair) not in pairs and not set(pair) <= set(met):
-            raise ProtocolError(
-                f"{PRIMARY}: no condition shows `{pair[0]}` beside `{pair[1]}`; "
-                f"name two methods that one does, such as {' and '.join(sorted(pairs[0]))}."
-            )
-        return
-    if not (phase.has_text or phase.per_block) and (protocol.in_blocks or not protocol.conditions):
+    low, high = question.bounds
+    _check_margin(place, entry, {"mean": high - low, "seconds": inf}.get(entry.measure, 1))
+    if entry.effect:
+        check_effect(protocol, place, entry)
+    elif entry.measure == "preference":
+        _check_preference(protocol, place, entry.phase, pair)
+    else:
+        _check_conditions(protocol, place, entry, pair)
+
+
+def _check_margin(place: str, entry: Primary, span: float) -> None:
+    if entry.margin is not None and entry.margin >= span:
+        fix = "write 5 points as 0.05" if span == 1 else f"give one under {span:g}"
         raise ProtocolError(
-            f"{PRIMARY}: `{phase.name}` is asked once, under no condition; choose another phase."
+            f"{place}: a `margin` of {entry.margin:g} spans all that the measure can be; {fix}."
         )
+
+
+def _check_preference(protocol: Protocol, place: str, phase: str, pair: list[str]) -> None:
+    met = protocol.conditions_of(protocol.phase(phase))
+    pairs = [set(protocol.condition(name).methods) for name in met]
+    if pair and set(pair) not in pairs and not set(pair) <= set(met):
+        raise ProtocolError(
+            f"{place}: no condition shows `{pair[0]}` beside `{pair[1]}`; "
+            f"name two methods that one does, such as {' and '.join(sorted(pairs[0]))}."
+        )
+
+
+def _check_conditions(protocol: Protocol, place: str, entry: Primary, pair: list[str]) -> None:
+    phase = protocol.phase(entry.phase)
+    met = names_in(protocol, phase)
+    if met == [""] and (protocol.conditions or not (phase.has_text or phase.per_block)):
+        raise ProtocolError(
+            f"{place}: `{phase.name}` is asked once, under no condition; choose another phase."
+        )
+    known = dict.fromkeys(protocol.name_in(phase, name) for name in protocol.conditions)
+    having = conditions_with(protocol, entry.measure, phase, entry.question or "")
     for name in pair if protocol.conditions else ():
-        require_known(PRIMARY, "condition", name, protocol.conditions, "")
+        factors = [f for f, factor in protocol.factors.items() if name in factor.levels]
+        if factors and name not in known:
+            raise ProtocolError(
+                f'{place}: `{name}` is a level, not a condition; add effect = "{factors[0]}".'
+            )
+        require_known(place, "condition", name, known, "")
         if name not in met:
             raise ProtocolError(
-                f"{PRIMARY}: `{name}` skips `{phase.name}`; add it to that phase's `conditions`."
+                f"{place}: `{name}` skips `{phase.name}`; add it to that phase's `conditions`."
+            )
+        if name not in having:
+            raise ProtocolError(
+                f"{place}: the screens of `{name}` do not give `{entry.measure}` on "
+                f"`{entry.question}`; name another condition."
             )
 
 
-def _measures(protocol: Protocol, primary: Primary, question: Question) -> list[str]:
-    measures, plan = list(measures_of(question)), protocol.analysis
+def _measures(protocol: Protocol, entry: Primary, question: Question) -> list[str]:
+    measures = measures_in(protocol, protocol.phase(entry.phase), entry.question or "")
     if "share" in measures:
-        measures.remove("share")
         values = question.share_values(protocol.methods)
         # The labels are the dataset's, and so not known here.
-        measures += [f"share:{v}" for v in values or [primary.measure.partition(":")[2] or "LABEL"]]
-    return measures + plan.added_measures(primary.phase, primary.question)
+        shares = [f"share:{v}" for v in values or [entry.measure.partition(":")[2] or "LABEL"]]
+        own = [measure for measure in measures_of(question) if measure != "share"]
+        return [*own, *shares, *(m for m in measures if m not in measures_of(question))]
+    return measures
 
 
-def _asked(protocol: Protocol, place: str, phase: str, question: str) -> Question:
-    require_known(place, "question", question, protocol.questions, "")
+def _refuse_description(protocol: Protocol, place: str, name: str) -> None:
+    if protocol.questions[name].describe:
+        raise ProtocolError(
+            f"{place}: `{name}` has `describe`, so it is never tested; remove one of the two."
+        )
+
+
+def _asked(
+    protocol: Protocol, place: str, phase: str, name: str, *, statements: bool = False
+) -> Question:
+    """Return a question that `phase` asks. With `statements`, a grid's row names the grid."""
+    rows = [row for known in protocol.questions if statements for row in row_names(protocol, known)]
+    require_known(place, "question", name, dict.fromkeys([*protocol.questions, *rows]), "")
+    question = question_of(name)
     if not phase:
         raise ProtocolError(f"{place}: add `phase`, naming a scored one that asks `{question}`.")
     require_known(place, "phase", phase, [known.name for known in protocol.phases], "")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from protocols.checks.analysis import check_recorded
 from protocols.errors import ProtocolError, in_file, phase_place, require_known
 from protocols.protocol import Protocol
 from protocols.records import WORD_KINDS
@@ -71,6 +72,7 @@ def check_records(
     """
     columns, scored = protocol.columns, protocol.uses_scores
     with in_file(source):
+        check_recorded(protocol)
         for record in records:
             text = f"text {record['text_id']} of {record['dataset']}"
             absent = [name for name in columns if name not in (record.get("columns") or {})]
@@ -90,10 +92,10 @@ def _check_own_methods(protocol: Protocol, methods: Collection[str]) -> None:
             raise ProtocolError(
                 f"{place}: `{use}` needs a method; add one to [explain] methods in study.toml."
             )
-    primary = protocol.analysis.primary
-    if primary and primary.question:
-        for name in filter(None, (primary.first, primary.second)):
-            require_known("[analysis] primary", "method", name, methods, ADD_METHOD)
+    for place, entry in protocol.analysis.declared.items():
+        if entry.question and not entry.effect:
+            for name in filter(None, (entry.first, entry.second)):
+                require_known(place, "method", name, methods, ADD_METHOD)
 
 
 def _uses(protocol: Protocol) -> list[tuple[str, str]]:
@@ -112,4 +114,5 @@ def _uses(protocol: Protocol) -> list[tuple[str, str]]:
             for use in uses
         ),
         *((f"[questions.{name}] key", q.key) for name, q in protocol.questions.items() if q.key),
+        *(("[analysis]", f"column:{name}") for name in protocol.analysis.dataset_columns),
     ]

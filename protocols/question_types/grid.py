@@ -24,7 +24,6 @@ class Grid(Scale):
     reversed: Names = ()
 
     takes = ("points", "ends", "labels", "shuffle", "describe")
-    measures = ()
     is_safe_while_blind = True
     is_safe_to_publish = True
 

@@ -10,6 +10,8 @@ from studyapp.words import count
 MEANINGS = {
     "accuracy": "the share of answers that match the key",
     "mean": "the mean answer",
+    "brier": "the Brier score, which is the mean squared error of the stated probabilities",
+    "overconfidence": "the mean confidence minus the share of right answers",
     "share": "the share of each option",
     "preference": "the share who choose one method, minus the share who choose the other",
     "overlap": "the F1 of a person’s words with other people’s, and with each method’s top words",
