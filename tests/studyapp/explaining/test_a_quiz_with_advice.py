@@ -151,10 +151,10 @@ def test_a_condition_takes_its_advice_from_the_columns_of_its_levels(quiz):
     }
 
 
-def test_a_missing_column_of_a_level_is_refused_without_explaining(quiz):
+def test_a_missing_column_of_a_level_is_named(quiz):
     study = quiz(row("One", good="A", bad="B", p_good="1"), protocol=BY_DESIGN)
     with pytest.raises(StudyError, match="`p_bad`"):
-        check_protocol(study)
+        explain_study(study)
 
 
 def test_advice_whose_confidence_is_shown_but_empty_is_refused(quiz):

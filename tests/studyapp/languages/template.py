@@ -51,13 +51,15 @@ def in_templates():
 def in_data():
     from hits.mturk.client import MTurk
     from hits.prolific.client import Prolific
-    from protocols import BUILTIN, builtin
+    from protocols import BUILTIN, builtin, load_protocol
     from studyapp.design.own_texts import protocol_texts
     from studyapp.folder.study import StudyFile
 
     for name in BUILTIN:
         yield from ((text, "", f"the {name} protocol") for text in protocol_texts(builtin(name)))
-    for path in sorted(PRESETS.glob("*.toml")):
+    advice = load_protocol(PRESETS / "advice" / "protocol.toml")
+    yield from ((text, "", "the advice protocol") for text in protocol_texts(advice))
+    for path in [*sorted(PRESETS.glob("*.toml")), PRESETS / "advice" / "study.toml"]:
         file = StudyFile.model_validate(tomllib.loads(path.read_text("utf-8")))
         yield from ((text, "", "a preset") for text in (file.study.title, file.recruit.description))
         for dataset in file.datasets.values():
