@@ -90,9 +90,7 @@ def _labels(
     return found
 
 
-def _check_abstains_are_no_options(
-    table: Table, column: str, advised: Collection[ItemKey]
-) -> None:
+def _check_abstains_are_no_options(table: Table, column: str, advised: Collection[ItemKey]) -> None:
     """Refuse a cell such as "None" in a column of wordings, where its row has that option."""
     at = table.position(column)
     worded = {i for i, r in table.rows.items() if is_a_wording(r.cells[at], r.example.options)}

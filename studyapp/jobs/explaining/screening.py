@@ -42,9 +42,9 @@ class Screener:
         result = next(self._screened([example]))
         if isinstance(result, str):
             raise StudyError(
-                f"{self._source.test_origin}: the phase `{self._phases[example.key]}` takes the row "
-                f"{joined(example.raw)[:40]!r}, which cannot be shown for {REASONS[result]}. Mend "
-                "the row, or take it out of the phase."
+                f"{self._source.test_origin}: the phase `{self._phases[example.key]}` takes the "
+                f"row {joined(example.raw)[:40]!r}, which cannot be shown for {REASONS[result]}. "
+                "Mend the row, or take it out of the phase."
             )
         return result
 

@@ -22,7 +22,7 @@ class Command(StudyCommand):
             "--options",
             metavar="NAME",
             action="append",
-            help="a column of lists, or once for each option's column, as KEY=NAME or for A, B, ...",
+            help="a column of lists; or once for each option's column, as NAME or KEY=NAME",
         )
         parser.add_argument("--no-header", action="store_true", help="columns go by number, from 1")
         parser.add_argument("--encoding", default="utf-8", help="such as cp1252 or utf-16")

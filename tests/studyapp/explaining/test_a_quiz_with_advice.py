@@ -58,7 +58,9 @@ def test_an_item_keeps_its_line_breaks_its_brackets_and_only_the_options_that_it
 
 def test_as_typed_alone_passes_over_a_long_text_in_place_of_cutting_it(quiz):
     dataset = {"as_typed": True, "labels": ["A", "B"]}
-    study = quiz(row("<b>One</b>\ntwo"), row("word " * 9), dataset=dataset, max_tokens=8, examples=1)
+    study = quiz(
+        row("<b>One</b>\ntwo"), row("word " * 9), dataset=dataset, max_tokens=8, examples=1
+    )
     (warning,) = explain_study(study).warnings
     assert "passed over 1 row of quiz for having a text that is longer" in warning
     assert [(r.text, r.as_typed) for r in load_explanations(study)] == [("<b>One</b>\ntwo", True)]
