@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 from protocols.answers import is_right
-from protocols.branching import may_meet
-from protocols.parts import Phase, Screen
+from protocols.branching import most_on_one_path
+from protocols.parts import Screen
 from protocols.records import Record
-from protocols.values import question_in
 
 if TYPE_CHECKING:
     from protocols.protocol import Protocol
@@ -80,35 +78,13 @@ def _times_asked(protocol: "Protocol", group: str) -> Counter[str]:
 def _scored_trials(protocol: "Protocol", group: str) -> list[tuple[int, list[Screen]]]:
     """Pair the number of a group's trials in each phase and condition with their screens."""
     return [
-        (trials, _screens_under(protocol, phase, condition))
+        (trials, [*protocol.screens_under(phase, condition).values()])
         for phase in protocol.phases
         for condition in protocol.conditions_open_to(group, phase)
         if phase.scored and (trials := protocol.texts_under(phase, condition))
     ]
 
 
-def _screens_under(protocol: "Protocol", phase: Phase, condition: str) -> list[Screen]:
-    return [screen for screen in phase.screens if may_meet(screen.when, protocol.levels(condition))]
-
-
 def _most_for_a_trial(protocol: "Protocol", screens: Sequence[Screen]) -> int:
-    def bonus_on(met: Iterable[Screen]) -> int:
-        return sum(protocol.questions[name].bonus for screen in met for name in screen.ask)
-
-    branches = [screen for screen in screens if screen.when and bonus_on([screen])]
-    return bonus_on(screen for screen in screens if not screen.when) + max(
-        bonus_on(met)
-        for count in range(len(branches) + 1)
-        for met in combinations(branches, count)
-        if _go_together(protocol, met)
-    )
-
-
-def _go_together(protocol: "Protocol", screens: Sequence[Screen]) -> bool:
-    """Return whether one trial can meet the `when` of all these screens."""
-    for key in {key for screen in screens for key in screen.when}:
-        allows_several = (name := question_in(key)) and protocol.questions[name].several
-        wanted = [set(screen.when[key]) for screen in screens if key in screen.when]
-        if not allows_several and not set.intersection(*wanted):
-            return False
-    return True
+    bonuses = [(s.when, sum(protocol.questions[name].bonus for name in s.ask)) for s in screens]
+    return most_on_one_path(protocol, bonuses)

@@ -1,14 +1,16 @@
 """Whether a screen's or a phase's `when` is met."""
 
 import json
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from protocols.records import Record
 from protocols.values import When, column_in, question_in
 
 if TYPE_CHECKING:
     from protocols.protocol import Protocol
+
+Amount = TypeVar("Amount", int, float)
 
 
 def may_meet(when: When, levels: Mapping[str, str]) -> bool:
@@ -37,3 +39,28 @@ def is_met(
         return [protocol.levels(condition)[key]]
 
     return all(set(found(key)) & set(wanted) for key, wanted in when.items())
+
+
+def go_together(protocol: "Protocol", whens: Sequence[When]) -> bool:
+    """Return whether one person, on one text, can meet all of `whens`."""
+    for key in {key for when in whens for key in when}:
+        allows_several = (name := question_in(key)) and protocol.questions[name].several
+        wanted = [set(when[key]) for when in whens if key in when]
+        if not allows_several and not set.intersection(*wanted):
+            return False
+    return True
+
+
+def most_on_one_path(protocol: "Protocol", amounts: Sequence[tuple[When, Amount]]) -> Amount:
+    """Return the largest sum of `amounts` whose `when`s one person can all meet."""
+
+    def most(taken: list[When], rest: Sequence[tuple[When, Amount]]) -> Amount:
+        rest = [(w, amount) for w, amount in rest if amount and go_together(protocol, [*taken, w])]
+        if go_together(protocol, [*taken, *(when for when, _ in rest)]):
+            return sum(amount for _, amount in rest)
+        (when, amount), *later = rest
+        with_first = amount + most([*taken, when], later)
+        is_free = not any(when.keys() & other.keys() for other, _ in later)
+        return with_first if is_free else max(with_first, most(taken, later))
+
+    return most([], amounts)

@@ -56,16 +56,18 @@ def combined(factors: Mapping[str, Factor], levels: Levels) -> Condition:
     if any(part.title for part in parts):
         titles = (part.title or name for name, part in zip(levels.values(), parts, strict=True))
         keys["title"] = ", ".join(titles)
-    keys["explanation"] = [_filled(name, levels) for name in keys.get("explanation", ())]
+    keys["explanation"] = [filled(name, levels) for name in keys.get("explanation", ())]
     for key in keys.keys() & {"prediction", "confidence"}:
-        keys[key] = _filled(keys[key], levels)
+        keys[key] = filled(keys[key], levels)
     # A factor of displays may be crossed with one that has a level with no method.
-    if len(parts) > 1 and not Level(explanation=keys["explanation"]).methods:
+    if len(factors) > 1 and not Level(explanation=keys["explanation"]).methods:
         keys.pop("display", None)
-    return Condition(**keys)
+    # Not checked here: the levels of some factors need not be drawable without the others.
+    return Condition.model_construct(**dict(Level(**keys)))
 
 
-def _filled(column: str, levels: Levels) -> str:
+def filled(column: str, levels: Levels) -> str:
+    """Return a column's name with each `{FACTOR}` in it replaced by that factor's level."""
     for factor, level in levels.items():
         column = column.replace(f"{{{factor}}}", level)
     return column

@@ -30,7 +30,7 @@ def shown_facts(
         absent.add("explanation")
     if not rules.methods:
         absent.update(WORD_KINDS)
-    listed = (*screen.show, *screen.reveal) if revealed else screen.show
+    listed = screen.facts if revealed else screen.show
     facts = [fact for fact in listed if fact not in absent]
 
     highlights = highlighted_kinds(rules, facts)

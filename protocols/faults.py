@@ -18,12 +18,21 @@ SYNTAX_FIXES = {
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
     r"=\s*\d+,\d": "Write numbers with a point, and without thousands separators.",
 }
+#: How alike two names must be, from 0 to 1, for one to be taken as a slip for the other.
+NEAR = 0.6
+MOST_LISTED = 30
 
 
 def nearest(typed: str, known: Iterable[str]) -> str | None:
+    """Suggest the `known` name that `typed` may be a slip for, or else list the known ones."""
     spelling = {name.lower(): name for name in known}
-    matches = get_close_matches(typed.lower(), spelling, n=1, cutoff=0)
-    return f"the nearest is `{spelling[matches[0]]}`" if matches else None
+    if not spelling:
+        return None
+    cutoff = NEAR if len(spelling) <= MOST_LISTED else 0
+    if matches := get_close_matches(typed.lower(), spelling, n=1, cutoff=cutoff):
+        return f"the nearest is `{spelling[matches[0]]}`"
+    *most, last = (f"`{name[:80]}`" for name in spelling.values())
+    return f"use {', '.join(most)} or {last}" if most else f"use {last}"
 
 
 def syntax(error: TOMLDecodeError, text: str) -> str:

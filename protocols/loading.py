@@ -13,10 +13,14 @@ from pydantic_core import ErrorDetails
 from protocols import faults, limits
 from protocols.analysis_plan import Analysis
 from protocols.checks.analysis import check_analysis
-from protocols.checks.phases import check_phases
-from protocols.checks.questions import check_questions
+from protocols.checks.branches import check_branches
+from protocols.checks.factors import check_factors
+from protocols.checks.keys import check_keys_unseen
+from protocols.checks.phases import check_names, check_phases
+from protocols.checks.questions import check_confidences, check_questions
 from protocols.checks.screens import check_screens
 from protocols.errors import ProtocolError, in_file, phase_place, require_known
+from protocols.factors import Factor
 from protocols.parts import Condition, Phase, Screen
 from protocols.protocol import Protocol
 from protocols.question import Question
@@ -26,12 +30,20 @@ from protocols.toml_files import TomlError, read_toml
 BUILTIN = ("uncertainty", "simulation", "decision", "comparison", "rationales")
 TABLES: dict[str, type[Section]] = {
     "the top of the file, above every [table]": Protocol,
-    "[conditions.NAME]": Condition,
+    "[factors.NAME]": Factor,
+    "[conditions.NAME] or a factor's level": Condition,
     "[[phases]]": Phase,
     "a phase's `screens`": Screen,
     "[questions.NAME]": Question,
     "[analysis]": Analysis,
 }
+#: Each may take for granted what those before it have checked.
+CHECKS = (
+    *(check_factors, check_names, check_questions, check_branches, check_phases),
+    *(check_screens, check_keys_unseen, check_confidences, check_analysis),
+)
+#: The tables that are written [TABLE.NAME].
+NAMED = ("factors", "conditions", "questions")
 
 
 def load_protocol(path: str | PathLike[str]) -> Protocol:
@@ -61,7 +73,7 @@ def protocol_from(table: Mapping[str, Any], *, source: str = "protocol.toml") ->
             protocol = Protocol.model_validate(dict(table))
         except ValidationError as error:
             raise ProtocolError(_invalid(error.errors()[0], table)) from None
-        for check in (check_questions, check_phases, check_screens, check_analysis):
+        for check in CHECKS:
             check(protocol)
     return protocol
 
@@ -88,7 +100,9 @@ def _invalid(fault: ErrorDetails, table: Mapping[str, Any]) -> str:
         return "[phases] needs double brackets: write [[phases]] above each phase."
     if fault["type"] == "tuple_type" and path[-1] == "screens":
         message = 'should be a list of tables, such as [{ show = ["text"], ask = ["first"] }]'
-    elif fault["type"] == "model_type" and path[0] in ("conditions", "questions"):
+    elif fault["type"] in ("dict_type", "missing") and path[::2] == ("factors", "levels"):
+        message = "give each level a line, such as levels.none = {}"
+    elif fault["type"] == "model_type" and path[0] in NAMED and len(path) == 2:
         return f"[{path[0]}] needs a name: write [{path[0]}.NAME] above `{path[1]}`."
     elif fault["type"] == "missing" and len(path) == 1:
         return f"there are no {path[0]}; add some under {_heading(path[0])}."
@@ -107,8 +121,8 @@ def _heading(key: object) -> str:
 
 def _place(path: tuple[int | str, ...], table: Mapping[str, Any]) -> str:
     head, *rest = (part for part in path if part != "[key]")
-    place = "[analysis]" if head == "analysis" else str(head)
-    if head in ("conditions", "questions") and rest:
+    place = f"[{head}]" if head in ("analysis", "headings") else str(head)
+    if head in NAMED and rest:
         place = f"[{head}.{rest.pop(0)}]"
     elif head == "phases" and rest:
         number = int(rest.pop(0))

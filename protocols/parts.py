@@ -50,6 +50,18 @@ class Level(Section):
         """The display that `display` names."""
         return DISPLAYS[self.display]
 
+    def fault(self) -> str | None:
+        """Say why a condition with these keys could not be drawn, or return None."""
+        if len(self.explanation) == 2 and len(self.methods) < 2:
+            return "only methods go side by side; give a column a condition of its own"
+        if self.display != DEFAULT_DISPLAY and not self.methods:
+            return "`display` draws a method's scores; name one in `explanation`"
+        if self.methods and self.drawing.draws_top_words and "important" in self.hide:
+            return "this display is the `important` words; hide `explanation` instead"
+        if self.drawing.shades_text and "text" in self.hide:
+            return f'a {self.display} is drawn on the text; to hide it, use display = "bars"'
+        return None
+
     @field_validator("display")
     @classmethod
     def _is_known(cls, name: str) -> str:
@@ -61,16 +73,8 @@ class Condition(Level):
 
     @model_validator(mode="after")
     def _can_be_drawn(self) -> Self:
-        if len(self.explanation) == 2 and len(self.methods) < 2:
-            raise ValueError("only methods go side by side; give a column a condition of its own")
-        if self.display != DEFAULT_DISPLAY and not self.methods:
-            raise ValueError("`display` draws a method's scores; name one in `explanation`")
-        if self.methods and self.drawing.draws_top_words and "important" in self.hide:
-            raise ValueError("this display is the `important` words; hide `explanation` instead")
-        if self.drawing.shades_text and "text" in self.hide:
-            raise ValueError(
-                f'a {self.display} is drawn on the text; to hide it, use display = "bars"'
-            )
+        if fault := self.fault():
+            raise ValueError(fault)
         return self
 
 
@@ -85,6 +89,10 @@ class Screen(Section):
     #: Both in seconds, from when the screen was first sent.
     wait: int | None = Field(None, ge=1, le=limits.SCREEN_SECONDS)
     time_limit: int | None = Field(None, ge=1, le=limits.SCREEN_SECONDS)
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        return *self.show, *self.reveal
 
 
 class Phase(Section):

@@ -19,7 +19,7 @@ from pydantic import (
 from protocols import bonuses, limits
 from protocols.analysis_plan import Analysis
 from protocols.branching import may_meet
-from protocols.factors import CONDITION, Assign, Factor, Levels, combined, crossing
+from protocols.factors import CONDITION, Assign, Factor, Levels, combined, crossing, filled
 from protocols.facts import highlighted_kinds, shown_facts
 from protocols.parts import Condition, Phase, Screen
 from protocols.question import Question
@@ -140,10 +140,20 @@ class Protocol(Section):
     def conditions_of(self, phase: Phase) -> tuple[str, ...]:
         """Name the conditions that go through a phase, in order; ("",) without [conditions]."""
         names = tuple(self.conditions) or ("",)
-        if phase.repeat and not phase.conditions and len(self.groups) < len(self.conditions):
-            names = self.conditions_of(self.phase(phase.repeat))
+        if phase.repeat and not phase.conditions:
+            # A text keeps its condition, except in a group that skipped the earlier phase.
+            earlier = self.conditions_of(self.phase(phase.repeat))
+            groups = set(map(self.group_of, earlier))
+            names = tuple(n for n in names if n in earlier or self.group_of(n) not in groups)
         named = tuple(name for name in names if name in phase.conditions) or names
         return tuple(name for name in named if may_meet(phase.when, self.levels(name)))
+
+    def screens_under(self, phase: Phase, condition: str) -> dict[int, Screen]:
+        """Return, by index, the screens of a phase that someone may meet under a condition."""
+        levels = self.levels(condition)
+        return {
+            n: screen for n, screen in enumerate(phase.screens) if may_meet(screen.when, levels)
+        }
 
     def texts_under(self, phase: Phase, condition: str) -> int:
         """How many of a phase's texts one person meets under a condition.
@@ -218,12 +228,18 @@ class Protocol(Section):
         screens = [screen for phase in self.phases for screen in phase.screens]
         conditions = map(self.condition, self.conditions)
         uses = [
-            *(use for screen in screens for use in (*screen.show, *screen.reveal, *screen.when)),
+            *(use for screen in screens for use in (*screen.facts, *screen.when)),
             *(f"column:{name}" for phase in self.phases for name in phase.texts),
             *(use for c in conditions for use in (*c.explanation, c.prediction, c.confidence)),
             *(question.key for question in self.questions.values()),
         ]
         return tuple(sorted({column for use in uses if (column := column_in(use))}))
+
+    @cached_property
+    def markdown_columns(self) -> frozenset[str]:
+        """The columns that `markdown` names, with `{FACTOR}` standing for each of its levels."""
+        every = crossing(self.all_factors).values()
+        return frozenset(filled(name, levels) for name in self.markdown or () for levels in every)
 
     @property
     def uses_scores(self) -> bool:

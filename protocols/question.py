@@ -236,6 +236,12 @@ class Question(Section):
         return super().__new__(cls._class_for(keys))
 
     @classmethod
+    def keys_taken(cls) -> list[str]:
+        if cls is Question:
+            return list(cls.model_fields)
+        return [key for key in cls.model_fields if not foreign_key_fault(key, cls.macro)]
+
+    @classmethod
     def _class_for(cls, table: Any) -> Any:
         if cls is not Question or not isinstance(table, dict):
             return cls

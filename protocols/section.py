@@ -16,6 +16,11 @@ class Section(BaseModel):
         extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
 
+    @classmethod
+    def keys_taken(cls) -> list[str]:
+        """List the keys to suggest in place of an unknown one."""
+        return list(cls.model_fields)
+
     @model_validator(mode="before")
     @classmethod
     def _respell(cls, table: Any) -> Any:
@@ -25,7 +30,7 @@ class Section(BaseModel):
         for typed, value in table.items():
             key = respelled(typed)
             if key not in cls.model_fields:
-                context = {"key": typed, "known": list(cls.model_fields)}
+                context = {"key": typed, "known": cls.keys_taken()}
                 raise PydanticCustomError("unknown_key", "unknown key {key}", context)
             if key in keys:
                 raise ValueError(f"`{key}` is given twice; keep one")

@@ -99,7 +99,9 @@ def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
     return values
 
 
-OneOrSeveral = BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
+OneOrSeveral = BeforeValidator(
+    lambda value: [value] if isinstance(value, str | int | float) else value
+)
 EachOnce = AfterValidator(_each_once)
 
 Name = Annotated[str, AfterValidator(_name)]

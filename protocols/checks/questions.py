@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-from protocols.branching import may_meet
 from protocols.errors import ProtocolError, require_known
 from protocols.protocol import Protocol
 from protocols.question import Question, foreign_key_fault
@@ -13,9 +12,10 @@ RESERVED = ("step", "version", "check", "practice", "feedback")
 
 
 def check_questions(protocol: Protocol) -> None:
+    has_button = any(screen.reveal for phase in protocol.phases for screen in phase.screens)
     for name, question in protocol.questions.items():
         place = f"[questions.{name}]"
-        if name.lower() in RESERVED:
+        if name.lower() in RESERVED or (has_button and name.lower() == "reveal"):
             raise ProtocolError(f"{place}: the pages use the name `{name}`; choose another.")
         if fault := (
             _foreign_key(question)
@@ -25,12 +25,17 @@ def check_questions(protocol: Protocol) -> None:
             or _unfit_description(protocol, name)
         ):
             raise ProtocolError(f"{place}: {fault}.")
-        if (judged := question.confidence_in) is not None:
-            require_known(f"{place} confidence_in", "question", judged, protocol.questions, "")
-            if fault := _unfit_confidence(protocol, name, judged):
-                raise ProtocolError(f"{place} confidence_in: {fault}.")
         if question.correct is not None:
             require_known(f"{place} correct", "option", question.correct, question.options, "")
+
+
+def check_confidences(protocol: Protocol) -> None:
+    for name, question in protocol.questions.items():
+        if (judged := question.confidence_in) is not None:
+            place = f"[questions.{name}] confidence_in"
+            require_known(place, "question", judged, protocol.questions, "")
+            if fault := _unfit_confidence(protocol, name, judged):
+                raise ProtocolError(f"{place}: {fault}.")
 
 
 def _foreign_key(question: Question) -> str | None:
@@ -95,9 +100,8 @@ def _unfit_confidence(protocol: Protocol, name: str, judged: str) -> str | None:
     for phase in protocol.phases:
         for condition in protocol.conditions_of(phase):
             asked: set[str] = set()
-            for screen in phase.screens:
-                if may_meet(screen.when, protocol.levels(condition)):
-                    asked.update(screen.ask)
+            for screen in protocol.screens_under(phase, condition).values():
+                asked.update(screen.ask)
                 if name in asked and judged not in asked:
                     return (
                         f"`{phase.name}` asks `{name}` before any answer to `{judged}`; "

@@ -1,12 +1,16 @@
 """What a protocol asks of its study: methods, models, columns and texts."""
 
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from protocols.checks.branches import when_place
+from protocols.checks.factors import placed_levels
 from protocols.errors import ProtocolError, in_file, phase_place, require_known
+from protocols.factors import crossing, filled
 from protocols.protocol import Protocol
 from protocols.records import WORD_KINDS
-from protocols.values import column_in
+from protocols.values import column_in, question_in
 
 ADD_METHOD = "add it to [explain] methods in study.toml"
 
@@ -26,24 +30,48 @@ def check_study(
     where they are not known yet. `texts` gives each dataset's number of examples.
     """
     with in_file(source):
-        for name, condition in protocol.conditions.items():
-            place = f"[conditions.{name}]"
-            for method in condition.methods:
+        for _, place, level in placed_levels(protocol):
+            for method in level.methods:
                 if method not in methods:
                     known = f"use {' or '.join(methods)}, or " if methods else ""
                     raise ProtocolError(
-                        f"{place} explanation: unknown method `{method}`; {known}{ADD_METHOD}."
+                        f"{place}explanation: unknown method `{method}`; {known}{ADD_METHOD}."
                     )
-            if condition.model is not None:
-                fix = f"add [models.{condition.model}] to study.toml"
-                require_known(f"{place} model", "model", condition.model, models, fix)
+            if level.model is not None:
+                fix = f"add [models.{level.model}] to study.toml"
+                require_known(f"{place}model", "model", level.model, models, fix)
         if not protocol.conditions:
             _check_own_methods(protocol, methods)
         for place, use in _uses(protocol):
             if columns is not None and (column := column_in(use)):
-                require_known(place, "column", column, columns, "add it to the dataset's table")
+                _require_column(protocol, place, column, columns)
         for dataset, count in texts.items():
             check_text_count(protocol, dataset, count)
+
+
+def _require_column(protocol: Protocol, place: str, name: str, columns: Collection[str]) -> None:
+    if name not in columns and (braced := re.search(r"{([^}]*)}", name)):
+        require_known(place, "factor", braced[1], protocol.all_factors, "remove the braces")
+        raise ProtocolError(
+            f"{place}: `{braced[0]}` stands for a level only in `explanation`, `prediction`, "
+            "`confidence` and `markdown`; give each level a screen of its own, with `when`."
+        )
+    require_known(place, "column", name, columns, "add it to the dataset's table")
+
+
+def check_cells(
+    protocol: Protocol, rows: Iterable[Mapping[str, str]], *, source: str = "protocol.toml"
+) -> None:
+    """Raise a ProtocolError, naming the file `source`, if a `when` has a value that no row has."""
+    wanted = [
+        (place, column, v) for place, key, v in _whens(protocol) if (column := column_in(key))
+    ]
+    listed = list(rows) if wanted else []
+    with in_file(source):
+        for place, column, values in wanted:
+            cells = sorted({row[column].strip() for row in listed if column in row})
+            for value in values:
+                require_known(f"{place} column:{column}", "value", value, cells, "remove it")
 
 
 def check_text_count(protocol: Protocol, dataset: str, count: int) -> None:
@@ -69,9 +97,10 @@ def check_records(
 
     A record is unusable if a screen cannot be drawn from it, or a question not answered rightly.
     """
-    columns, scored = protocol.columns, protocol.uses_scores
+    columns, scored, labels = protocol.columns, protocol.uses_scores, set[str]()
     with in_file(source):
         for record in records:
+            labels.update(record["labels"])
             text = f"text {record['text_id']} of {record['dataset']}"
             absent = [name for name in columns if name not in (record.get("columns") or {})]
             if absent or (scored and record["method"] and record["scores"] is None):
@@ -82,6 +111,10 @@ def check_records(
             for name, question in protocol.questions.items():
                 if fault := question.fault_on_text(record):
                     raise ProtocolError(f"[questions.{name}]: for {text}, {fault}.")
+        for place, key, values in _whens(protocol):
+            if (asked := question_in(key)) and protocol.questions[asked].gives_label:
+                for value in values:
+                    require_known(f"{place} {key}", "label", value, sorted(labels), "remove it")
 
 
 def _check_own_methods(protocol: Protocol, methods: Collection[str]) -> None:
@@ -96,20 +129,34 @@ def _check_own_methods(protocol: Protocol, methods: Collection[str]) -> None:
             require_known("[analysis] primary", "method", name, methods, ADD_METHOD)
 
 
-def _uses(protocol: Protocol) -> list[tuple[str, str]]:
-    """List every fact, explanation and key, with its place."""
-    return [
-        *(
-            (f"{phase_place(phase.name, number)} show", fact)
-            for phase in protocol.phases
-            for number, screen in enumerate(phase.screens, start=1)
-            for fact in screen.show
-        ),
-        *(
-            (f"[conditions.{name}] {key}", use)
-            for name, condition in protocol.conditions.items()
-            for key, uses in (("explanation", condition.explanation), ("hide", condition.hide))
-            for use in uses
-        ),
-        *((f"[questions.{name}] key", q.key) for name, q in protocol.questions.items() if q.key),
-    ]
+def _whens(protocol: Protocol) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    """Yield the place, key and values of each `when`, except on an example's invented text."""
+    for phase in (phase for phase in protocol.phases if not phase.example):
+        for number, when in enumerate([phase.when, *(screen.when for screen in phase.screens)]):
+            for key, values in when.items():
+                yield when_place(phase, number), key, values
+
+
+def _uses(protocol: Protocol) -> Iterator[tuple[str, str]]:
+    """Yield every fact, explanation, column and key, with its place."""
+    for phase in protocol.phases:
+        yield from ((f"{phase_place(phase.name)}, texts", f"column:{name}") for name in phase.texts)
+        for number, screen in enumerate(phase.screens, start=1):
+            place = phase_place(phase.name, number)
+            yield from ((f"{place} show", fact) for fact in screen.show)
+            yield from ((f"{place} reveal", fact) for fact in screen.reveal)
+    yield from ((place, key) for place, key, _ in _whens(protocol) if column_in(key))
+    every = crossing(protocol.all_factors).values()
+    for factor, place, level in placed_levels(protocol):
+        own = [each for each in every if protocol.all_factors[factor].levels[each[factor]] is level]
+        sources = {"prediction": [level.prediction], "confidence": [level.confidence]}
+        for key, uses in {"explanation": level.explanation, **sources}.items():
+            yield from ((place + key, filled(use, each)) for use in uses if use for each in own)
+        yield from ((f"{place}hide", fact) for fact in level.hide)
+        yield from ((f"{place}headings", fact) for fact in level.headings if column_in(fact))
+    yield from (("[headings]", fact) for fact in protocol.headings or () if column_in(fact))
+    for name in protocol.markdown or ():
+        # A level that shows no prose has no column of it, so one level's column is enough.
+        named = [filled(name, levels) for levels in every]
+        yield "markdown", f"column:{next((n for n in named if n in protocol.columns), named[0])}"
+    yield from ((f"[questions.{n}] key", q.key) for n, q in protocol.questions.items() if q.key)

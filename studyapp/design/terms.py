@@ -13,6 +13,7 @@ from hits.amounts import percent_of
 from hits.platform import RETURN_REASON
 from protocols import Protocol, has_five_answers
 from protocols.phrases import Phrase
+from protocols.workload import sitting_seconds
 from studyapp.design.platforms import platform_for
 from studyapp.design.rules import Rules
 from studyapp.folder.participant_settings import Recruit
@@ -103,20 +104,21 @@ class Terms:
     def by_invitation(self) -> bool:
         return not self.platform.pays and not self.rules.recruit.open
 
-    @property
+    @cached_property
     def minutes(self) -> int:
         """The advertised length of a sitting, in whole minutes."""
         design = self.rules.design
-        seconds = self.sitting_size * design.seconds_per_item
-        seconds += design.attention_checks * SECONDS_PER_CHECK
-        phases = self.protocol.phases
-        seconds += sum(len(p.asked) for p in phases if not p.has_text) * SECONDS_PER_QUESTION
         # People who take many one-item sittings read the introduction only once.
-        if self.sitting_size > 1 or self.sittings_per_person == 1:
-            seconds += (
-                SECONDS_TO_READ_INTRO + sum(p.example for p in phases) * design.seconds_per_item
-            )
-        return math.ceil(seconds / 60)
+        has_intro = self.sitting_size > 1 or self.sittings_per_person == 1
+        seconds = sitting_seconds(
+            self.protocol,
+            per_trial=design.seconds_per_item,
+            per_question=SECONDS_PER_QUESTION,
+            texts=self.sitting_size,
+            examples=has_intro,
+        )
+        seconds += design.attention_checks * SECONDS_PER_CHECK
+        return math.ceil((seconds + (SECONDS_TO_READ_INTRO if has_intro else 0)) / 60)
 
     @property
     def lease(self) -> timedelta:

@@ -116,7 +116,7 @@ class Entries:
     def _cell(self, fact: str, heading: str, column: str) -> Block | None:
         if is_empty_cell(cell := self.records[0]["columns"][column]):
             return None
-        html = rich_text(cell, self.link) if column in (self.protocol.markdown or ()) else ""
+        html = rich_text(cell, self.link) if column in self.protocol.markdown_columns else ""
         return Block(fact, "columns", self.heading(fact, heading), cell, html)
 
     def _advice(self, fact: str) -> Block | None:

@@ -7,7 +7,6 @@ from typing import Any
 
 from protocols import Phase, Protocol, Screen, shown_facts
 from protocols.advice import as_advised
-from protocols.branching import may_meet
 from protocols.phrases import Phrase
 from protocols.values import When, column_in, question_in
 from studyapp.design.assignment.dealing import PlannedTrial
@@ -72,12 +71,6 @@ def is_undecided(when: When) -> bool:
     return any(question_in(key) or column_in(key) for key in when)
 
 
-def screen_numbers(protocol: Protocol, phase: Phase, condition: str) -> tuple[int, ...]:
-    """Return the indices of the phase's screens that someone may meet under `condition`."""
-    levels = protocol.levels(condition)
-    return tuple(n for n, screen in enumerate(phase.screens) if may_meet(screen.when, levels))
-
-
 def intro_pages(terms: Terms, sitting: Sitting, *, consented: bool, is_first: bool) -> str:
     pages = [] if consented else ["consent"]
     if is_first and terms.rules.design.asks_pledge:
@@ -105,7 +98,7 @@ def example_steps(protocol: Protocol, sitting: Sitting, phase: Phase) -> Iterato
     trial = PlannedTrial(phase.name, condition, None, ())
     if phase.intro:
         yield Step("opening", f"{phase.name}-", phase, trial=trial, opens_phase=True)
-    for number in (numbers := screen_numbers(protocol, phase, condition)):
+    for number in (numbers := tuple(protocol.screens_under(phase, condition))):
         screen = phase.screens[number]
         # Screens with `when` may share their first question.
         name = screen.ask[0] if screen.ask and not screen.when else number
@@ -147,7 +140,7 @@ def _build_steps(protocol: Protocol, attempt: Attempt) -> list[Step]:
             steps.append(
                 Step("opening", str(len(steps)), phase, 0, trial, None, opens_phase, opens_block)
             )
-        for number in (numbers := screen_numbers(protocol, phase, trial.condition)):
+        for number in (numbers := tuple(protocol.screens_under(phase, trial.condition))):
             key = str(len(steps))
             steps.append(Step("screen", key, phase, number, trial, position, numbers=numbers))
     add_examples(before=len(phases))

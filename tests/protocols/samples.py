@@ -89,3 +89,78 @@ def record(text="The cast is warm and funny, but the slow plot drags badly.", **
         "confidence_after": 0.88,
         "columns": {"source": "A newspaper", "stars": "2.0", "rationale": "It praises the acting."},
     } | fields
+
+
+FACTORIAL = """
+instructions = "Answer 12 questions. A right final answer earns 5 cents, and a wrong one costs 2."
+markdown = ["justification"]
+
+[headings]
+text = "Question"
+prediction = "The assistant suggests"
+
+[factors.reason]
+assign = "trial"
+levels.none = {}
+levels.given = { explanation = "column:justification", title = "With a justification" }
+
+[factors.forcing]
+assign = "between"
+levels.none = {}
+levels.wait = {}
+levels.demand = { instructions = "Press the button if you want advice." }
+
+[[phases]]
+name = "main"
+items = 12
+screens = [
+  { show = ["text"], ask = ["first"], time_limit = 90 },
+  { when = { forcing = "none" }, show = ["text", "prediction", "explanation"], ask = "final" },
+  { when = { forcing = "wait" }, show = ["text", "explanation"], ask = "final", wait = 10 },
+  { when = { forcing = "demand" }, show = "text", reveal = ["prediction"], ask = "final" },
+  { ask = ["sure"] },
+  { show = ["verdict:final", "earnings"] },
+]
+
+[[phases]]
+name = "survey"
+screens = [{ ask = ["trust", "used"] }, { when = { "answer:used" = "yes" }, ask = ["which"] }]
+
+[questions.first]
+prompt = "Which answer is right?"
+type = "label"
+key = "gold"
+
+[questions.final]
+prompt = "What is your final answer?"
+type = "label"
+key = "gold"
+bonus = "0.05"
+penalty = "0.02"
+
+[questions.sure]
+prompt = "How likely is it that you are right, in percent?"
+type = "slider"
+min = 0
+max = 100
+confidence_in = "final"
+
+[questions.trust]
+prompt = "How far do you agree?"
+type = "grid"
+points = 5
+ends = ["Disagree", "Agree"]
+rows = { relied = "I relied on it.", wary = "I was wary of it.", again = "I would use it again." }
+reversed = ["wary"]
+shuffle = true
+
+[questions.used]
+prompt = "Have you used a chatbot this month?"
+type = "choice"
+options = { yes = "Yes", no = "No" }
+describe = true
+
+[questions.which]
+prompt = "Which one?"
+type = "text"
+"""

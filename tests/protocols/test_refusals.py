@@ -13,7 +13,7 @@ from protocols import (
     load_protocol,
     protocol_from,
 )
-from tests.protocols.samples import EVERYTHING, everything, record
+from tests.protocols.samples import EVERYTHING, FACTORIAL, everything, record
 
 ASKS_FIRST = '{ show = ["text"], ask = ["first"] }'
 SURVEY = '[{ ask = ["age", "remarks"] }]'
@@ -156,7 +156,7 @@ def places(value):
 
 @settings(derandomize=True, max_examples=600, deadline=None)
 @given(
-    text=st.sampled_from([EVERYTHING, *map(builtin_text, FAULTS)]),
+    text=st.sampled_from([EVERYTHING, FACTORIAL, FACTORIAL, *map(builtin_text, FAULTS)]),
     place=st.integers(0, 10_000),
     value=st.sampled_from([None, "", "main", "within", 0, 1.5, True, [], [[]], [{}], {}, {"a": 1}]),
 )

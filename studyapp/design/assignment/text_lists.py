@@ -172,7 +172,7 @@ def _spread(
     for phase in protocol.phases:
         shares = (len(protocol.conditions_open_to(group, phase)) for group in protocol.groups)
         blocks = math.lcm(*filter(None, shares))
-        block_sizes += [(phase.items or 0) // blocks] * blocks
+        block_sizes += [((phase.items or 0) + block) // blocks for block in range(blocks)]
     cuts = [0]
     for size in list_sizes:
         start = cuts[-1]

@@ -88,6 +88,12 @@ def warnings(study: Study, plan: Plan) -> Iterator[str]:
         yield from five_questions_warnings(study, plan)
     yield from plan.text_warnings
     yield from power_warnings(size)
+    protocol = size.terms.protocol
+    if protocol.markdown and not protocol.markdown_columns & set(protocol.columns):
+        yield (
+            "no screen shows a column that `markdown` names, so it changes only the prompts. "
+            "The text itself is never drawn as Markdown."
+        )
     if size.fewest_clusters < FEWEST_CLUSTERS:
         yield f"intervals are unreliable with under {FEWEST_CLUSTERS} texts or people."
     if rules.design.raters == 1 and size.measures_agreement:

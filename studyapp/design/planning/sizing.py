@@ -10,9 +10,11 @@ from typing import Any
 from analysis import Forecast, detectable_effect
 from explain import Record
 from protocols import as_meant
+from studyapp.design.assignment.fixed_texts import examples_among, fixed_counts
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
+from studyapp.folder.fixed_texts import count_fixed_texts
 from studyapp.folder.study import Study
 
 #: With fewer texts or people than this, the intervals cannot be trusted.
@@ -55,7 +57,8 @@ class Size:
         parts = {g: math.ceil(g.texts / texts) for g in self.grids}
         lists = sum(self.rows(grid) * parts[grid] for grid in self.grids)
         longest = max(math.ceil(g.texts / parts[g]) for g in self.grids)
-        return Terms(self.rules, lists, math.ceil(longest * trials / texts))
+        dealt = protocol.with_fixed_texts({}).paid_trials
+        return Terms(self.rules, lists, math.ceil(longest * dealt / texts) + trials - dealt)
 
     @property
     def texts(self) -> int:
@@ -167,17 +170,20 @@ def size_from_file(study: Study) -> Size:
     if not grids:
         raise StudyError("study.toml needs a [datasets.NAME], and a [models.NAME] that reads it.")
     accuracy = MODEL_ACCURACY if file.explain.right_share is None else file.explain.right_share
-    return Size(Rules.of(study), tuple(grids), tuple(file.explain.methods) or ("",), accuracy)
+    rules = Rules.of(study).with_fixed_texts(count_fixed_texts(study).values())
+    return Size(rules, tuple(grids), tuple(file.explain.methods) or ("",), accuracy)
 
 
 def size_from_records(study: Study, records: Sequence[Record]) -> Size:
-    grids = []
+    grids, rules = [], Rules.of(study)
+    rules = rules.with_fixed_texts(fixed_counts(rules.protocol(), records))
+    records = examples_among(rules.protocol(), records)
     for dataset in sorted({record.dataset for record in records}):
         keys = [(r.text_id, r.model, r.method) for r in records if r.dataset == dataset]
         grids.append(Grid(*(len(set(names)) for names in zip(*keys, strict=True))))
     methods = tuple(sorted({record.method or "" for record in records}))
     accuracy = sum(record.predicted_label == record.gold_label for record in records) / len(records)
-    return Size(Rules.of(study), tuple(grids), methods, accuracy)
+    return Size(rules, tuple(grids), methods, accuracy)
 
 
 def cheapest(size: Size, effect: float, raters: Sequence[int]) -> Size | None:

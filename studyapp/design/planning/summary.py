@@ -1,8 +1,12 @@
 """A design's size and cost, as `plan` and `publish` print them."""
 
 from hits import money
+from protocols import Protocol
+from protocols.factors import Factor
 from studyapp.design.terms import Terms
 from studyapp.words import count
+
+ASSIGNED = {"between": "between people", "within": "within people", "trial": "trial by trial"}
 
 
 def design_rows(terms: Terms, items: int) -> list[tuple[str, str]]:
@@ -11,6 +15,10 @@ def design_rows(terms: Terms, items: int) -> list[tuple[str, str]]:
     sittings = (
         f"{terms.sittings:,}, each of up to {size} and about {count(terms.minutes, 'minute')}"
     )
+    fixed = [
+        ("Fixed texts", f"{count(number, 'text')} in `{phase}`, for everyone who meets it")
+        for phase, number in terms.rules.fixed_texts.items()
+    ]
     if not protocol.conditions:
         answered = (
             count(items * raters, "annotation")
@@ -19,13 +27,36 @@ def design_rows(terms: Terms, items: int) -> list[tuple[str, str]]:
         )
         return [
             ("Items", f"{items:,}, each with {count(raters, 'rater')}: {answered}"),
+            *fixed,
             ("Sittings", sittings),
         ]
     lists = f"{terms.lists:,}, each of {count(protocol.texts_per_sitting, 'text')}"
+    whens = [part.when for phase in protocol.phases for part in (phase, *phase.screens)]
+    may_skip = any(key not in protocol.all_factors for when in whens for key in when)
+    each = f"{count(raters, 'rater')} in each condition"
+    if may_skip:
+        each += ", or fewer on a screen that depends on an answer or a column"
     return [
-        ("Conditions", f"{', '.join(protocol.conditions)}, {protocol.assign} people"),
-        ("Lists", f"{lists}; every text has {count(raters, 'rater')} in each condition"),
+        *condition_rows(protocol),
+        ("Lists", f"{lists}; every text has {each}"),
+        *fixed,
         ("Sittings", sittings),
+    ]
+
+
+def condition_rows(protocol: Protocol) -> list[tuple[str, str]]:
+    def levels(factor: Factor) -> str:
+        return f"{', '.join(factor.levels)}, {ASSIGNED[factor.assign]}"
+
+    if not protocol.factors:
+        return [("Conditions", levels(factor)) for factor in protocol.all_factors.values()]
+    total, groups = len(protocol.conditions), len(protocol.groups)
+    return [
+        *(("Factor", f"{name}: {levels(factor)}") for name, factor in protocol.factors.items()),
+        (
+            "Conditions",
+            f"{total}, in {count(groups, 'group')} of people who meet {total // groups}",
+        ),
     ]
 
 

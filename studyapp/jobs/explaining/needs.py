@@ -1,17 +1,19 @@
 """What a study's protocol needs of its texts, methods and tables."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from explain import Record, read_records
 from explain.methods.registry import REGISTRY
 from protocols import Protocol, ProtocolError, check_study
 from protocols.advice import as_advised
+from protocols.checks.study import check_cells
 from protocols.facts import shown_facts
 from protocols.parts import Condition
 from protocols.records import WORD_KINDS
 from studyapp.errors import StudyError
-from studyapp.folder.columns import dataset_columns
+from studyapp.folder.columns import dataset_columns, read_test_table
 from studyapp.folder.fixed_texts import count_fixed_texts
 from studyapp.folder.study import Study
 
@@ -57,7 +59,9 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     else:
         methods = [*file.explain.methods, *methods]
         texts, models = dict.fromkeys(file.datasets, file.explain.examples), list(file.models)
-        columns = dataset_columns(study, protocol.columns) if protocol.columns else []
+        has_columns = protocol.columns or protocol.markdown
+        columns = dataset_columns(study, protocol.columns) if has_columns else []
+    source = str(study.path(file.study.protocol or ""))
     try:
         check_study(
             protocol,
@@ -65,14 +69,22 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
             models=models,
             columns=columns,
             texts=texts,
-            source=str(study.path(file.study.protocol or "")),
+            source=source,
         )
+        rows = (record.columns for record in records) if are_own else _rows(study, protocol.columns)
+        check_cells(protocol, rows, source=source)
     except ProtocolError as error:
         raise StudyError(str(error)) from None
     _check_own_methods(study, records)
     if not are_own:
         count_fixed_texts(study)
         _check_confidence_columns(study, protocol)
+
+
+def _rows(study: Study, columns: Sequence[str]) -> Iterator[dict[str, str]]:
+    for dataset in study.file.datasets:
+        table = read_test_table(study, dataset)
+        yield from (table.cells(item, columns) for item in table.rows)
 
 
 def lacking_confidence(study: Study, records: list[Record]) -> str | None:
