@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from protocols.checks.analysis import check_recorded
 from protocols.checks.branches import when_place
 from protocols.checks.factors import placed_levels
 from protocols.errors import ProtocolError, in_file, phase_place, require_known
@@ -99,6 +100,7 @@ def check_records(
     """
     columns, scored, labels = protocol.columns, protocol.uses_scores, set[str]()
     with in_file(source):
+        check_recorded(protocol)
         for record in records:
             labels.update(record["labels"])
             text = f"text {record['text_id']} of {record['dataset']}"
@@ -123,10 +125,10 @@ def _check_own_methods(protocol: Protocol, methods: Collection[str]) -> None:
             raise ProtocolError(
                 f"{place}: `{use}` needs a method; add one to [explain] methods in study.toml."
             )
-    primary = protocol.analysis.primary
-    if primary and primary.question:
-        for name in filter(None, (primary.first, primary.second)):
-            require_known("[analysis] primary", "method", name, methods, ADD_METHOD)
+    for place, entry in protocol.analysis.declared.items():
+        if entry.question and not entry.effect:
+            for name in filter(None, (entry.first, entry.second)):
+                require_known(place, "method", name, methods, ADD_METHOD)
 
 
 def _whens(protocol: Protocol) -> Iterator[tuple[str, str, tuple[str, ...]]]:
@@ -160,3 +162,4 @@ def _uses(protocol: Protocol) -> Iterator[tuple[str, str]]:
         named = [filled(name, levels) for levels in every]
         yield "markdown", f"column:{next((n for n in named if n in protocol.columns), named[0])}"
     yield from ((f"[questions.{n}] key", q.key) for n, q in protocol.questions.items() if q.key)
+    yield from (("[analysis]", f"column:{name}") for name in protocol.analysis.dataset_columns)

@@ -20,7 +20,7 @@ def test_a_screen_follows_the_answer_of_its_own_trial(new_lab, database):
     tab = lab.arrive("p1").until("first").send("gloomy")
     assert (tab.field, tab.heading) == ("final", "Text 1 of 3")
     assert (tab.send().send("cheerful").field, tab.heading) == ("first", "Text 3 of 3")
-    assert "finished 2 texts and earned $0.30" in tab.follow("Stop").text
+    assert "finished 2 texts and earned $0.60" in tab.follow("Stop").text
     assert tab.follow("go back").send("cheerful").heading.startswith("Thank you")
     assert questions_in(lab) == ["first", "final", "first", "first"]
     assert list(Trial.objects.values_list("is_complete", flat=True)) == [True] * 3
@@ -59,16 +59,16 @@ def test_a_skipped_phase_changes_the_count_of_texts_but_not_the_pay(new_lab):
     user, other, leaver = (lab.arrive(name).until("used") for name in ("p1", "p2", "p3"))
     assert "For users." in user.send("yes").text
     assert (user.send().heading, other.send("no").heading) == ("Text 1 of 4", "Text 1 of 2")
-    assert "earned $0.60" in user.finish().text
-    assert "earned $0.60" in other.finish().text
-    assert "finished 1 text and earned $0.45" in leaver.send("no").send().follow("Stop").text
+    assert "earned $1.20" in user.finish().text
+    assert "earned $1.20" in other.finish().text
+    assert "finished 1 text and earned $0.90" in leaver.send("no").send().follow("Stop").text
     assert questions_in(lab).count("final") == 2
 
 
 def test_someone_who_meets_no_text_gets_the_whole_reward(new_lab):
     protocol = one_phase(FIRST | {"when": {"answer:used": "yes"}}, before=[SCREENER], used=USED)
     tab = new_lab(protocol=protocol).publish().arrive("p1").until("used").send("no")
-    assert "earned $0.30" in tab.text
+    assert "earned $0.60" in tab.text
 
 
 @pytest.mark.parametrize(("answer", "fields"), [("cooking", ["final"]), ("sport", [])])

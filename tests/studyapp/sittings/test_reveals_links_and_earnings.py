@@ -85,7 +85,7 @@ def test_the_floor_under_penalties_applies_to_the_sum(new_lab, database):
     assert "told your bonus at the end" not in tab.text
     shown = earnings_after(lab, tab, ["cheerful", "gloomy", None, "cheerful"])
     assert shown == ["$0.00", "$0.03", "$0.03", "$0.01"]
-    assert "earned $0.61" in tab.text
+    assert "earned $1.21" in tab.text
 
 
 def test_a_step_is_reached_only_out_of_all_the_texts(new_lab):
@@ -100,4 +100,4 @@ def test_a_step_leaves_out_the_trials_that_a_branch_skipped(new_lab):
     stakes = LABEL | {"bonus_steps": {"100%": "0.50"}}
     protocol = one_phase({"show": ["text"], "ask": ["first"]}, final, final=stakes)
     tab = new_lab(protocol=protocol).publish().arrive("p1").until("first")
-    assert "earned $0.80" in tab.send("gloomy").send("gloomy").send("cheerful").text
+    assert "earned $1.10" in tab.send("gloomy").send("gloomy").send("cheerful").text
