@@ -33,6 +33,12 @@ def one_of(name: str, value: str, options: Sequence[str]) -> str:
     return value
 
 
+def wording(name: str, value: Any) -> str:
+    if not (isinstance(value, str) and value.strip()):
+        raise ValueError(f"{name} must be a text, not {value!r}")
+    return value
+
+
 def numbers(values: Any) -> np.ndarray:
     """Convert to floats, even a tensor that numpy refuses: in bf16, on a GPU or with gradients."""
 
@@ -54,6 +60,13 @@ def several_texts(texts: Any) -> list[Any]:
     if table.shape[1] > 2:
         raise ValueError(f"texts has {table.shape[1]} columns; give one, or two for pairs")
     return [row[0] if len(row) == 1 else tuple(row) for row in table.tolist()]
+
+
+def labelled_texts(labelled: Any) -> tuple[tuple[Any, str], ...]:
+    rows = list(labelled) if isinstance(labelled, Iterable) else []
+    if not rows or not all(isinstance(row, tuple | list) and len(row) == 2 for row in rows):
+        raise ValueError("give the texts to choose from as labelled=[(text, label), ...]")
+    return tuple((tuple(x) if isinstance(x, list) else x, str(label)) for x, label in rows)
 
 
 def pattern(word_pattern: str) -> re.Pattern[str]:

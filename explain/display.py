@@ -43,6 +43,17 @@ def highlighted_html(explanation: "Explanation") -> str:
     )
 
 
+def prose_html(explanation: "Explanation") -> str:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("zero", {"breaks": True})
+    parser.enable(["emphasis", "escape", "list", "newline", "backticks", "strikethrough"])
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" dir="auto">{parser.render(explanation.prose)}'
+        f"<p><small>{escape(_title(explanation))}</small></p></div>"
+    )
+
+
 def plot_scores(explanation: "Explanation", top: int, ax: "Axes | None") -> "Axes":
     import matplotlib.pyplot as plt
 
@@ -73,7 +84,9 @@ def _shortened(word: str) -> str:
 
 
 def _title(explanation: "Explanation") -> str:
-    prediction = f"{explanation.predicted_label}, {explanation.confidence:.1%}"
+    prediction = explanation.predicted_label
+    if explanation.confidence is not None:
+        prediction += f", {explanation.confidence:.1%}"
     if explanation.explained_label == explanation.predicted_label:
         return f"{explanation.method}: {prediction}"
     return f"{explanation.method} for {explanation.target}; predicted: {prediction}"

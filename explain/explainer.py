@@ -2,9 +2,11 @@
 
 import copy
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
 from importlib import metadata
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -13,22 +15,27 @@ from numpy.typing import ArrayLike
 from explain import arguments
 from explain.calibration import calibrate
 from explain.classifiers import load_classifier
-from explain.classifiers.base import Aim, DoubtfulModelWarning
+from explain.classifiers.base import Aim, DoubtfulModelWarning, NoExplanation
 from explain.classifiers.one_item import OneItem
 from explain.classifiers.one_output import OneOutput
 from explain.explanation import Explanation
 from explain.game import Scores, WordGame, blocks
 from explain.measures import Faithfulness, measure_faithfulness
 from explain.methods.method import Method
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import REGISTRY, SCORING, row_of, settings_of
+from explain.methods.similar import LabelledTexts
 from explain.prompts import checked_prompt
+from explain.prose import Prediction, Prose
 from explain.rationales import marked_units
 from explain.record import text_id
+from explain.served.replies import Replies
+from explain.served.threads import in_threads
 from explain.text import Span, Text, clean_parts, joined, prepared, typed, unjoined
 from explain.units import Units
 
-#: The methods that work on any classifier. `Explainer.methods` lists all that one model can serve.
-METHODS = tuple(name for name, method in REGISTRY.items() if not method.needs)
+#: The methods that score words for any classifier. `Explainer.methods` lists one model's.
+METHODS = tuple(name for name in SCORING if not REGISTRY[name].needs)
+NO_PROBABILITIES = "its server gives no log-probabilities"
 MAX_WORDS = 1024
 # Below this a score is rounding error, and its sign must not earn a word a highlight.
 NEGLIGIBLE = 1e-12
@@ -37,7 +44,7 @@ version = cache(metadata.version)
 
 
 class Explainer:
-    """Explains a transformers model, a fitted scikit-learn pipeline, or a function.
+    """Explains a transformers model, a served one, a fitted scikit-learn pipeline, or a function.
 
     A transformers `model` is a Hub name, a folder, a pipeline, or a model with its `tokenizer`. A
     function takes a list of texts and returns probabilities, a row a text. `labels` names the
@@ -52,6 +59,10 @@ class Explainer:
     With a `prompt` that holds {text}, the model is a language model that chooses between `labels`.
     `chat=False` leaves out its chat template, and `reply` begins its reply, so that the label
     follows. The attribute `warning` says why to distrust the model, or is None.
+
+    With an `endpoint`, the address of a server that speaks OpenAI's chat completions, `model` is a
+    name on that server. It is sent `concurrency` requests at once, and `max_requests` in all.
+    `cache` is a file that keeps its replies, so that none is paid for twice.
 
     >>> def predict(texts):
     ...     good = [0.5 + 0.3 * ("fine" in text) - 0.1 * ("slow" in text) for text in texts]
@@ -83,7 +94,17 @@ class Explainer:
         device: str = "auto",
         precision: str = "auto",
         as_typed: bool = False,
+        endpoint: str | None = None,
+        concurrency: int = 8,
+        max_requests: int | None = None,
+        cache: str | PathLike[str] | None = None,
     ) -> None:
+        if endpoint is not None:
+            model = Replies(
+                endpoint, model, concurrency=concurrency, max_requests=max_requests, cache=cache
+            )
+        # The labelled texts last given to `similar`, with their vectors. Copies share them.
+        self._labelled: dict[tuple[Any, ...], LabelledTexts] = {}
         self._as_typed = as_typed
         self._options: dict[str, str] = {}
         self.temperature = temperature
@@ -137,8 +158,28 @@ class Explainer:
 
     @property
     def methods(self) -> list[str]:
-        """The methods that this model can serve."""
-        return [name for name, method in REGISTRY.items() if not self._lacks(method)]
+        """The methods that can score words for this model."""
+        return [name for name in SCORING if not self._lacks(REGISTRY[name])]
+
+    @property
+    def prose_methods(self) -> list[str]:
+        """The methods that can explain this model in prose."""
+        return [name for name, row in REGISTRY.items() if row.in_prose and not self._lacks(row)]
+
+    @property
+    def has_probabilities(self) -> bool:
+        """False for a served model that gives no log-probabilities, and so only labels."""
+        return self._classifier.has_probabilities
+
+    @property
+    def is_served(self) -> bool:
+        """Whether the model is behind a server, which may leave a text unanswered."""
+        return self._all_outputs.is_served
+
+    @property
+    def concurrency(self) -> int:
+        """How many threads may use this explainer at once: 1, unless its model is served."""
+        return self._all_outputs.concurrency
 
     @property
     def provenance(self) -> dict[str, Any]:
@@ -153,6 +194,12 @@ class Explainer:
             "unit": self._units.unit,
             "word_pattern": self._units.word_pattern,
         }
+
+    def provenance_of(self, text: Text) -> dict[str, Any]:
+        """Return `provenance`, with the date and fingerprint of a server's answer on `text`."""
+        provenance = self.provenance
+        provenance["model"] |= self._classifier.answered(text)
+        return provenance
 
     def with_options(self, options: Mapping[str, str]) -> Self:
         """Return an explainer for one item, whose `options` map some of the labels to wordings.
@@ -193,9 +240,20 @@ class Explainer:
 
         Each text is prepared first. `rough` allows bf16 or int8 in place of fp32.
         """
-        ready = [self.prepare(text) for text in arguments.several_texts(texts)]
-        tables = [self._logits(ready[block], rough) for block in blocks(len(ready))]
-        return np.concatenate(tables) if tables else np.empty((0, len(self.labels)))
+        self._check_probabilities()
+        return self._whole_logits(texts, rough)
+
+    def predict(self, texts: Iterable[Text]) -> list[str | None]:
+        """Return the label of each of `texts`, or None where a served model gives none."""
+
+        def label(text: Text) -> str | None:
+            with suppress(NoExplanation):
+                return self.labels[self._whole_logits([text], False).argmax()]
+            return None
+
+        if self.is_served:
+            return list(in_threads(label, arguments.several_texts(texts), threads=self.concurrency))
+        return [self.labels[row.argmax()] for row in self.logits(texts)]
 
     def probabilities(self, texts: Iterable[Text]) -> np.ndarray:
         """Return the calibrated probabilities of `texts`: a row a text, and a column a class."""
@@ -203,11 +261,12 @@ class Explainer:
 
     def check_method(self, method: str) -> None:
         """Raise ValueError if `method` does not exist, or if this model cannot serve it."""
-        row = REGISTRY[arguments.one_of("method", method, tuple(REGISTRY))]
+        row = row_of(method)
         if reason := self._lacks(row):
+            others = self.prose_methods if row.in_prose or not self.methods else self.methods
             raise ValueError(
-                f"the method {method} needs the model's {row.needs}, but {reason}; use one of "
-                f"{', '.join(self.methods)}"
+                f"the method {method} needs the model's {row.needs or 'probabilities'}, but "
+                f"{reason}; use one of {', '.join(others)}"
             )
 
     def explain(
@@ -219,21 +278,31 @@ class Explainer:
         seed: int = 0,
         shown: int = 3,
         counts: tuple[int, int] | None = None,
+        labelled: Iterable[tuple[Text, str]] | None = None,
+        names: Sequence[str] | None = None,
         **options: Any,
     ) -> Explanation:
-        """Score each word of `text` by `method`, and return the `Explanation`.
+        """Explain the prediction on `text` by `method`, and return the `Explanation`.
 
         It picks up to `shown` important words, and as many uncertain ones. `target` is the class to
         explain, if not the predicted one. `seed` fixes the sampling. `counts` tells `random` how
         many important and uncertain words to show. `options` are the methods' own, such as
         `samples`; a method ignores those of the others.
+
+        Prose is always about the predicted label, and calls the labels by `names`, if those are
+        given. `similar` chooses from `labelled`, which pairs texts with their labels. A text that
+        has no such explanation, or that a served model does not answer, raises `NoExplanation`.
         """
         row, settings = self._checked(method, options)
         shown = arguments.whole("shown", shown, 1)
         seed = arguments.whole("seed", seed, 0)
         explainer, target = self._aimed_at(target)
-        game = explainer._game(text, target)
         given: dict[str, Any] = dict(settings)
+        if row.in_prose:
+            if row.needs_labelled:
+                given["labelled"] = self._with_vectors(labelled)
+            return explainer._in_prose(text, method, partial(row.run, **given), names, settings)
+        game = explainer._game(text, target)
         if row.seeded:
             # With the seed alone, all texts of one length would share their random draws.
             given["rng"] = np.random.default_rng([seed, int(text_id(game.text), 16)])
@@ -247,7 +316,7 @@ class Explainer:
             pair = arguments.highlight_counts(counts, shown, game.size)
             given["important"], given["uncertain"] = pair
             shown = max(pair)
-        scores = row.score(game, **given)
+        scores = row.run(game, **given)
         if "warning" in scores.facts:
             warnings.warn(scores.facts["warning"], stacklevel=2)
         return explainer._explanation(game, method, scores, shown, target, **settings)
@@ -270,8 +339,11 @@ class Explainer:
                 self._spans(self.prepare(text))
             except ValueError as error:
                 raise ValueError(f"texts, at position {position}: {error}") from None
-        bar = tqdm(several, desc=method, unit="text", disable=not progress)
-        return [self.explain(text, method, **options) for text in bar]
+        if options.get("labelled") is not None:
+            options["labelled"] = list(options["labelled"])
+        one = partial(self.explain, method=method, **options)
+        found = in_threads(one, several, threads=self.concurrency)
+        return list(tqdm(found, method, len(several), unit="text", disable=not progress))
 
     def from_scores(
         self,
@@ -288,6 +360,7 @@ class Explainer:
         `method` is the name that they go by in a study, and `std_errors` are their standard errors,
         if any. `shown` and `target` are as for `explain`. The confidences are measured here.
         """
+        self._check_probabilities()
         shown = arguments.whole("shown", shown, 1)
         explainer, target = self._aimed_at(target)
         game = explainer._game(text, target)
@@ -305,6 +378,7 @@ class Explainer:
         A deletion is a list of indices into `words(text)`. The label is `target`, or else the one
         predicted for the whole text.
         """
+        self._check_probabilities()
         explainer, target = self._aimed_at(target)
         game = explainer._game(text, target)
         kept = np.ones((len(deletions), game.size), dtype=bool)
@@ -319,12 +393,71 @@ class Explainer:
         """
         if not isinstance(explanation, Explanation):
             raise ValueError(f"faithfulness takes an explanation, not {type(explanation).__name__}")
+        explanation.check_scored()
+        self._check_probabilities()
         explainer, label = self._aimed_at(explanation.explained_label)
         game = explainer._game_of(explanation.text, explanation.spans, label)
         return measure_faithfulness(game, explanation.scores)
 
     def _lacks(self, method: Method) -> str | None:
-        return self._classifier.lacks(method.needs) if method.needs else None
+        if method.needs:
+            return self._classifier.lacks(method.needs)
+        return None if method.in_prose or self.has_probabilities else NO_PROBABILITIES
+
+    def _check_probabilities(self) -> None:
+        if not self.has_probabilities:
+            raise ValueError(f"the model has only labels, as {NO_PROBABILITIES}; use `predict`")
+
+    def _whole_logits(self, texts: Iterable[Text], rough: bool) -> np.ndarray:
+        ready = [self.prepare(text) for text in arguments.several_texts(texts)]
+        tables = [self._logits(ready[block], rough) for block in blocks(len(ready))]
+        for text in ready:
+            self._classifier.answered(text)
+        return np.concatenate(tables) if tables else np.empty((0, len(self.labels)))
+
+    def _with_vectors(self, labelled: Iterable[tuple[Text, str]] | None) -> LabelledTexts:
+        examples = arguments.labelled_texts(labelled)
+        if (found := self._labelled.get(examples)) is None:
+            ready = [(self.prepare(text), label) for text, label in examples]
+            found = LabelledTexts(self._all_outputs, ready)
+            self._labelled.clear()
+            self._labelled[examples] = found
+        return found
+
+    def _in_prose(
+        self,
+        text: Text,
+        method: str,
+        write: Callable[[Prediction], Prose],
+        names: Sequence[str] | None,
+        settings: dict[str, Any],
+    ) -> Explanation:
+        game = self._game(text, None)
+        ready, labels = self._unjoined(game.text), self.labels
+        if names is not None and len(names) != len(labels):
+            raise ValueError(f"names: give one for each of the labels {labels}")
+        prose = write(
+            Prediction(self._classifier, ready, game, [*(names or labels)], self._options)
+        )
+        return Explanation(
+            method=method,
+            text=game.text,
+            spans=game.spans,
+            labels=labels,
+            predicted_label=labels[game.predicted],
+            confidence=game.confidence if self.has_probabilities else None,
+            scores=[],
+            std_errors=None,
+            important=[],
+            uncertain=[],
+            confidence_after=None,
+            provenance=self.provenance_of(ready) | settings | prose.facts,
+            options=self._options,
+            as_typed=self._as_typed,
+            prose=prose.markdown,
+            deleted=prose.deleted,
+            label_after=None if prose.label_after is None else labels[prose.label_after],
+        )
 
     def _checked(self, method: str, options: dict[str, Any]) -> tuple[Method, dict[str, Any]]:
         self.check_method(method)
@@ -333,7 +466,7 @@ class Explainer:
             raise ValueError(
                 f"no method has the option {min(unknown)}; they have {', '.join(sorted(known))}"
             )
-        return REGISTRY[method], REGISTRY[method].settings(options)
+        return row_of(method), settings_of(method, options)
 
     def _choose_output(self, name: str) -> None:
         self._classifier = OneOutput(self._all_outputs, self._outputs.index(name), name)
@@ -369,6 +502,7 @@ class Explainer:
         return self._game_of(joined(text), self._spans(text), target)
 
     def _game_of(self, text: str, spans: list[Span], target: str | None) -> WordGame:
+        self._classifier.answered(self._unjoined(text))
         index = None
         if target is not None:
             if self._labels is None:
@@ -427,7 +561,7 @@ class Explainer:
             important=strongest(values, shown),
             uncertain=uncertain,
             confidence_after=predicted.without(uncertain),
-            provenance=self.provenance | settings | scores.facts,
+            provenance=self.provenance_of(self._unjoined(game.text)) | settings | scores.facts,
             target=target,
             target_confidence=None if target is None else game.confidence,
             options=self._options,

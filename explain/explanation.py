@@ -1,4 +1,4 @@
-"""One method's word scores for one model's prediction on one text."""
+"""One method's word scores, or its prose, for one model's prediction on one text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from explain.display import highlighted_html, plot_scores
+from explain.display import highlighted_html, plot_scores, prose_html
 from explain.record import Record, first_fault, item_id
 from explain.text import PAIR_BREAK, Span
 
@@ -23,6 +23,10 @@ class Explanation:
     `confidence` is always that of `predicted_label`, and so is `confidence_after`, which is
     measured with the uncertain words deleted. A pair's `text` holds its parts with a line break
     between them.
+
+    A method in prose gives `prose`, in Markdown, and no scores. A counterfactual also gives the
+    indices of the `deleted` words, and the `label_after` deleting them. `confidence` is None for
+    a served model that gives no log-probabilities.
     """
 
     method: str
@@ -30,17 +34,20 @@ class Explanation:
     spans: list[Span] = field(repr=False)
     labels: list[str]
     predicted_label: str
-    confidence: float
+    confidence: float | None
     scores: list[float]
     std_errors: list[float] | None
     important: list[int]
     uncertain: list[int]
-    confidence_after: float
+    confidence_after: float | None
     provenance: dict[str, Any] = field(repr=False)
     target: str | None = None
     target_confidence: float | None = None
     options: dict[str, str] = field(default_factory=dict, repr=False)
     as_typed: bool = field(default=False, repr=False)
+    prose: str | None = None
+    deleted: list[int] = field(default_factory=list)
+    label_after: str | None = None
 
     @property
     def explained_label(self) -> str:
@@ -78,6 +85,7 @@ class Explanation:
         """
         own = {each.name: getattr(self, each.name) for each in fields(self)}
         del own["target_confidence"]
+        own["scores"] = self.scores or None
         try:
             if self.parts:
                 own["parts"] = [
@@ -99,7 +107,13 @@ class Explanation:
 
         It draws on `ax`, or else on a new figure, and returns the matplotlib axes.
         """
+        self.check_scored()
         return plot_scores(self, top, ax)
 
+    def check_scored(self) -> None:
+        """Raise ValueError if this explanation is in prose, and so has no scores."""
+        if self.prose:
+            raise ValueError(f"{self.method} gives no scores; read its `prose`")
+
     def _repr_html_(self) -> str:
-        return highlighted_html(self)
+        return prose_html(self) if self.prose else highlighted_html(self)

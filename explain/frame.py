@@ -41,6 +41,7 @@ def to_frame(explanations: Iterable[Explanation] | Explanation) -> "pd.DataFrame
 def _rows(number: int, found: Explanation) -> list[tuple[Any, ...]]:
     if not isinstance(found, Explanation):
         raise ValueError(f"to_frame takes explanations, not {type(found).__name__}")
+    found.check_scored()
     shared = number, text_id(found.text), found.method, found.predicted_label
     second = found.parts[1][0] if found.parts else len(found.text)
     errors = found.std_errors or [float("nan")] * len(found.spans)

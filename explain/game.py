@@ -73,6 +73,11 @@ class WordGame:
             values[order[block]] = self._measure(self.texts(coalitions[first[order[block]]]), rough)
         return values[inverse.ravel()]
 
+    def probabilities(self, coalitions: np.ndarray) -> np.ndarray:
+        """Measure every class, with a row for each coalition."""
+        tables = [self._predict(self.texts(coalitions[b]), False) for b in blocks(len(coalitions))]
+        return np.concatenate(tables)
+
     def rounding_variance(self, coalitions: np.ndarray, rough_values: np.ndarray) -> float:
         """Return the variance that rough arithmetic adds to a score, and no averaging removes.
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from explain.arguments import label_names
 from explain.text import Span, Text, parts_of
 
 # Other braces are left alone, so a prompt can show JSON.
@@ -34,6 +35,12 @@ def checked_prompt(prompt: Any, chat: Any, reply: Any) -> Prompt | None:
     if reply or not chat:
         raise ValueError(f"`{'reply' if reply else 'chat'}` has no use without a `prompt`")
     return None
+
+
+def check_labels(labels: Any) -> list[str]:
+    if labels is None:
+        raise ValueError("a `prompt` needs `labels`: the answers that the model chooses between")
+    return label_names(labels, None)
 
 
 def check_reply(reply: Any) -> str:

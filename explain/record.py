@@ -24,7 +24,10 @@ Name = Annotated[str, Field(min_length=1)]
 Index = Annotated[int, Field(ge=0)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 #: For each later format, the keys that it adds, and those that it lets be null.
-ADDED_IN = {2: ("columns", "parts", "target"), 3: ("options", "as_typed")}
+ADDED_IN = {
+    2: ("columns", "parts", "target"),
+    3: ("options", "as_typed", "prose", "deleted", "label_after"),
+}
 NULLABLE_IN = {2: ("method", "scores", "confidence_after"), 3: ("predicted_label", "confidence")}
 
 
@@ -53,14 +56,14 @@ class Part(BaseModel):
 
 
 class Record(BaseModel):
-    """One model's prediction on one text, with one method's word scores."""
+    """One model's prediction on one text, with one method's word scores or prose."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
     format: Literal[1, 2, 3] = Field(
         default=1,
         description="2 for columns, parts, target, or a null method, scores or confidence_after; "
-        "3 for options, as_typed, or a null predicted_label or confidence",
+        "3 for options, as_typed, prose, or a null predicted_label or confidence",
     )
     dataset: Name
     model: Name
@@ -101,6 +104,13 @@ class Record(BaseModel):
         default_factory=dict, description="The wording of each of labels, for this item alone"
     )
     as_typed: bool = Field(default=False, description="The text is shown with its line breaks")
+    prose: Name | None = Field(
+        default=None, description="The explanation in Markdown, in place of scores and words"
+    )
+    deleted: list[Index] = Field(
+        default_factory=list, description="The words that a counterfactual's prose strikes out"
+    )
+    label_after: Name | None = Field(default=None, description="The label without those words")
 
     @property
     def words(self) -> list[str]:
@@ -163,6 +173,16 @@ class Record(BaseModel):
         return self
 
     @model_validator(mode="after")
+    def _check_prose(self) -> Self:
+        if self.prose and (self.method is None or self.scores or self.important or self.uncertain):
+            raise ValueError("prose: needs a method, and takes the place of scores and words")
+        if self.prose and (not self.prose.strip() or "\0" in self.prose):
+            raise ValueError("prose: is blank, or holds a NUL character")
+        if any(word >= len(self.spans) for word in self.deleted):
+            raise ValueError(f"deleted: indices run from 0 to {len(self.spans) - 1}")
+        return self
+
+    @model_validator(mode="after")
     def _check_spans(self) -> Self:
         for start, end in self.spans:
             if not start < end <= len(self.text):
@@ -200,7 +220,7 @@ class Record(BaseModel):
             raise ValueError("labels: a name is listed twice")
         if self.options and list(self.options) != self.labels:
             raise ValueError(f"options: its keys must be the labels {self.labels}, in that order")
-        for name in ("gold_label", "predicted_label", "target"):
+        for name in ("gold_label", "predicted_label", "target", "label_after"):
             if (label := getattr(self, name)) not in (*self.labels, None):
                 raise ValueError(f"{name}: {label!r} is not one of the labels {self.labels}")
         return self

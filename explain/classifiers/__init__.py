@@ -6,12 +6,16 @@ from typing import Any
 from explain.classifiers.base import Classifier
 from explain.classifiers.function import FunctionClassifier
 from explain.classifiers.pipeline import pipeline_classifier
+from explain.classifiers.served import ServedModel
 from explain.prompts import Prompt
+from explain.served.replies import Replies
 
 
 def load_classifier(
     model: Any, *, tokenizer: Any, prompt: Prompt | None, labels: Any, device: str, precision: str
 ) -> Classifier:
+    if isinstance(model, Replies):
+        return ServedModel(model, prompt, labels)
     if hasattr(model, "fit"):
         classifier: Classifier = pipeline_classifier(model)
     elif isinstance(model, str | os.PathLike) or hasattr(model, "save_pretrained"):

@@ -10,9 +10,9 @@ from explain.classifiers.checkpoint import Checkpoint, load_checkpoint
 from explain.classifiers.devices import choose_device
 from explain.classifiers.in_memory import copy_checkpoint
 from explain.classifiers.network import Network
-from explain.classifiers.prompted import PromptedModel, check_labels
+from explain.classifiers.prompted import PromptedModel
 from explain.classifiers.sequence import SequenceClassifier
-from explain.prompts import Prompt
+from explain.prompts import Prompt, check_labels
 
 
 def load_transformer(

@@ -26,6 +26,7 @@ TOKENS_A_BATCH = {"cpu": 1024, "mps": 8192, "cuda": 16384}
 class Network(Classifier):
     probe_text: Text = "It is not bad at all."
     probe_kinds: Kinds = ("single", "single", "single", "pair")
+    has_layers = True
 
     def __init__(self, checkpoint: Checkpoint, device: torch.device, precision: str) -> None:
         self.model = move(checkpoint.model.eval().requires_grad_(False), device)
@@ -57,6 +58,15 @@ class Network(Classifier):
     def last_attention(self, tokens: Tokens) -> Tensor:
         """The last layer's attention to each token, from where the prediction is read."""
         raise NotImplementedError
+
+    def last_states(self, sequences: list[Tokens]) -> Tensor:
+        """The last layer's output for a batch of texts of one length, as a vector for each."""
+        raise NotImplementedError
+
+    @torch.inference_mode()
+    def last_layer(self, texts: list[Text]) -> np.ndarray:
+        states = in_batches(self.last_states, self.tokens_a_batch, padding=0)(self.encode(texts))
+        return states.float().cpu().numpy()
 
     def plain_forward(self, sequences: list[Tokens]) -> Tensor:
         """Run texts of one length together: that needs no padding, which not every model has."""
@@ -99,6 +109,8 @@ class Network(Classifier):
         return NetworkInternals(self, self.encode([text])[0], self.shares(text, spans), aim)
 
     def lacks(self, need: Need) -> str | None:
+        if need == "prompt":
+            return "it is a classifier, which writes nothing"
         if need not in self._lacking:
             self._lacking[need] = self._try(need)
         return self._lacking[need]

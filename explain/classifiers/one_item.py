@@ -1,10 +1,11 @@
 """A prompted model on one item, whose options fill the prompt and are its only classes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from explain.classifiers.base import Classifier, Need
+from explain.classifiers.base import Classifier, Need, Written
 from explain.prompts import listed
 from explain.text import Text
 
@@ -21,6 +22,7 @@ class OneItem(Classifier):
         self.labels = list(options)
         self.token_limit = whole.token_limit
         self.provenance = whole.provenance
+        self.has_probabilities = whole.has_probabilities
 
     def count_tokens(self, text: Text) -> int:
         with self._whole.offering(self._listing):
@@ -30,5 +32,15 @@ class OneItem(Classifier):
         with self._whole.offering(self._listing):
             return self._whole.logits(texts, rough)[:, self._outputs]
 
+    def answered(self, text: Text, labels: Sequence[str] = ()) -> dict[str, Any]:
+        with self._whole.offering(self._listing):
+            return self._whole.answered(text, self.labels or ())
+
+    def write(self, text: Text, request: str, max_tokens: int) -> Written:
+        with self._whole.offering(self._listing):
+            return self._whole.write(text, request, max_tokens)
+
     def lacks(self, need: Need) -> str | None:
+        if need == "prompt":
+            return None
         return "these are not read for items with options of their own"

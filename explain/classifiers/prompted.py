@@ -12,8 +12,9 @@ import torch
 from tokenizers import AddedToken
 from torch import Tensor
 
-from explain import arguments, prompts
+from explain import prompts
 from explain.classifiers import probes
+from explain.classifiers.base import Need, NoExplanation, Written
 from explain.classifiers.chat import in_chat_template
 from explain.classifiers.checkpoint import Checkpoint
 from explain.classifiers.fast.precision import Pass
@@ -28,12 +29,6 @@ from explain.text import Span, Text, parts_of
 LEAST_LABEL_SHARE = 0.01
 
 
-def check_labels(labels: Any) -> list[str]:
-    if labels is None:
-        raise ValueError("a `prompt` needs `labels`: the answers that the model chooses between")
-    return arguments.label_names(labels, None)
-
-
 class PromptedModel(Network):
     def __init__(
         self,
@@ -44,7 +39,7 @@ class PromptedModel(Network):
         precision: str,
     ) -> None:
         super().__init__(checkpoint, device, precision)
-        self.labels = labels
+        self.labels, self._asking = labels, asking
         self.takes_options, self._listing = prompts.OPTIONS in asking.text, prompts.OPTIONS
         self._is_causal = not self.model.config.is_encoder_decoder
         self._is_chat = asking.chat and bool(self.tokenizer.chat_template)
@@ -181,6 +176,33 @@ class PromptedModel(Network):
             f"on sample texts the labels hold {percent} of the probability, and it would "
             f"rather write {self.tokenizer.decode([token])!r}. {advice}"
         )
+
+    def lacks(self, need: Need) -> str | None:
+        return None if need == "prompt" else super().lacks(need)
+
+    @torch.inference_mode()
+    def write(self, text: Text, request: str, max_tokens: int) -> Written:
+        frame = "{text}\n" if self._is_causal else "{text}"
+        if self._is_chat:
+            frame = in_chat_template(self.tokenizer, "{text}", is_causal=self._is_causal).prompt
+        asked = prompts.fill(self._with_aliases(self._asking.text), text, self._listing)[0]
+        (ids,) = self._ids([prompts.fill(self._with_aliases(frame), f"{asked}\n\n{request}")[0]])
+        room = self.token_limit - len(ids) if self.token_limit else max_tokens
+        if room < 1:
+            raise NoExplanation("the text leaves the model no room to write; lower max_tokens")
+        most = min(max_tokens, room) if self._is_causal else max_tokens
+        given = torch.tensor([ids], device=self.model.device)
+        greedy = {"do_sample": False, "num_beams": 1, "max_new_tokens": most}
+        output = self.model.generate(given, attention_mask=torch.ones_like(given), **greedy)
+        new = output[0, len(ids) if self._is_causal else 1 :].tolist()
+        is_cut = len(new) == most and new[-1] not in self.tokenizer.all_special_ids
+        written = self.tokenizer.decode(new, skip_special_tokens=True).replace("\0", "").strip()
+        return Written(written, is_cut, {"sampling": {"temperature": 0, "max_tokens": most}})
+
+    def last_states(self, sequences: list[Tokens]) -> Tensor:
+        ids = torch.tensor([each.ids for each in sequences], device=self.model.device)
+        output = self._output(ids, (), output_hidden_states=True)
+        return output["hidden_states" if self._is_causal else "decoder_hidden_states"][-1][:, -1]
 
     def encode(self, texts: list[Text]) -> list[Tokens]:
         sequences = self._ids([prompts.fill(self._prompt, t, self._listing)[0] for t in texts])

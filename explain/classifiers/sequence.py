@@ -95,6 +95,11 @@ class SequenceClassifier(Network):
     def run(self, sequences: list[Tokens]) -> Tensor:
         return self._output(sequences).logits
 
+    def last_states(self, sequences: list[Tokens]) -> Tensor:
+        output = self._output(sequences, output_hidden_states=True)
+        is_seq2seq = self.model.config.is_encoder_decoder
+        return output["decoder_hidden_states" if is_seq2seq else "hidden_states"][-1].mean(dim=1)
+
     def last_attention(self, tokens: Tokens) -> Tensor:
         states: list[Tensor] = []
         with self.model.base_model.register_forward_hook(lambda *call: states.append(call[2][0])):

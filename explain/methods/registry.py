@@ -1,15 +1,20 @@
 """Every method. The Python API, study.toml's keys, the work order and the manual follow this."""
 
 from collections.abc import Iterable
+from typing import Any
 
+from explain import arguments
 from explain.methods.attention import last_attention
+from explain.methods.counterfactual import counterfactual
 from explain.methods.gradient import gradient_times_input
 from explain.methods.ig import integrated_gradients
+from explain.methods.justification import REQUEST, justification
 from explain.methods.lime import lime
 from explain.methods.loo import leave_one_out
 from explain.methods.method import Method, Option
 from explain.methods.random import random_scores
 from explain.methods.shapley import ESTIMATORS, shapley, shapley_cost
+from explain.methods.similar import similar
 
 # A backward pass takes about as long as two forward ones.
 WITH_GRADIENT = 3
@@ -97,16 +102,73 @@ _ROWS = (
         needs="attention",
         signed=False,
     ),
+    Method(
+        "justification",
+        "Justification",
+        "The model's own reason for the label that it gave",
+        justification,
+        # Writing a token takes about as long as reading ten.
+        cost=lambda words, justification_tokens, **_: 1 + 5 * justification_tokens / words,
+        options=(
+            Option(
+                "justification_prompt",
+                REQUEST,
+                "What `justification` asks, after the model's `prompt`.",
+            ),
+            Option("prompts", {}, "Other requests by name, for the methods `justification:NAME`."),
+            Option("justification_tokens", 300, "A longer reason is cut.", most=4096),
+        ),
+        needs="prompt",
+        in_prose=True,
+        variants=("prompts", "justification_prompt"),
+    ),
+    Method(
+        "counterfactual",
+        "Counterfactual",
+        "The text with the fewest words struck out that changes the label, and the new label",
+        counterfactual,
+        cost=lambda words, max_deleted, max_tries: min(max_tries, 2**words),
+        options=(
+            Option("max_deleted", 10, "The most words that `counterfactual` strikes out."),
+            Option("max_tries", 2000, "The most deletions that it tries on a text."),
+        ),
+        in_prose=True,
+    ),
+    Method(
+        "similar",
+        "Similar",
+        "The nearest labelled texts, each with its label",
+        similar,
+        cost=lambda words, neighbours: 1,
+        options=(Option("neighbours", 3, "The texts that `similar` lists.", most=10),),
+        in_prose=True,
+        needs_labelled=True,
+    ),
 )
 REGISTRY = {method.name: method for method in _ROWS}
 LABELS = {method.name: method.label for method in _ROWS}
+#: The methods that give each word a score.
+SCORING = tuple(method.name for method in _ROWS if not method.in_prose)
+
+
+def row_of(name: str) -> Method:
+    """Return the row of a method, or of one of its variants, such as `justification:hedged`."""
+    base, _, variant = str(name).partition(":")
+    if variant and base in REGISTRY and REGISTRY[base].variants:
+        return REGISTRY[base]
+    return REGISTRY[arguments.one_of("method", name, tuple(REGISTRY))]
+
+
+def settings_of(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Return the checked options of the method or variant `name`, from among those `given`."""
+    return row_of(name).settings(given, name.partition(":")[2])
 
 
 def working_order(names: Iterable[str]) -> list[str]:
     """Order methods cheapest first, so that a text fails early, and the copying control last."""
 
     def rank(name: str) -> tuple[bool, float]:
-        method = REGISTRY[name]
+        method = row_of(name)
         return method.control, method.cost(TYPICAL_WORDS, **method.settings({}))
 
     return sorted(names, key=rank)
