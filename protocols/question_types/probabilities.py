@@ -22,8 +22,6 @@ ROUNDING = 0.0201
 
 
 class Probabilities(Label):
-    # No bonus: paying for the top label alone would reward no care over the points.
-    takes = ("key", "shuffle")
     measures = ()
     is_safe_while_blind = True
     is_safe_to_publish = True

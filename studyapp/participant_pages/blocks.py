@@ -10,7 +10,7 @@ from protocols import Condition, Protocol
 from protocols.answers import is_right
 from protocols.displays import DISPLAYS
 from protocols.facts import highlighted_kinds, shown_display
-from protocols.records import Records
+from protocols.records import Record, Records
 from protocols.spreadsheet_errors import is_empty_cell
 from protocols.values import column_in, question_in, verdict_in
 from studyapp.languages import current, say
@@ -184,7 +184,13 @@ def panels_of(rules: Condition, facts: Sequence[str], records: Records) -> list[
                 passage=shaded(record, display.shading(record)) if display.shades_text else passage,
                 words=listed(record, kinds) if kinds and not on_text else None,
                 figure=display.figure(record),
-                target=say(record.get("target") or "") or None,
+                target=_target_of(record),
             )
         )
     return panels
+
+
+def _target_of(record: Record) -> str | None:
+    if not (label := record.get("target")):
+        return None
+    return (record.get("options") or {}).get(label) or say(label)

@@ -104,6 +104,9 @@ def leaving(terms: Terms, planned: PlannedSitting) -> Iterator[Page]:
     yield late
     caption = "After their time ran out, with no budget left for their last text"
     yield Page(caption, "last", {**late.facts, "has_unpaid_text": True})
+    if any(screen.time_limit for _, screen, _ in terms.protocol.screens_met()):
+        following = last("After a screen’s time limit, on any page", Attempt.Outcome.FINISHED, size)
+        yield Page(following.caption, "last", {**following.facts, "timed_out": True})
     finished = last("After answering in an old tab", Attempt.Outcome.FINISHED, size)
     yield Page(finished.caption, "last", {**finished.facts, "was_unsaved": True})
 

@@ -15,7 +15,10 @@ EXCEPT_IN_PRACTICE = Phrase(
     "Each right answer to “{question}” earns a bonus of {bonus}, except in practice."
 )
 PENALTY = Phrase("Each wrong answer to “{question}” takes {penalty} off your bonus.")
-STEP = Phrase("If at least {share} of your answers to “{question}” are right, you earn {bonus}.")
+STEP = Phrase(
+    "If at least {share} of your answers to “{question}” are right, you earn a bonus of {bonus}."
+)
+ALL_RIGHT = Phrase("If all your answers to “{question}” are right, you earn a bonus of {bonus}.")
 
 #: Screens, each with its phase and the condition that it is met under.
 Met = list[tuple[Phase, Screen, str]]
@@ -33,6 +36,8 @@ class Instructions:
 def instructions_for(terms: Terms, condition: str) -> Instructions:
     """Gather the instructions of `condition`, or with "" those that all conditions share."""
     protocol = terms.protocol
+    # Instructions that changed with a trial's level would announce it.
+    condition = protocol.block_of(condition)
     text = "\n\n".join(
         map(say, [protocol.instructions, protocol.condition(condition).instructions])
     )
@@ -80,10 +85,12 @@ def bonus_rules(terms: Terms, met: Met) -> list[str]:
             paid.append(question)
             rules += rules_of(terms, question, is_in_practice=not all(counts))
             has_free_practice |= not all(counts) and bool(question.penalty or question.steps)
+    if any(len(question.steps) > 1 for question in paid):
+        rules.append(say("Only the highest share that you reach is paid."))
     if any(question.steps for question in paid):
-        rules.append(
-            say("Only the highest share reached is paid, and a missing answer is not right.")
-        )
+        rules.append(say("A missing answer does not count as right."))
+    if any(question.gives_shares for question in paid):
+        rules.append(say("Your points count as right if the right answer alone has the most."))
     if any(question.penalty for question in paid):
         rules.append(say("Your bonus cannot end below zero, and the rest of your pay is safe."))
     if has_free_practice:
@@ -105,4 +112,4 @@ def rules_of(terms: Terms, question: Question, *, is_in_practice: bool) -> Itera
         yield say(PENALTY, question=prompt, penalty=notation.money(question.penalty, currency))
     for percent, cents in question.steps:
         share, bonus = notation.percent(str(percent)), notation.money(cents, currency)
-        yield say(STEP, question=prompt, share=share, bonus=bonus)
+        yield say(ALL_RIGHT if percent == 100 else STEP, question=prompt, share=share, bonus=bonus)

@@ -30,6 +30,7 @@ from studyapp.participant_pages.trial_previews import (
     shares_screens,
     unfocused,
 )
+from studyapp.sittings.answers import TOO_EARLY
 from studyapp.sittings.invented_texts import example_records
 from studyapp.sittings.steps import Step, check_labels, first_examples, sitting_steps
 from studyapp.sittings.tries import TRY_AGAIN
@@ -154,9 +155,14 @@ def step_pages(terms: Terms, meeting: Meeting, errors_shown: set[str]) -> Iterat
     elif step.kind == "opening":
         yield Page(f"Before {step.phase.name}", template, facts)
     else:
-        for notes, view in screen_states(terms, meeting, step.phase, errors_shown):
-            caption = ", ".join([step.phase.name, f"screen {step.number + 1}", *notes])
-            yield Page(caption, template, facts | {"view": unfocused(view)})
+        place = [step.phase.name, f"screen {step.number + 1}"]
+        states = list(screen_states(terms, meeting, step.phase, errors_shown))
+        for notes, view in states:
+            yield Page(", ".join([*place, *notes]), template, facts | {"view": unfocused(view)})
+        if step.screen.wait and TOO_EARLY not in errors_shown:
+            errors_shown.add(TOO_EARLY)
+            refused = {"view": unfocused(states[0][1]), "error": TOO_EARLY}
+            yield Page(", ".join([*place, "sent before its wait is over"]), template, facts | refused)
 
 
 def screen_states(

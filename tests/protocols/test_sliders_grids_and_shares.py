@@ -97,7 +97,6 @@ def test_a_form_is_refused(table, sent, plea):
         (SLIDER | {"max": 1}, "with a stop between them"),
         (SLIDER | {"whole": True}, "`whole` is for a `number` question"),
         (WHOLE | {"min": 0.5}, "must be whole numbers too"),
-        (SHARES | {"bonus": "0.05"}, "not a `probabilities`"),
         (GRID | {"reversed": ["weary"]}, "unknown row `weary`; the nearest is `wary`"),
         ({"prompt": "?", "type": "grid", "labels": ["a", "b"]}, "a grid needs `rows`"),
         ({"prompt": "?", "type": "grid", "rows": ROWS}, "a grid needs either `ends`"),

@@ -165,14 +165,14 @@ def test_only_a_long_text_gets_excerpts():
 
 def test_the_worked_example_explains_only_what_a_condition_meets():
     examples = {name: worked_example(PROTOCOL, name) for name in PROTOCOL.conditions}
-    assert {name: (worked.display, *worked.key) for name, worked in examples.items()} == {
-        "alone": ("",),
+    assert {name: (*worked.displays, *worked.key) for name, worked in examples.items()} == {
+        "alone": (),
         "top": ("top", "important"),
         "heatmap": ("heatmap",),
         "bars": ("bars",),
         "words": ("words", "important"),
         "pair": ("top", "important", "sides"),
-        "prose": ("", "prose"),
+        "prose": ("prose",),
     }
     assert "program" not in html(worked=worked_example(PROTOCOL, "alone"))
     soup = page(worked=worked_example(FIVE, ""))
