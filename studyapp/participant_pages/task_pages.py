@@ -162,7 +162,9 @@ def step_pages(terms: Terms, meeting: Meeting, errors_shown: set[str]) -> Iterat
         if step.screen.wait and TOO_EARLY not in errors_shown:
             errors_shown.add(TOO_EARLY)
             refused = {"view": unfocused(states[0][1]), "error": TOO_EARLY}
-            yield Page(", ".join([*place, "sent before its wait is over"]), template, facts | refused)
+            yield Page(
+                ", ".join([*place, "sent before its wait is over"]), template, facts | refused
+            )
 
 
 def screen_states(

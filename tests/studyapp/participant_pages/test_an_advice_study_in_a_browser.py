@@ -1,6 +1,7 @@
-"""A whole sitting of each group, by keyboard alone, with a reload, Back and a second tab."""
+"""A whole sitting of each group, by keyboard alone, with a reload, Back and a second tab.
 
-from itertools import product
+test_an_advice_study.py has the small version.
+"""
 
 import pytest
 from playwright.sync_api import expect
@@ -9,13 +10,13 @@ from tests.studyapp.participant_pages.advice_study import WAIT, advice_lab
 from tests.studyapp.participant_pages.test_in_a_browser import PHONE, faults
 from tests.studyapp.participant_pages.test_sliders_grids_and_shares_in_a_browser import LAPTOP
 
-QUICK = [("laptop", "ar", False)]
+pytestmark = pytest.mark.full
+WAS_RELOADED = "() => performance.getEntriesByType('navigation')[0].type === 'reload'"
 
 
 class Walker:
-    def __init__(self, context, url, pictures, *, scripts, is_thorough):
-        self.page, self.pictures = context.new_page(), pictures
-        self.scripts, self.is_thorough = scripts, is_thorough
+    def __init__(self, context, url, pictures, *, scripts):
+        self.page, self.pictures, self.scripts = context.new_page(), pictures, scripts
         self.page.goto(url)
 
     def has(self, selector):
@@ -43,11 +44,11 @@ class Walker:
             self.page.keyboard.press("Enter")
 
     def look(self, name):
-        """Check a screen, and that a reload, Back and a second tab each give the same one."""
-        if not self.is_thorough:
+        """Check a new kind of screen, and that a reload, Back and a second tab each give it."""
+        if (picture := self.pictures / f"{name}.png").exists():
             return
         page, seen = self.page, shown(self.page)
-        page.screenshot(path=f"{self.pictures}-{name}.png", full_page=True)
+        page.screenshot(path=picture, full_page=True)
         # axe is itself a script.
         assert not self.scripts or faults(page) == []
         page.reload()
@@ -55,7 +56,9 @@ class Walker:
         self.press("[href='stop/']")
         page.evaluate("history.back()")
         expect(page.locator("[name=step]")).to_have_count(1)
-        page.wait_for_timeout(300)
+        # A timed screen answers Back by loading itself again.
+        if self.scripts and self.has("[role=timer]"):
+            page.wait_for_function(WAS_RELOADED)
         assert shown(page) == seen
         with page.context.new_page() as second:
             second.goto(page.url)
@@ -67,15 +70,16 @@ def shown(page):
     return page.locator("h1, .card, .reveal, legend, .statement").all_text_contents()
 
 
-def decide(lab, person, name):
-    if person.has("[name=reveal]"):
+def decide(lab, person):
+    if has_button := person.has("[name=reveal]"):
         assert not person.has(".advice")
-        person.look(f"{name}-before-reveal")
+        person.look("button")
         person.choose("final", 1)
         person.press("[name=reveal]")
         expect(person.page.locator("[name=final][value=B]")).to_be_checked()
     assert person.has(".advice")
-    person.look(f"{name}-advice")
+    if person.has(".prose"):
+        person.look("revealed" if has_button else "wait")
     if not person.has("[name=final]:checked"):
         person.choose("final", 1)
     person.type("sure", "70")
@@ -89,31 +93,26 @@ def decide(lab, person, name):
     person.press()
 
 
-@pytest.mark.parametrize(
-    ("size", "language", "scripts"),
-    [
-        pytest.param(*case, marks=() if case in QUICK else pytest.mark.full)
-        for case in product(["phone", "laptop"], ["en", "ar"], [True, False])
-    ],
-)
+@pytest.mark.parametrize("scripts", [True, False])
+@pytest.mark.parametrize("language", ["en", "ar"])
+@pytest.mark.parametrize("viewport", [PHONE, LAPTOP], ids=["phone", "laptop"])
 def test_both_groups_finish_and_the_export_holds_what_they_chose(
-    browser, new_lab, tmp_path, size, language, scripts
+    browser, new_lab, tmp_path, viewport, language, scripts
 ):
     lab = advice_lab(new_lab, language).publish().serve()
-    viewport, is_thorough = PHONE if size == "phone" else LAPTOP, (size, language, scripts) not in QUICK
     for name in ("p1", "p2"):
         with browser.new_context(viewport=viewport, java_script_enabled=scripts) as context:
             url = lab.arrive(name).send().url
-            person = Walker(context, url, tmp_path / name, scripts=scripts, is_thorough=is_thorough)
+            person = Walker(context, url, tmp_path, scripts=scripts)
             person.look("instructions")
             person.press()
-            for trial in ("1", "2"):
-                person.look(f"{trial}-first")
+            for _ in range(2):
+                person.look("limit")
                 person.choose("first", 0)
                 person.press()
-                decide(lab, person, trial)
+                decide(lab, person)
                 assert person.has(".outcome.right")
-                person.look(f"{trial}-verdict")
+                person.look("verdict")
                 person.press()
             person.look("survey")
             for row in person.page.locator(".grid-row label:first-child input").all():
@@ -123,6 +122,8 @@ def test_both_groups_finish_and_the_export_holds_what_they_chose(
             person.type("days", "2.5")
             person.press()
             expect(person.page.locator("[name=days][aria-invalid]")).to_be_focused()
+            person.look("whole")
+            person.reach("[name=days]")
             person.page.keyboard.press("Control+A")
             person.type("days", "3")
             person.press()

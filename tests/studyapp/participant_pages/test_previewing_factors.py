@@ -1,9 +1,9 @@
 from bs4 import BeautifulSoup
 
-from explain import Record, text_id
 from protocols import Protocol
 from studyapp.participant_pages.captions import who_meets
-from tests.studyapp.participant_pages.advice_pages import HEADINGS, item, texts
+from tests.studyapp.participant_pages.advice_pages import HEADINGS, texts
+from tests.studyapp.participant_pages.advice_study import record
 
 ADVICE = ["prediction", "explanation"]
 GIVEN = {"explanation": "column:gpt_reason", "title": "With a reason"}
@@ -33,12 +33,6 @@ PROTOCOL = {
 }
 
 
-def record(text, **fields):
-    unexplained = {"method": None, "scores": None, "confidence_after": None, "important": []}
-    named = {"dataset": "quiz", "model": "adviser", "text_id": text_id(text)}
-    return Record(**item(text, **fields) | unexplained | named)
-
-
 def test_36_conditions_share_the_screens_that_look_alike(new_lab):
     records = [record("Which one?"), record("And now?", predicted_label=None, confidence=None)]
     lab = new_lab(protocol=PROTOCOL, records=records)
@@ -55,6 +49,7 @@ def test_36_conditions_share_the_screens_that_look_alike(new_lab):
         "main, screen 1, with a limit of 90 seconds",
         "main, screen 1, with an answer refused",
         "main, screen 2, with a wait of 1 second (reason: none; forcing: wait)",
+        "main, screen 2, sent before its wait is over (reason: none; forcing: wait)",
         "main, screen 2, with a wait of 1 second (reason: With a reason; forcing: wait)",
         "main, screen 3, before the button is pressed (reason: none; forcing: demand)",
         "main, screen 3, after the button is pressed (reason: none; forcing: demand)",
@@ -64,6 +59,7 @@ def test_36_conditions_share_the_screens_that_look_alike(new_lab):
         "main, screen 4, after another answer",
     ]
     assert [len(text.select(".screen")) for text in page.select(".listed")] == [8, 8]
+    assert "says C: <Venus>, 80% gold: B: Jupiter" in texts(page, ".listed .about")
     assert "None" not in page.main.text
     assert not page.select("[autofocus]")
     ids = [element["id"] for element in page.select("[id]")]

@@ -90,7 +90,12 @@ def test_the_floor_under_penalties_applies_to_the_sum(new_lab, database):
 
 def test_a_step_is_reached_only_out_of_all_the_texts(new_lab):
     lab, tab = with_stakes(new_lab, bonus_steps={"50%": "0.10", "100%": "0.50"})
-    assert "If at least 50% of your answers to “Which label?” are right, you earn $0.10" in tab.text
+    assert [rule.text for rule in tab.page.select(".rules")[-1].select("li")] == [
+        "If at least 50% of your answers to “Which label?” are right, you earn a bonus of $0.10.",
+        "If all your answers to “Which label?” are right, you earn a bonus of $0.50.",
+        "Only the highest share that you reach is paid.",
+        "A missing answer does not count as right.",
+    ]
     shown = earnings_after(lab, tab, ["gloomy", "gloomy", None, "gloomy"])
     assert shown == ["$0.00", "$0.10", "$0.10", "$0.10"]
 
