@@ -10,10 +10,12 @@ from protocols.section import Section
 from protocols.toml_files import TomlError, read_toml
 from studyapp.errors import StudyError
 from studyapp.folder import faults
-from studyapp.results.rows import FIVE, KEY, SECONDS
+from studyapp.results.rows import FIVE, KEY, SCREEN_COLUMNS, SECONDS
 
 ANNOTATION_TARGETS = ["participant", "text", *KEY, *FIVE, "gold_label", "labels", *SECONDS]
-ANSWER_TARGETS = [*ANSWER_COLUMNS, "text"]
+ANSWER_TARGETS = [*ANSWER_COLUMNS, *SCREEN_COLUMNS, "text"]
+#: Each is followed by a name of the user's.
+PREFIXES = ("factor:", "column:")
 #: Besides a question's answers, these can hold options.
 OPTION_COLUMNS = ["key", "gold_label", "predicted_label"]
 
@@ -24,6 +26,12 @@ def as_texts(wanted: object) -> object:
     return [str(value).lower() if isinstance(value, bool) else value for value in values]
 
 
+def in_lower_case(target: str) -> str:
+    """Lower a column's name, except for the user's own part of `factor:NAME` or `column:NAME`."""
+    kind, colon, name = target.partition(":")
+    return kind.strip().lower() + colon + name.strip()
+
+
 class Part(Section):
     """One reading of every row, such as its trials or its questionnaire."""
 
@@ -31,8 +39,8 @@ class Part(Section):
     items_per_row: int = Field(1, ge=1, le=1000)
     columns: dict[str, str] = {}
     constants: dict[str, str] = {}
-    #: From a question to the column that holds its answers.
-    answers: dict[str, str] = {}
+    #: From a question to the column that holds its answers, or to a table of its parts' columns.
+    answers: dict[str, str | Annotated[dict[str, str], Field(min_length=1)]] = {}
     #: Only the rows in which each of these columns holds one of its values are read.
     where: dict[str, Annotated[list[str], BeforeValidator(as_texts)]] = {}
 
@@ -42,7 +50,10 @@ class Part(Section):
 
     def lowered(self) -> Self:
         tables = {name: getattr(self, name) for name in ("columns", "constants")}
-        lower = {name: {k.lower(): v for k, v in table.items()} for name, table in tables.items()}
+        lower = {
+            name: {in_lower_case(target): source for target, source in table.items()}
+            for name, table in tables.items()
+        }
         return self.model_copy(update=lower)
 
 
@@ -83,7 +94,8 @@ class ColumnMap(Part):
     def sources(self) -> list[str]:
         """The file's columns that it names, for the first item of a row."""
         tables = [table for part in self.readings for table in (part.columns, part.answers)]
-        patterns = [pattern for table in tables for pattern in table.values()]
+        entries = [entry for table in tables for entry in table.values()]
+        patterns = [p for e in entries for p in (e.values() if isinstance(e, dict) else [e])]
         patterns += [name for part in self.readings for name in part.where]
         return [pattern.replace("{n}", "1") for pattern in patterns]
 
@@ -96,6 +108,9 @@ def load_map(path: Path) -> ColumnMap:
     except ValidationError as error:
         fault = error.errors()[0]
         place, message = " ".join(map(str, fault["loc"])), fault["msg"]
+        if "answers" in fault["loc"][-3:-2]:
+            place = " ".join(map(str, fault["loc"][:-1]))
+            message = 'takes a column\'s name, or a table of them such as { A = "share_a" }'
         if fault["type"] == "string_type" and isinstance(fault["input"], bool):
             message = 'takes text, so put the value in quotes, as in "true" or "yes"'
         raise StudyError(f"{path}: {place}: {message}.") from None
@@ -123,7 +138,10 @@ def check_annotation_map(found: ColumnMap) -> None:
 def check_answer_map(found: ColumnMap) -> None:
     questions = [name.lower() for part in found.readings for name in part.answers]
     for part in found.readings:
-        check_names(sorted(part.targets), ANSWER_TARGETS)
+        own = [name for name in part.targets if name.startswith(PREFIXES) and name not in PREFIXES]
+        check_names(
+            sorted(part.targets - set(own)), [*ANSWER_TARGETS, "factor:NAME", "column:NAME"]
+        )
         is_long = {"question", "answer"} & part.targets
         if (part.answers and is_long) or not (part.answers or len(is_long) == 2):
             raise ValueError(
@@ -131,7 +149,8 @@ def check_answer_map(found: ColumnMap) -> None:
                 "`answer` under [columns]"
             )
     if all(part.answers for part in found.readings):
-        check_names(list(found.values), [*ANSWER_TARGETS, *questions])
+        targets = [name.lower() for part in found.readings for name in part.targets]
+        check_names(list(found.values), [*ANSWER_TARGETS, *targets, *questions])
 
 
 def check_names(names: list[str], known: list[str]) -> None:

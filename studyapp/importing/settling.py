@@ -30,7 +30,7 @@ def settled(
         options = [*known.get(name, ())]
         options += listed_labels(table.filter(["labels"]).dropna()) if name in LABEL_COLUMNS else []
         given = table[name].notna().to_numpy()
-        meant = recoded(table.loc[given, name], values.get(name, {}), name, options=options)
+        meant = recoded(table.loc[given, name], values.get(name.lower(), {}), name, options=options)
         table.loc[given, name] = meant.to_numpy()
     if "text" in table:
         hashes = table.pop("text").fillna("").map(lambda text: text_id(text) if text else "")
