@@ -95,6 +95,8 @@ def simulated_form(
     rng: random.Random,
     right_chance: float,
     lean: float = 0,
+    *,
+    lure: str | None = None,
 ) -> dict[str, list[str]]:
     """Return the fields that an imperfect worker's form would send for `question`, under `field`.
 
@@ -102,10 +104,11 @@ def simulated_form(
     key, or the gold label where a `label` has no key. `lean`, from -1 to 1, is added to: the mean
     of a scale, grid, number or slider, as a share of its range; side A's share minus side B's; the
     chance of marking each top word, or a choice's first option; the lead of the likeliest label.
+    `lure` is the advice, which draws most mistakes if it is wrong.
     """
     if question.optional and rng.random() < SKIP_CHANCE:
         return {}
-    parts = question.simulate_parts(records, Habits(rng, right_chance, lean))
+    parts = question.simulate_parts(records, Habits(rng, right_chance, lean, lure))
     return {f"{field}.{part}" if part else field: values for part, values in parts.items()}
 
 

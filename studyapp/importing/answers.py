@@ -12,11 +12,13 @@ from analysis.answers.labels import listed_labels
 from analysis.doubts import doubt
 from protocols import Protocol, Question
 from protocols.file_numbers import is_number
+from protocols.values import question_of
 from studyapp.folder.spelling import label_key
 from studyapp.importing.column_map import OPTION_COLUMNS, ColumnMap, Part, check_names
 from studyapp.importing.merging import AS_THEY_ARE, Layout, Merge, add_rows
 from studyapp.importing.recoding import recoded
 from studyapp.importing.settling import settled
+from studyapp.importing.several_columns import rows_of_parts
 from studyapp.importing.source import Source
 
 SAME_ANSWER = ["participant", "sitting", "phase", "condition", "dataset", "model", "text_id"]
@@ -97,7 +99,14 @@ def answers_to_item(
         given = is_given(item["answer"], list(item["question"].unique()))
         yield item[given] if part.items_per_row > 1 else item
         return
-    answers = {name: source.column(pattern, number) for name, pattern in part.answers.items()}
+    answers = {}
+    for name, entry in part.answers.items():
+        if isinstance(entry, str):
+            answers[name] = source.column(entry, number)
+        else:
+            parts = {own: source.column(pattern, number) for own, pattern in entry.items()}
+            values = columns.values.get(name.lower(), {})
+            answers |= rows_of_parts(name, question_named(name, protocol), parts, values)
     # A wide table has columns for every item, and leaves empty those that a person never met.
     met = pd.DataFrame({q: is_given(answers[q], [q]) for q in answers}).any(axis="columns")
     for question, column in answers.items():
@@ -110,6 +119,7 @@ def known_options(protocol: Protocol | None) -> dict[str, list[str]]:
         return {}
     options = [text for question in protocol.questions.values() for text in spellings_of(question)]
     return dict.fromkeys(OPTION_COLUMNS, label_options(protocol)) | {
+        **{f"factor:{name}": list(factor.levels) for name, factor in protocol.factors.items()},
         "key": options,
         "condition": list(protocol.conditions),
         "phase": [phase.name for phase in protocol.phases],
@@ -119,7 +129,8 @@ def known_options(protocol: Protocol | None) -> dict[str, list[str]]:
 
 def question_named(name: str, protocol: Protocol | None) -> Question | None:
     questions = protocol.questions if protocol else {}
-    return {label_key(own): question for own, question in questions.items()}.get(label_key(name))
+    by_key = {label_key(own): question for own, question in questions.items()}
+    return by_key.get(label_key(question_of(name)))
 
 
 def options_for(name: str, protocol: Protocol | None, labels: list[str]) -> list[str]:
@@ -129,7 +140,8 @@ def options_for(name: str, protocol: Protocol | None, labels: list[str]) -> list
 
 def values_for(question: str, columns: ColumnMap) -> tuple[str, dict[str, str]]:
     """Return the name and contents of a question's own [values] table, or else of `answer`'s."""
-    name = question.lower() if question.lower() in columns.values else "answer"
+    own = (question.lower(), question_of(question).lower())
+    name = next((name for name in own if name in columns.values), "answer")
     return name, columns.values.get(name, {})
 
 
@@ -153,7 +165,7 @@ def warn_of_scales_from_zero(table: pd.DataFrame, columns: ColumnMap, protocol: 
     """Warn that jsPsych counts from 0: if nobody chose that point, its numbers pass for ours."""
     for name, answers in table.groupby("question")["answer"]:
         question = question_named(str(name), protocol)
-        is_said = values_for(str(name), columns)[1] or name in columns.written_as
+        is_said = values_for(str(name), columns)[1] or question_of(str(name)) in columns.written_as
         is_numbered = any(map(is_number, answers.unique()))
         if question and question.is_rating and is_numbered and not is_said:
             doubt(
@@ -186,5 +198,6 @@ def only_phases(table: pd.DataFrame, protocol: Protocol) -> pd.Series:
     for name in protocol.questions:
         asking = [p.name for p in protocol.phases if p.is_analysed and name in p.asked]
         phases[label_key(name)] = asking[0] if len(asking) == 1 else ""
-    found = {name: phases.get(label_key(name), "") for name in table["question"].unique()}
+    asked = table["question"].unique()
+    found = {name: phases.get(label_key(question_of(name)), "") for name in asked}
     return table["question"].map(found)

@@ -13,6 +13,9 @@ class Page(HTMLParser):
         self.action = url
         self.hidden: dict[str, str] = {}
         self.buttons: list[str] = []
+        #: The links in a screen's prose, whose clicks are counted.
+        self.sources: list[str] = []
+        self.can_reveal = False
         self._forms = 0
         self.feed(html)
 
@@ -21,6 +24,10 @@ class Page(HTMLParser):
         self._forms += tag == "form"
         if tag == "a" and "button" in given.get("class", ""):
             self.buttons.append(urljoin(self.url, given["href"]))
+        elif tag == "a" and given.get("href", "").startswith("link/"):
+            self.sources.append(urljoin(self.url, given["href"]))
+        elif tag == "button" and given.get("name") == "reveal":
+            self.can_reveal = True
         elif tag == "form" and self._forms == 1:
             self.action = urljoin(self.url, given.get("action", ""))
         elif tag == "input" and self._forms == 1 and given["type"] == "hidden":
@@ -34,7 +41,7 @@ class Browser:
         self.connection = HTTPConnection(urlsplit(server).netloc, timeout=60)
 
     def open(self, url: str, form: Mapping[str, object] | None = None) -> Page:
-        target = urlsplit(url)._replace(scheme="", netloc="").geturl()
+        target = path_of(url)
         if form is None:
             self.connection.request("GET", target)
         else:
@@ -49,5 +56,14 @@ class Browser:
     def send(self, page: Page, answers: Mapping[str, list[str]]) -> Page:
         return self.open(page.action, {**page.hidden, **answers})
 
+    def click(self, url: str) -> None:
+        """Ask for a link, without going on to the outside page that it leads to."""
+        self.connection.request("GET", path_of(url))
+        self.connection.getresponse().read()
+
     def close(self) -> None:
         self.connection.close()
+
+
+def path_of(url: str) -> str:
+    return urlsplit(url)._replace(scheme="", netloc="").geturl()

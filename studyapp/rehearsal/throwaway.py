@@ -9,13 +9,12 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from studyapp.design.draft import Draft, draft_design
+from studyapp.design.draft import draft_design
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
+from studyapp.rehearsal.effects import check_effects, described
 from studyapp.results.export import files_for, people_in, safe_to_write
 from studyapp.storage.files import replacing
-
-MOST_POINTS = 30
 
 
 def rehearse(
@@ -25,8 +24,14 @@ def rehearse(
     platform: str | None = None,
     effects: Mapping[str, float] | None = None,
     seed: int | None = None,
+    people: int | None = None,
 ) -> tuple[str, list[Path]]:
-    """Write simulated answers as `export` would. Return an account of the run, and the files."""
+    """Write simulated answers as `export` would. Return an account of the run, and the files.
+
+    With `people`, the rehearsal ends once that many have taken part.
+    """
+    if people is not None and people < 1:
+        raise StudyError("--people takes a number from 1, as in --people 20.")
     draft = draft_design(study)
     check_effects(draft, effects or {})
     files, _ = safe_to_write(files_for(draft.terms, study.folder, out))
@@ -36,27 +41,16 @@ def rehearse(
             "platform": platform or study.file.recruit.platform,
             "effects": dict(effects or {}),
             "seed": study.file.study.seed if seed is None else seed,
+            "people": people,
         }
         account = perform(Path(name), script)
         for table, path in files:
             refuse_to_overwrite(path)
             with replacing(path) as target:
                 shutil.copy(Path(name) / f"{table.name}.csv", target)
+    for effect, points in (effects or {}).items():
+        account += described(draft.terms.protocol, effect, points) + "\n"
     return account, [path for _, path in files]
-
-
-def check_effects(draft: Draft, effects: Mapping[str, float]) -> None:
-    """Refuse an effect that is too large, or names no condition and no method shown as a side."""
-    conditions = draft.terms.protocol.conditions
-    names = {name for c in conditions.values() if len(c.methods) == 2 for name in c.methods}
-    names |= set(conditions) or {item.method for item in draft.items if item.method}
-    for name, points in effects.items():
-        if name not in names or not abs(points) <= MOST_POINTS:
-            raise StudyError(
-                f"--effect takes one of {', '.join(sorted(names)) or 'the conditions'}, and "
-                f"-{MOST_POINTS} to {MOST_POINTS} points, as in --effect "
-                f"{max(names, default='NAME')}=15."
-            )
 
 
 def refuse_to_overwrite(out: Path) -> None:

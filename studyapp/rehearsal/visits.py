@@ -1,7 +1,11 @@
 """A simulated worker's way through a platform's site and the study's real pages."""
 
 import random
+from collections import defaultdict
 from contextlib import closing
+from datetime import timedelta
+
+from django.utils import timezone
 
 from hits.sandbox import Sandbox, Worker
 from studyapp.design.published import Published
@@ -64,13 +68,44 @@ class Visitor:
         protocol = self.study.protocol
         every_step = first_examples(protocol, attempt.sitting) + sitting_steps(protocol, attempt)
         steps = {step.key: step for step in every_step}
+        # For each screen met, its seconds where its clock has settled them already.
+        met: dict[str, float | None] = {}
         while key := page.hidden.get("step"):
             step = steps.get(key) or steps.get(key.removesuffix(SECOND_TRY))
-            page = browser.send(page, self.answers(step) if step else {})
+            if step and step.kind == "screen" and step.key not in met:
+                page = self.look_around(browser, page)
+                met[step.key] = self.let_the_clock_run(attempt, step)
+            limit = step.screen.time_limit if step else None
+            is_in_time = step and not (limit and met.get(step.key) == limit)
+            page = browser.send(page, self.answers(step) if step and is_in_time else {})
             if not page.hidden.get("step", "").endswith(SECOND_TRY):
                 checked(page)
-        self.take_time(attempt)
+        self.take_time(attempt, [(steps[key], seconds) for key, seconds in met.items()])
         return page
+
+    def look_around(self, browser: Browser, page: Page) -> Page:
+        """Perhaps press the screen's reveal button, and perhaps follow one of its links."""
+        if page.can_reveal and self.person.reveals():
+            page = checked(browser.send(page, {"reveal": ["1"]}))
+        if page.sources and self.person.clicks():
+            browser.click(self.person.rng.choice(page.sources))
+        return page
+
+    def let_the_clock_run(self, attempt: Attempt, step: Step) -> float | None:
+        """Spend a timed screen's seconds at once, and return them.
+
+        The screen's start is moved back in the throwaway database. The server has no way to skip a
+        wait, so there is none for a real participant to find.
+        """
+        if not (step.screen.wait or step.screen.time_limit):
+            return None
+        seconds = self.person.seconds_by_the_clock(step.screen, self.typical_seconds(step))
+        started = timezone.now() - timedelta(seconds=seconds)
+        Attempt.objects.filter(pk=attempt.pk).update(step_shown_at=started)
+        return seconds
+
+    def typical_seconds(self, step: Step) -> float:
+        return self.study.rules.design.seconds_per_item / len(step.numbers)
 
     def answers(self, step: Step) -> dict[str, list[str]]:
         if step.kind == "check":
@@ -83,19 +118,20 @@ class Visitor:
             form |= self.person.answer(protocol, step, name, field or name, records)
         return form
 
-    def take_time(self, attempt: Attempt) -> None:
+    def take_time(self, attempt: Attempt, met: list[tuple[Step, float | None]]) -> None:
         """Store a person's times, or a rule on speed would exclude every simulated answer."""
-        trials, answers = list(attempt.trials.order_by("pk").prefetch_related("answers")), []
+        by_trial: dict[int | None, list[float]] = defaultdict(list)
+        by_question = {}
+        for step, by_the_clock in met:
+            if not step.is_example:
+                seconds = by_the_clock or self.person.seconds(self.typical_seconds(step))
+                by_trial[step.position].append(seconds)
+                by_question |= {(step.position, name): seconds for name in step.screen.ask}
+        trials, answers = list(attempt.trials.prefetch_related("answers")), []
         for trial in trials:
-            screens = self.study.protocol.phase(trial.phase).screens
-            typical = self.study.rules.design.seconds_per_item / len(screens)
-            times = [self.person.seconds(typical) for _ in screens]
-            by_question = {
-                q: t for screen, t in zip(screens, times, strict=True) for q in screen.ask
-            }
-            trial.seconds = sum(times)
+            trial.seconds = sum(by_trial[trial.position])
             for answer in trial.answers.all():
-                answer.seconds = by_question[answer.question]
+                answer.seconds = by_question[trial.position, answer.question]
                 answers.append(answer)
         Trial.objects.bulk_update(trials, ["seconds"])
         Answer.objects.bulk_update(answers, ["seconds"])

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 from django.conf import settings
 from django.db import connection
@@ -30,7 +30,9 @@ from studyapp.sittings import leases
 from studyapp.storage.database import open_database
 
 
-def play(source: str, platform: str, effects: Mapping[str, float], seed: int) -> str:
+def play(
+    source: str, platform: str, effects: Mapping[str, float], seed: int, people: int | None = None
+) -> str:
     """Rehearse the study in `source` and give an account, writing only to this process's folder."""
     open_database()
     # The database is thrown away, so it need not survive a power cut.
@@ -44,7 +46,8 @@ def play(source: str, platform: str, effects: Mapping[str, float], seed: int) ->
         launch = prepare(study)
         check_money(launch)
         published = publish(launch, simulated=True)
-        recruit(published, sandbox, effects, seed)
+        recruit(published, sandbox, effects, seed, people)
+        unfilled = leases.unfilled().count()
         close(published, pause=False)
         dues = forecast(published).payable
         if not published.platform.pays:
@@ -56,10 +59,12 @@ def play(source: str, platform: str, effects: Mapping[str, float], seed: int) ->
     where = f"the {platform} stand-in" if site.pays else site.title
     if site.posts_each_list:
         where += f" as {words.count(postings, *site.posting_names)}"
+    sittings = published.terms.sittings
+    part = f", in {sittings - unfilled:,} of the {sittings:,} sittings" if unfilled else ""
     return (
         f"Rehearsed on {where}: "
         f"{words.count(Participant.objects.count(), 'simulated worker')} gave "
-        f"{stored_count(published.terms)}.\n"
+        f"{stored_count(published.terms)}{part}.\n"
         f"Paid, in made-up money, {statement.summed(published, dues)}."
     )
 
@@ -73,11 +78,15 @@ def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
     return replace(study, file=study.file.model_copy(update={"recruit": recruit}))
 
 
-def recruit(study: Published, sandbox: Sandbox, effects: Mapping[str, float], seed: int) -> None:
-    """Fill every sitting, one worker at a time, so that a seed always gives the same answers."""
+def recruit(
+    study: Published, sandbox: Sandbox, effects: Mapping[str, float], seed: int, people: int | None
+) -> None:
+    """Fill the sittings, one worker at a time, so that a seed always gives the same answers."""
     rng, total = random.Random(seed), study.terms.sittings
+    if people and study.terms.sittings_per_person:
+        total = min(total, people * study.terms.sittings_per_person)
     with tqdm(total=total, desc="Rehearsing", unit="sitting", disable=None, leave=False) as bar:
-        for number in count(1):
+        for number in islice(count(1), people):
             if not leases.unfilled().exists():
                 return
             if study.terms.by_invitation:

@@ -26,8 +26,12 @@ class Command(StudyCommand):
             type=effect,
             action="append",
             default=[],
-            metavar="CONDITION=POINTS",
-            help="plant a gain for a condition or method, such as ss=15",
+            metavar="NAME=POINTS",
+            help="plant a gain for a condition, a method or a factor's level, such as ss=15 or "
+            "reason.given=10",
+        )
+        parser.add_argument(
+            "--people", type=int, metavar="N", help="stop after N workers (default: fill the study)"
         )
         parser.add_argument("--seed", type=int, metavar="N", help="default: the study's")
         parser.add_argument("--out", type=Path, metavar="FILE", help="as for `export`")
@@ -39,6 +43,7 @@ class Command(StudyCommand):
             platform=options["platform"],
             effects=dict(options["effect"]),
             seed=options["seed"],
+            people=options["people"],
         )
         self.stdout.write(
             f"{account}Wrote {' and '.join(map(str, paths))}. Every row is marked as simulated."
