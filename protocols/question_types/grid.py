@@ -8,7 +8,7 @@ from protocols import limits
 from protocols.errors import BadAnswer
 from protocols.faults import nearest
 from protocols.phrases import Phrase, joined
-from protocols.question import Parts
+from protocols.question import Parts, Say
 from protocols.question_types.scale import Scale
 from protocols.records import Records
 from protocols.simulated import Habits
@@ -84,6 +84,12 @@ class Grid(Scale):
             point = min(max(round(habits.rng.gauss(opinion, (top - 1) / 8)), 1), top)
             parts[row] = [str(top + 1 - point if row in self.reversed else point)]
         return parts
+
+    def codebook_values(self, say: Say) -> str:
+        points = super().codebook_values(say)
+        if not self.reversed:
+            return points
+        return f"{points}. Stored as given; the scale's mean reverses {', '.join(self.reversed)}"
 
     def exported(self, name: str, answer: str) -> dict[str, str]:
         points = json.loads(answer) if answer else {}

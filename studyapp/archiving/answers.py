@@ -1,6 +1,7 @@
 """The answers as an archive holds them: known columns, pseudonyms, and no free text."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +15,7 @@ from analysis.vocabulary import WITHHELD
 from explain import text_id
 from protocols import Protocol
 from protocols.values import question_of
-from studyapp.archiving.codebook import COLUMNS
+from studyapp.archiving.codebook import COLUMNS, own_columns
 from studyapp.archiving.withholding import Withholder
 from studyapp.archiving.write_ins import refuse_write_ins
 from studyapp.design.published import Published
@@ -76,12 +77,15 @@ def stored_files(study: Study, published: Published | None) -> list[AnswerFile]:
     return [main, *(file for file in others if people_of(file) == people_of(main))]
 
 
-def known_columns(file: AnswerFile) -> pd.DataFrame:
-    """Keep only the columns that the codebook explains, since another could hold anything."""
-    table = standard_headers(restore_text(file.table), [], list(COLUMNS))
+def known_columns(file: AnswerFile, own: Collection[str] = ()) -> pd.DataFrame:
+    """Keep only the columns that the codebook explains, since another could hold anything.
+
+    `own` are those that it explains for this protocol alone.
+    """
+    table = standard_headers(restore_text(file.table), [], [*COLUMNS, *own])
     # Beside `question` and `answer`, nothing checks what q1 to q5 hold.
     known = COLUMNS.keys() if file.is_annotations else COLUMNS.keys() - FIVE
-    return table[[name for name in table if name in known]]
+    return table[[name for name in table if name in known or name in own]]
 
 
 def people_of(file: AnswerFile) -> set[str]:
@@ -93,15 +97,20 @@ def ids_in(file: AnswerFile) -> set[str]:
 
 
 def public_tables(
-    files: list[AnswerFile], protocol: Protocol, withhold: Withholder, labels: set[str]
+    files: list[AnswerFile],
+    protocol: Protocol,
+    withhold: Withholder,
+    labels: set[str],
+    *,
+    with_texts: bool,
 ) -> dict[str, pd.DataFrame]:
     """Return each file's table by its name. `labels` are those of the study's datasets."""
     safe = [folded(name) for name, q in protocol.questions.items() if q.is_safe_to_publish]
-    tables = {}
+    tables, own = {}, own_columns(protocol, with_texts=with_texts)
     for file in files:
         refuse_write_ins(file, protocol, labels)
-        table = known_columns(file)
-        for name in table.columns.intersection([*NAMES, "exclusion_reason"]):
+        table = known_columns(file, own)
+        for name in table.columns.intersection([*NAMES, *own, "exclusion_reason"]):
             table[name] = table[name].map({x: withhold(x) for x in table[name].unique()})
         if not file.is_annotations:
             is_safe = table["question"].map(folded).map(question_of).isin(safe)

@@ -6,6 +6,8 @@ import pandas as pd
 
 from analysis.vocabulary import WITHHELD
 from protocols import Protocol, Question
+from protocols.question import listed_options
+from protocols.values import column_in
 from studyapp.results.rows import FIVE
 
 COLUMNS = {
@@ -13,7 +15,7 @@ COLUMNS = {
     "condition": "What the person was shown; the method, where the protocol has no conditions",
     "phase": "The part of the protocol in which the question was asked",
     "question": "The question's name; this codebook has a row for each",
-    "answer": "The answer, in the values of its question's row; empty if it was skipped",
+    "answer": "The answer, in the values of its question's row; empty if skipped or late",
     "key": "The right answer, where the question has one",
     "dataset": "The dataset that the text is from",
     "model": "The classifier whose prediction the row is about",
@@ -21,7 +23,7 @@ COLUMNS = {
     "text_id": "Names the text in the explanations; by default, its SHA-256's first 16 digits",
     "labels": "The dataset's labels, as a JSON list",
     "gold_label": "The dataset's label for the text",
-    "predicted_label": "The model's label for the text",
+    "predicted_label": "The advice: the model's label for the text, or the condition's; empty for none",
     "confidence": "The model's calibrated probability of its label, from 0 to 1",
     "confidence_after": "The same, with the uncertain words deleted",
     "sitting": "The piece of work, done for one payment, that the row is part of",
@@ -33,6 +35,10 @@ COLUMNS = {
     "seconds": "The time on the question's screen, by the server's clock",
     **{name: f"The answer to {name}; this codebook has a row for the question" for name in FIVE},
     **{f"seconds_{name}": f"The time on {name}'s screen, by the server's clock" for name in FIVE},
+    "revealed": "true if the person pressed the button that shows more, on the question's screen",
+    "clicks": "Times that the person followed a link from the question's screen",
+    "timed_out": "true if the time limit of the question's screen left an answer empty",
+    "order": "The question's options or rows in the order shown, as a JSON list, if shuffled",
     "copies": "Times that the person copied text on the row's screens; empty if not counted",
     "tab_leaves": "Times that the person left the tab on the row's screens; empty if not counted",
     "sitting_copies": "Copies over the whole sitting; empty if not counted",
@@ -45,16 +51,47 @@ COLUMNS = {
 }
 
 
+def own_columns(protocol: Protocol, *, with_texts: bool) -> dict[str, str]:
+    """Describe the columns that the protocol names, and that may be published.
+
+    A dataset's column can hold any part of a text, so without the texts only those of `by` stay.
+    """
+    split_by = {column_in(split) for split in protocol.analysis.by or ()}
+    return {
+        f"factor:{name}": "The level of this factor, empty where it has none: "
+        + listed_options({level: keys.title for level, keys in factor.levels.items()}, str)
+        for name, factor in protocol.factors.items()
+    } | {
+        f"column:{name}": "The text's cell in this column of the dataset"
+        for name in protocol.exported_columns
+        if with_texts or name in split_by
+    }
+
+
 def codebook(
     columns: Mapping[str, Iterable[str]], protocol: Protocol, say: Callable[[str], str]
 ) -> pd.DataFrame:
     """Describe `columns`, by file name, and each question as `say` gives it to participants."""
-    rows = [(file, "column", name, COLUMNS[name], "") for file in columns for name in columns[file]]
+    meanings = COLUMNS | own_columns(protocol, with_texts=True)
+    rows = [
+        (file, "column", name, meanings[name], "") for file in columns for name in columns[file]
+    ]
     rows += [
-        ("", "question", name, say(q.prompt), values(q, say))
-        for name, q in protocol.questions.items()
+        ("", "question", row, wording(question, row, say), values(question, say))
+        for name, question in protocol.questions.items()
+        for row in question.exported(name, "")
     ]
     return pd.DataFrame(rows, columns=["file", "kind", "name", "meaning", "values"])
+
+
+def wording(question: Question, row: str, say: Callable[[str], str]) -> str:
+    """Return a question's prompt, and for a row named `QUESTION.PART`, that part's wording too."""
+    part = row.partition(".")[2]
+    return (
+        f"{say(question.prompt)} — {say(question.listed(())[part])}"
+        if part
+        else say(question.prompt)
+    )
 
 
 def values(question: Question, say: Callable[[str], str]) -> str:

@@ -40,7 +40,7 @@ def public_line(line: Line, columns: Iterable[str], withhold: Withholder, with_t
     public |= {name: withhold.renamed.get(line[name], line[name]) for name in NAMES}
     public["provenance"] = withhold(public_provenance(line["provenance"]))
     if with_text:
-        public["text"] = line["text"]
+        public |= {name: line[name] for name in ("text", "options", "as_typed") if name in line}
         if used := {name: x for name, x in line.get("columns", {}).items() if name in columns}:
             public["columns"] = used
     return public

@@ -47,7 +47,7 @@ def members(
     withhold = Withholder(study, published, names, ids_in(files[0]))
     labels = {label for line in lines for label in line["labels"]}
     labels |= {label for keys in study.file.datasets.values() for label in keys.labels.values()}
-    tables = public_tables(files, known.protocol, withhold, labels)
+    tables = public_tables(files, known.protocol, withhold, labels, with_texts=with_texts)
     for table in [] if with_texts else tables.values():
         hash_texts_used_as_ids(table)
     measured = known.facts.item_measures or item_measures(study.folder)

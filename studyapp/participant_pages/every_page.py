@@ -96,7 +96,10 @@ def leaving(terms: Terms, planned: PlannedSitting) -> Iterator[Page]:
         facts = {"earned": say_money(terms, cents), "items_done": 1}
         yield Page("Before stopping, after one text", "stop", facts)
         yield last("After stopping, after one text", Attempt.Outcome.STOPPED, 1)
-    yield last("After finishing", Attempt.Outcome.FINISHED, size)
+    yield (finished := last("After finishing", Attempt.Outcome.FINISHED, size))
+    if any(screen.time_limit for _, screen, _ in terms.protocol.screens_met()):
+        caption = "After a screen’s time limit, whose notice stands on whichever page is next"
+        yield Page(caption, "last", {**finished.facts, "timed_out": True})
     if terms.platform.pays:
         caption = "After finishing, too late for the platform"
         yield last(caption, Attempt.Outcome.FINISHED, size, too_late=True)
@@ -104,8 +107,7 @@ def leaving(terms: Terms, planned: PlannedSitting) -> Iterator[Page]:
     yield late
     caption = "After their time ran out, with no budget left for their last text"
     yield Page(caption, "last", {**late.facts, "has_unpaid_text": True})
-    finished = last("After answering in an old tab", Attempt.Outcome.FINISHED, size)
-    yield Page(finished.caption, "last", {**finished.facts, "was_unsaved": True})
+    yield Page("After answering in an old tab", "last", {**finished.facts, "was_unsaved": True})
 
 
 def possible_refusals(terms: Terms) -> list[Refusal]:

@@ -30,6 +30,7 @@ from studyapp.participant_pages.trial_previews import (
     shares_screens,
     unfocused,
 )
+from studyapp.sittings.answers import TOO_EARLY
 from studyapp.sittings.invented_texts import example_records
 from studyapp.sittings.steps import Step, check_labels, first_examples, sitting_steps
 from studyapp.sittings.tries import TRY_AGAIN
@@ -157,6 +158,10 @@ def step_pages(terms: Terms, meeting: Meeting, errors_shown: set[str]) -> Iterat
         for notes, view in screen_states(terms, meeting, step.phase, errors_shown):
             caption = ", ".join([step.phase.name, f"screen {step.number + 1}", *notes])
             yield Page(caption, template, facts | {"view": unfocused(view)})
+            if step.screen.wait and TOO_EARLY not in errors_shown:
+                errors_shown.add(TOO_EARLY)
+                early = {"view": unfocused(view), "error": TOO_EARLY}
+                yield Page(f"{caption}, sent too soon", template, facts | early)
 
 
 def screen_states(

@@ -11,6 +11,7 @@ from studyapp.folder.study import Study
 from studyapp.participant_pages.landing import REMEMBER_SECONDS
 from studyapp.participant_pages.preview import preview_page
 from studyapp.results.facts import planned_facts
+from studyapp.results.rows import added_columns
 
 NAME = "ethics.html"
 
@@ -24,6 +25,8 @@ def ethics_page(study: Study, draft: Draft) -> str:
         "terms": terms,
         "cookie_days": REMEMBER_SECONDS // 86_400,
         "money": lambda cents: money(cents, terms.rules.pay.currency),
+        "recorded": added_columns(terms.protocol),
+        "has_penalty": any(question.penalty for question in terms.protocol.questions.values()),
         "typed": [q.prompt for q in terms.protocol.questions.values() if q.is_free_text],
         "about_people": [
             terms.protocol.questions[name].prompt

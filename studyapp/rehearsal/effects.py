@@ -35,7 +35,7 @@ def weighs_advice(protocol: Protocol, question: str) -> bool:
 
 
 def check_effects(draft: Draft, effects: Mapping[str, float]) -> None:
-    """Refuse an effect that is too large, or names no level, condition or method shown as a side."""
+    """Refuse an effect that is too large, or names no level, condition or side's method."""
     protocol = draft.terms.protocol
     levels = [f"{name}.{level}" for name, f in protocol.factors.items() for level in f.levels]
     names = set(protocol.conditions) or {item.method for item in draft.items if item.method}
