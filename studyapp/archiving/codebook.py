@@ -23,7 +23,7 @@ COLUMNS = {
     "text_id": "Names the text in the explanations; by default, its SHA-256's first 16 digits",
     "labels": "The dataset's labels, as a JSON list",
     "gold_label": "The dataset's label for the text",
-    "predicted_label": "The advice: the model's label for the text, or the condition's; empty for none",
+    "predicted_label": "The model's label for the text, or the condition's; empty for no advice",
     "confidence": "The model's calibrated probability of its label, from 0 to 1",
     "confidence_after": "The same, with the uncertain words deleted",
     "sitting": "The piece of work, done for one payment, that the row is part of",
@@ -56,7 +56,7 @@ def own_columns(protocol: Protocol, *, with_texts: bool) -> dict[str, str]:
 
     A dataset's column can hold any part of a text, so without the texts only those of `by` stay.
     """
-    split_by = {column_in(split) for split in protocol.analysis.by or ()}
+    split_by = {column_in(split) for split in protocol.analysis.by}
     return {
         f"factor:{name}": "The level of this factor, empty where it has none: "
         + listed_options({level: keys.title for level, keys in factor.levels.items()}, str)

@@ -79,6 +79,8 @@ def participants(request: HttpRequest, study: Published) -> HttpResponse:
     # Conditions are dealt in turn, so every nth row's bonus would give one condition's accuracy.
     shows_amounts = is_over(study) or not study.protocol.largest_bonus
     facts = {"rows": attempt_rows(study, shown), "shows_amounts": shows_amounts}
+    # So would its time, where time is what a declared comparison measures.
+    facts["shows_times"] = is_over(study) or "seconds" not in study.protocol.analysis.names
     return page(request, study, "participants", pages=shown, typed=typed, **facts)
 
 
