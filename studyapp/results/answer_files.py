@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
+from django.db.models import Count
 
 from analysis import check_annotations, check_answers
 from analysis.answers.layouts import answers_of
@@ -63,6 +64,15 @@ class AnswerFile:
             raise StudyError(f"{self.path}: {error}.") from None
 
 
+def filled_rows(protocol: Protocol) -> int:
+    """Count the rows with an answer that the database would export. A grid's answer is several."""
+    given = Answer.objects.exclude(value="").values_list("question", "value").annotate(Count("pk"))
+    return sum(
+        times * sum(map(bool, protocol.questions[name].exported(name, value).values()))
+        for name, value, times in given.iterator()
+    )
+
+
 def staleness(file: AnswerFile, rows: pd.DataFrame, study: Published) -> str:
     """Return a warning if the database holds other answers or people than the file, else ""."""
     given = rows[FIVE].notna() if file.is_annotations else rows[["answer"]].ne("")
@@ -73,7 +83,7 @@ def staleness(file: AnswerFile, rows: pd.DataFrame, study: Published) -> str:
         for attempt in attempts.select_related("participant")
         if not reasons(attempt, study.rules)
     }
-    same = given.sum().sum() == Answer.objects.exclude(value="").count() and analysed == kept
+    same = given.sum().sum() == filled_rows(study.protocol) and analysed == kept
     if same or not Trial.objects.exists():
         return ""
     return (

@@ -137,6 +137,7 @@ def test_the_export_is_what_was_sent_and_the_pay_a_plain_recount(
     assert set(rows[0]) - set(header) == {"column:justification"}
     assert "I was wary of it." in files["codebook.csv"]
     if items > 2:
+        assert "stale" not in lab.run("analyze")
         files = unpacked(lab, "whole.zip")
         assert files["answers.csv"].splitlines()[0].split(",") == list(rows[0])
         archived = map(json.loads, files["explanations.jsonl"].splitlines())

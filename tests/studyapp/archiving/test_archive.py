@@ -24,7 +24,7 @@ from studyapp.folder.study import load_study
 from studyapp.jobs.diagnosing.measuring import scores_id
 from studyapp.models import Attempt, FrozenDesign, Invitation, Participant, Posting
 from studyapp.results.export import KNOWN_COLUMNS
-from studyapp.results.rows import COUNT_COLUMNS
+from studyapp.results.rows import COUNT_COLUMNS, SCREEN_COLUMNS
 from tests.studyapp import made_up
 from tests.studyapp.sittings.samples import advice
 
@@ -280,7 +280,7 @@ def test_a_new_study_in_an_unpacked_archive_inherits_none_of_its_facts(new_lab, 
 
 
 def test_the_codebook_explains_every_column_and_every_question():
-    assert COLUMNS.keys() == {*KNOWN_COLUMNS, *COUNT_COLUMNS}
+    assert COLUMNS.keys() == {*KNOWN_COLUMNS, *COUNT_COLUMNS, *SCREEN_COLUMNS}
     for name in BUILTIN:
         book = codebook({}, protocol := builtin(name), str).set_index("name")
         assert dict(book["meaning"]) == {n: q.prompt for n, q in protocol.questions.items()}
