@@ -1,4 +1,4 @@
-"""A factorial study on a real quiz, answered through its pages and checked against what was sent."""
+"""A factorial study on a real quiz, answered through its pages and checked against the forms."""
 
 import csv
 import json

@@ -1,6 +1,6 @@
 from collections import Counter
 
-from tests.studyapp.sittings.samples import LABEL, advice
+from tests.studyapp.sittings.samples import LABEL, advice, one_phase
 
 FLAGS = ["excluded", "exclusion_reason", "simulated"]
 
@@ -67,6 +67,26 @@ def test_a_phase_that_names_its_condition_is_left_out_while_blind(new_lab, dashb
     lab.complete("p1", "p2", "p3")
     assert Counter(row["phase"] for row in lab.answers()) == {"main": 12, "trust": 1}
     assert Counter(row["phase"] for row in dashboard().download("answers")) == {"main": 12}
+
+
+def test_a_question_that_only_one_level_leads_to_is_left_out_while_blind(new_lab, dashboard):
+    choice = {"prompt": "Well?", "type": "choice", "options": ["yes", "no"]}
+    protocol = one_phase(
+        {"show": ["text"], "ask": ["first"]},
+        {"when": {"condition": "asked"}, "ask": ["helped"]},
+        {"when": {"answer:helped": "yes"}, "ask": ["much"]},
+        conditions={"plain": {}, "asked": {}},
+        helped=choice,
+        much=choice,
+    )
+    timed = {"question": "first", "measure": "seconds", "first": "asked", "second": "plain"}
+    lab = new_lab(protocol=protocol | {"analysis": {"primary": timed}}, design={"raters": 2})
+    lab.publish().complete("p1", "p2")
+    assert {row["question"] for row in lab.answers()} == {"first", "helped", "much"}
+    assert {row["question"] for row in dashboard().download("answers")} == {"first"}
+    assert "Seconds per item" not in dashboard().open("participants/").words("th")
+    lab.run("close")
+    assert "Seconds per item" in dashboard().open("participants/").words("th")
 
 
 def test_trials_that_ask_nothing_are_not_counted_as_usable(new_lab, dashboard):
