@@ -14,8 +14,10 @@ def invalid(error: ValidationError, root: type[Section]) -> str:
     fault = error.errors()[0]
     names = [part for part in fault["loc"] if isinstance(part, str)]
     depth = 2 if names[:1] in (["datasets"], ["models"]) else 1
-    if fault["type"] == "model_type" and depth == 2:
+    if fault["type"] == "model_type" and depth == len(names) == 2:
         return f"[{names[0]}] needs a name: write [{names[0]}.NAME] above `{names[1]}`."
+    if fault["type"] == "model_type" and names[::2] == ["models", "columns"]:
+        return f'[models.{names[1]}] columns: give a table, as in {{ prediction = "COLUMN" }}.'
     message = described(fault, tables(root))
     if not names:
         return f"{message}."

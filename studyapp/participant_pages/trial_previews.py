@@ -44,7 +44,8 @@ def distinct_trials(
     def place(trial: PlannedTrial) -> tuple[object, ...]:
         names = ("dataset", "text_id", "model", "method")
         shown = sorted(tuple(records[i][name] or "" for name in names) for i in trial.records)
-        condition = conditions.index(trial.condition) if protocol.conditions else 0
+        # A questionnaire's condition leaves out the levels that change from trial to trial.
+        condition = conditions.index(trial.condition) if trial.condition in conditions else 0
         return phases.index(trial.phase), [names[:2] for names in shown[:1]], condition, shown
 
     distinct = {(t.phase, t.condition, frozenset(t.records)): t for t in trials if not t.check}

@@ -58,8 +58,9 @@ def _describe(study: Study, sources: list[Source]) -> Run:
     wanted = study.file.explain.examples
     for source in sources:
         if (found := len({example.key for example in source.test})) < wanted:
+            besides = " besides those of the protocol's `texts`" if source.fixed else ""
             raise StudyError(
-                f"{source.test_origin}: has {found} different texts, fewer than [explain] "
+                f"{source.test_origin}: has {found} different texts{besides}, fewer than [explain] "
                 f"examples = {wanted}. Add texts, or lower `examples`."
             )
     contents, prompts, hardware = {}, {}, {SAMPLING_KEY: SAMPLING_VERSION}

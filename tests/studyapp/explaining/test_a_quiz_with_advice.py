@@ -126,6 +126,11 @@ def test_a_word_of_no_advice_that_is_also_an_option_is_refused_among_wordings(qu
     assert found["Two"].predicted_label is None
 
 
+def test_a_bare_column_in_place_of_the_table_of_columns_is_named(quiz):
+    with pytest.raises(StudyError, match=r"\[models.adviser\] columns: give a table"):
+        quiz(row("One"), model={"columns": "advice"})
+
+
 BY_DESIGN = {
     "factors": {
         "advice": {"levels": {"good": {}, "bad": {}}},
@@ -153,10 +158,10 @@ def test_a_condition_takes_its_advice_from_the_columns_of_its_levels(quiz):
     }
 
 
-def test_a_missing_column_of_a_level_is_named(quiz):
+def test_a_missing_column_of_a_level_is_refused_without_explaining(quiz):
     study = quiz(row("One", good="A", bad="B", p_good="1"), protocol=BY_DESIGN)
     with pytest.raises(StudyError, match="`p_bad`"):
-        explain_study(study)
+        check_protocol(study)
 
 
 def test_advice_whose_confidence_is_shown_but_empty_is_refused(quiz):
@@ -176,7 +181,7 @@ def test_fixed_texts_come_in_the_tables_order_and_in_addition_to_the_examples(qu
 
 
 def test_a_fixed_text_is_never_drawn_as_an_example(quiz):
-    with pytest.raises(StudyError, match="has 6 different texts"):
+    with pytest.raises(StudyError, match="has 6 different texts besides those of"):
         explain_study(quiz(*ROWS, row("Text 2", part=""), phases=TUTORIAL, examples=7))
 
 
