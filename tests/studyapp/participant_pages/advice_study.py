@@ -26,9 +26,9 @@ WORDS = {
         "ends": ["Disagree", "Agree"],
         "rows": ["I could rely on the assistant.", "I was wary of it."],
         "options": ["Yes", "No"],
-        "text": "A shop has {} boxes of pens.\nIf price < 3, it sells <all> of them. Who buys most?",
+        "text": "A shop has {} boxes of pens.\nIf price < 3, it sells <all> of them. To whom?",
         "answers": ["Pupils", "Teachers, who mark a great deal of homework every week", "Nobody"],
-        "reason": "Teachers use ==far more== ink.\n\n- They *mark* homework.\n- See [a survey]({}).",
+        "reason": "Teachers use ==far more== ink.\n\n- They *mark* homework.\n- [A survey]({}).",
         "subject": "Shopping",
     },
     "ar": {
@@ -48,7 +48,7 @@ WORDS = {
         "options": ["نعم", "لا"],
         "text": "في متجر {} صناديق من الأقلام.\nمن يشتري أكثرها؟",
         "answers": ["التلاميذ", "المعلمون الذين يصححون واجبات كثيرة كل أسبوع", "لا أحد"],
-        "reason": "يستهلك المعلمون حبرًا ==أكثر بكثير==.\n\n- هم *يصححون* الواجبات.\n- انظر [دراسة]({}).",
+        "reason": "يستهلك المعلمون حبرًا ==أكثر بكثير==.\n\n- هم *يصححون*.\n- [دراسة]({}).",
         "subject": "التسوق",
     },
 }
