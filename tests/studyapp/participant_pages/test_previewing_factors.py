@@ -49,6 +49,7 @@ def test_36_conditions_share_the_screens_that_look_alike(new_lab):
         "main, screen 1, with a limit of 90 seconds",
         "main, screen 1, with an answer refused",
         "main, screen 2, with a wait of 1 second (reason: none; forcing: wait)",
+        "main, screen 2, with a wait of 1 second, sent too soon (reason: none; forcing: wait)",
         "main, screen 2, with a wait of 1 second (reason: With a reason; forcing: wait)",
         "main, screen 3, before the button is pressed (reason: none; forcing: demand)",
         "main, screen 3, after the button is pressed (reason: none; forcing: demand)",
