@@ -1,16 +1,22 @@
 """What an experiment showed and asked, and how its answers are analysed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from analysis.facts import StudyFacts
 from analysis.rendering.blocks import Block, Facts, Paragraph, Quotation
 from analysis.rendering.wording import counted, listed, method_name
-from protocols import Condition, Phase, Protocol, Question
+from protocols import Condition, Phase, Protocol, Question, Screen
+from protocols.values import When
 
 KEYS = {
     "gold": "the gold label",
     "prediction": "the model’s prediction",
     "confidence_rises": "whether confidence rises without the uncertain words",
+}
+ASSIGNED = {
+    "between": "between people",
+    "within": "within people, in blocks",
+    "trial": "within people, from trial to trial",
 }
 
 
@@ -27,12 +33,26 @@ def experiment(protocol: Protocol, study: StudyFacts) -> Iterator[Block]:
     yield Quotation(text) if text else Facts({"Instructions": None})
     if study.content_warning:
         yield Facts({"Content warning": study.content_warning})
-    if len(protocol.conditions) > 1:
+    if crossed := factors(protocol):
+        yield Paragraph(crossed)
+    elif len(protocol.conditions) > 1:
         how = "met every condition" if protocol.in_blocks else "was in one condition"
         yield Paragraph(f"Each participant {how}; the first is the control.")
     yield Facts({f"Condition {name}": condition(c) for name, c in protocol.conditions.items()})
     yield Facts({f"Phase {p.name}": phase(p) for p in protocol.phases})
     yield Facts({f"Question {name}": question(q) for name, q in protocol.questions.items()})
+
+
+def factors(protocol: Protocol) -> str:
+    """Say how each factor is assigned. It is "" for [conditions] between people or in blocks."""
+    if not (protocol.factors or (len(protocol.conditions) > 1 and protocol.assign == "trial")):
+        return ""
+    each = [
+        f"“{name}” ({', '.join(factor.levels)}) varies {ASSIGNED[factor.assign]}"
+        for name, factor in protocol.all_factors.items()
+    ]
+    size = counted(len(protocol.conditions), "condition")
+    return f"The design has {size}: {'; '.join(each)}. A factor’s first level is its reference."
 
 
 def condition(c: Condition) -> str:
@@ -43,6 +63,9 @@ def condition(c: Condition) -> str:
     elif c.prose_column:
         parts = [f"The column {c.prose_column}, as prose."]
     parts += [f"Model: {c.model}."] if c.model else []
+    parts += [f"Advice: {c.prediction}."] if c.prediction else []
+    parts += [f"Confidence: {c.confidence}."] if c.confidence else []
+    parts += [f"Heading of {fact}: “{text}”." for fact, text in c.headings.items()]
     parts += [f"Hidden: {', '.join(c.hide)}."] if c.hide else []
     parts += [f"Instructions: “{c.instructions}”"] if c.instructions else []
     return " ".join(parts)
@@ -52,23 +75,37 @@ def phase(p: Phase) -> str:
     size = counted(p.items, "text") if p.items else "Once"
     size = f"The texts of {p.repeat} again" if p.repeat else size
     size = "An invented text" if p.example else "After each block" if p.per_block else size
+    size = f"The texts whose {matching(p.texts.items())}" if p.texts else size
     size += f", only in {listed(p.conditions, len(p.conditions))}" if p.conditions else ""
-    screens = [
-        "; ".join(
-            f"{verb} {', '.join(names)}"
-            for verb, names in {"shows": s.show, "asks": s.ask}.items()
-            if names
-        )
-        for s in p.screens
-    ]
+    size += f", {only_if(p.when)}" if p.when else ""
     parts = [size + ("." if p.is_analysed else ", not analysed.")]
-    parts += [f"Screen {number} {text}." for number, text in enumerate(screens, start=1)]
+    parts += [f"Screen {number} {screen(s)}." for number, s in enumerate(p.screens, start=1)]
     return " ".join([*parts, f"Introduction: “{p.intro}”"] if p.intro else parts)
+
+
+def screen(s: Screen) -> str:
+    lists = {"shows": s.show, "shows on request": s.reveal, "asks": s.ask}
+    parts = [f"{verb} {', '.join(names)}" for verb, names in lists.items() if names]
+    parts += [f"has a wait of {counted(s.wait, 'second')}"] if s.wait else []
+    parts += [f"has a limit of {counted(s.time_limit, 'second')}"] if s.time_limit else []
+    parts += [f"is met {only_if(s.when)}"] if s.when else []
+    return "; ".join(parts)
+
+
+def only_if(when: When) -> str:
+    return f"only if {matching((key, ' or '.join(values)) for key, values in when.items())}"
+
+
+def matching(pairs: Iterable[tuple[str, str]]) -> str:
+    return " and ".join(f"{name} is {value}" for name, value in pairs)
 
 
 def question(q: Question) -> str:
     options = " / ".join(q.options.values() or q.labels) or " to ".join(q.ends)
     text = q.prompt + (f" ({options})" if options else "")
+    statements = [row.partition(".")[2] for row in q.exported("", "") if row]
+    text += "".join(f" {row}: “{q.listed(())[row]}”" for row in statements)
+    text += " Shuffled." if q.shuffle else ""
     text += f" Key: {KEYS.get(q.key, q.key)}." if q.key else ""
     return f"{text} Optional." if q.optional else text
 

@@ -61,6 +61,8 @@ def assignment(draft: Draft) -> str:
     protocol, methods = draft.terms.protocol, {item.method for item in draft.items} - {None}
     if len(protocol.conditions or methods) < 2:
         return "There is one condition, which everyone meets."
+    if crossed := design.factors(protocol):
+        return crossed
     if protocol.conditions:
         how = "meets every one, in blocks" if protocol.in_blocks else "is in one of them"
         return f"There are {len(protocol.conditions)} conditions. Each participant {how}."

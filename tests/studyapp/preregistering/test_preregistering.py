@@ -1,7 +1,9 @@
 import json
 import re
 import shutil
+import tomllib
 import zipfile
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -9,7 +11,7 @@ from bs4 import BeautifulSoup
 from explain import write_records
 from studyapp.models import FrozenDesign
 from tests.studyapp import made_up
-from tests.studyapp.sittings.samples import advice
+from tests.studyapp.sittings.samples import advice, with_columns
 
 HYPOTHESIS = {"hypothesis": "Shapley <b>helps</b>."}
 ASPREDICTED = ["Data collection", "Hypothesis", "Dependent variables", "Conditions", "Analyses"]
@@ -188,3 +190,26 @@ def test_a_restored_study_does_not_take_on_the_folders_preregistration(new_lab, 
     assert not (lab.folder / "preregistration.json").exists()
     (kept,) = (lab.folder / "backups").iterdir()
     assert "preregistration.json" in zipfile.ZipFile(kept).namelist()
+
+
+def test_both_documents_describe_factors_branches_and_what_screens_record(new_lab):
+    protocol = tomllib.loads((Path(__file__).parents[1] / "advice_protocol.toml").read_text())
+    records = with_columns(12, justification=["Because."])
+    lab = new_lab(protocol=protocol, records=records, study={"hypothesis": "Reasons mislead."})
+    lab.run("preregister")
+    plan, ethics = (
+        (lab.folder / f"{name}.html").read_text() for name in ("preregistration", "ethics")
+    )
+    assert "is in one of them" not in plan
+    for words in (
+        "(none, given) varies within people, from trial to trial",
+        "has a wait of 10 seconds; is met only if forcing is wait",
+        "shows on request prediction, explanation",
+        "wary: “I was wary of it.”",
+    ):
+        assert words in plan
+    for words in (
+        *("never below zero", "pressed the button", "followed a link"),
+        *("That was too soon", "Time ran out on the previous page", "after the button is pressed"),
+    ):
+        assert words in ethics

@@ -114,8 +114,14 @@ def headline(number):
     return {"headline": f"Town {number} gets a new bridge"} | verdicts | checks
 
 
-@pytest.mark.parametrize("people", [1, pytest.param(8, marks=pytest.mark.full)])
-@pytest.mark.parametrize(("example", "row"), [("zhang_2023", quiz), ("deverna_2024", headline)])
+@pytest.mark.parametrize(
+    ("example", "row", "people"),
+    [
+        ("zhang_2023", quiz, 1),
+        pytest.param("zhang_2023", quiz, 8, marks=pytest.mark.full),
+        pytest.param("deverna_2024", headline, 8, marks=pytest.mark.full),
+    ],
+)
 def test_the_published_designs_rehearse(new_lab, example, row, people):
     lab = new_lab()
     shutil.copytree(EXAMPLES / example, lab.folder, dirs_exist_ok=True)
