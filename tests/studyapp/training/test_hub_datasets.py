@@ -36,17 +36,32 @@ def test_splits_and_label_names_come_from_the_dataset(hub_study):
     rows = {"train": reviews(30, 0), "validation": reviews(10, 1), "test": reviews(12, 2)}
     splits = read_splits(hub_study(**rows), "reviews")
     assert splits.labels == {"0": "neg", "1": "pos"}
-    assert sorted(splits.rows["dev"]) == sorted((t, ["neg", "pos"][i]) for t, i in reviews(10, 1))
+    dev = sorted((each.text, each.label) for each in splits.rows["dev"])
+    assert dev == sorted((t, ["neg", "pos"][i]) for t, i in reviews(10, 1))
     assert ([len(each) for each in splits.rows.values()], splits.held_out) == ([30, 10, 12], [])
 
 
 def test_missing_and_unlabelled_splits_are_held_out_of_train(hub_study):
     hidden = [(text, -1) for text, _ in reviews(10, 2)]
     splits = read_splits(hub_study(train=reviews(1000, 0), test=hidden), "reviews")
-    train, dev, test = ({text for text, _ in rows} for rows in splits.rows.values())
+    train, dev, test = ({each.text for each in rows} for rows in splits.rows.values())
     assert [len(dev), len(test)] == pytest.approx([100, 250], abs=35)
     assert sum(map(len, splits.rows.values())) == 1000
     assert not (train & dev or train & test or dev & test)
+
+
+def test_options_are_read_from_a_list_with_positions_as_mmlu_has_them(hub_study, monkeypatch):
+    columns = {"text": ["One", "Two"], "choices": [["x", "y, z"], ["1", "0"]], "label": [1, 0]}
+    table = datasets.Dataset.from_dict(columns)
+    table = table.cast_column("label", datasets.ClassLabel(names=["A", "B"]))
+    study = hub_study(test=reviews(2, 0))
+    monkeypatch.setattr(datasets, "load_dataset", lambda *_, **__: {"test": table})
+    keys = study.file.datasets["reviews"]
+    study.file.datasets["reviews"] = keys.model_copy(update={"options": "choices"})
+    assert sorted(read_splits(study, "reviews").rows["test"]) == [
+        ("One", "B", (("A", "x"), ("B", "y, z"))),
+        ("Two", "A", (("A", "1"), ("B", "0"))),
+    ]
 
 
 def test_a_missing_extra_says_what_to_install(hub_study, monkeypatch):
