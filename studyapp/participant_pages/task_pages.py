@@ -26,6 +26,7 @@ from studyapp.participant_pages.trial_previews import (
     advised,
     appearance,
     made_up_answers,
+    rank_of,
     reveal_states,
     shares_screens,
     unfocused,
@@ -112,13 +113,10 @@ def by_condition(terms: Terms, meetings: list[Meeting]) -> dict[str, list[Page]]
 
 def by_phase(terms: Terms, meetings: list[Meeting]) -> dict[str, list[Page]]:
     protocol, errors_shown = terms.protocol, set[str]()
-    conditions, phases = list(protocol.conditions), [None, *protocol.phases]
+    phases = [None, *protocol.phases]
 
-    def place(meeting: Meeting) -> tuple[int, ...]:
-        step, name = meeting.step, meeting.condition
-        condition = next(
-            (n for n, c in enumerate(conditions) if name in (c, protocol.group_of(c))), 0
-        )
+    def place(meeting: Meeting) -> tuple[object, ...]:
+        step, condition = meeting.step, rank_of(protocol, meeting.condition)
         return phases.index(step.phase), step.kind in ("screen", "check"), step.number, condition
 
     alike: dict[object, list[Meeting]] = {}
