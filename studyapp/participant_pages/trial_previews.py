@@ -35,16 +35,22 @@ class TrialPreview:
     screens: list[tuple[str, str, ScreenView]]
 
 
+def rank_of(protocol: Protocol, condition: str) -> list[int]:
+    """Return what sorts conditions as the protocol lists them, and groups and blocks too."""
+    levels = protocol.levels(condition).items()
+    return [list(protocol.all_factors[factor].levels).index(level) for factor, level in levels]
+
+
 def distinct_trials(
     protocol: Protocol, trials: Iterable[PlannedTrial], records: Mapping[int, Mapping[str, Any]]
 ) -> list[PlannedTrial]:
     """List each trial once, by phase and then text, whichever of two explanations is A."""
-    phases, conditions = [phase.name for phase in protocol.phases], ["", *protocol.conditions]
+    phases = [phase.name for phase in protocol.phases]
 
     def place(trial: PlannedTrial) -> tuple[object, ...]:
         names = ("dataset", "text_id", "model", "method")
         shown = sorted(tuple(records[i][name] or "" for name in names) for i in trial.records)
-        condition = conditions.index(trial.condition) if protocol.conditions else 0
+        condition = rank_of(protocol, trial.condition)
         return phases.index(trial.phase), [names[:2] for names in shown[:1]], condition, shown
 
     distinct = {(t.phase, t.condition, frozenset(t.records)): t for t in trials if not t.check}
