@@ -76,3 +76,5 @@ class StudyFacts:
     """Texts that the researcher dropped before launch, each replaced by another."""
     item_measures: Sequence[Mapping[str, Any]] = ()
     """The rows of faithfulness_items.csv, to set beside people's answers."""
+    prose_methods: Sequence[str] = ()
+    """The methods that gave prose, and no word scores."""

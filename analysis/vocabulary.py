@@ -19,6 +19,7 @@ WITHHELD = "[withheld]"
 #: How reports print the built-in methods. Any other method goes by its own name.
 METHOD_NAMES = {"loo": "LOO", "ss": "SS", "lime": "LIME", CONTROL: "Random"}
 METHOD_NAMES |= {"gradient": "Gradient", "ig": "IG", "attention": "Attention"}
+METHOD_NAMES |= {name: name.title() for name in ("justification", "counterfactual", "similar")}
 
 
 def in_order(methods: Iterable[str]) -> list[str]:

@@ -12,7 +12,7 @@ import torch
 
 from benchmarks.explainers.inputs import DISTILBERT
 from explain import Explainer, plausibility
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import SCORING
 
 REVIEWS = 20
 # Far below the defaults, at which these two would take an hour.
@@ -38,9 +38,9 @@ def main() -> None:
     shortest = table.text.str.split().str.len().sort_values(kind="stable").index[:REVIEWS]
     reviews = table.loc[shortest, ["text", "label", "rationale"]].to_numpy()
     explainer = DISTILBERT.explainer()
-    assert explainer.methods == list(REGISTRY)
+    assert explainer.methods == list(SCORING)
     print(f"{torch.cpu.get_capabilities()['cpu_name']}; threads: {torch.get_num_threads()}")
-    for method in REGISTRY:
+    for method in SCORING:
         rows = pd.DataFrame([measure(explainer, method, *review) for review in reviews])
         cells = [f"{rows[name].mean():.3f} ± {rows[name].sem():.3f}" for name in MEASURES[:-1]]
         print(f"| `{method}` | {' | '.join(cells)} | {rows.seconds.mean():.2f} |", flush=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from explain.classifiers.base import Classifier
 from explain.game import WordGame
-from explain.text import Text
+from explain.text import Span, Text
 
 _SIGN = re.compile(r"[\\`*_~=\[\]<>&|#$]")
 _LIST_MARK = re.compile(r"^[ \t]*(?:\d+(?=[.)])|(?=[-+]))", re.MULTILINE)
@@ -46,3 +46,20 @@ def quoted(text: str) -> str:
 def labelled(markdown: str, label: str) -> str:
     """Put a label after a text. It takes no words, so it suits a study in any language."""
     return f"{markdown}\n→ **{quoted(' '.join(label.split()))}**"
+
+
+def struck(text: str, spans: list[Span], deleted: list[int]) -> str:
+    """Return the text as Markdown, with each run of `deleted` words between ~~ and ~~."""
+    runs: list[tuple[int, int]] = []
+    for word in deleted:
+        start, end = spans[word]
+        # What lies between words is kept, so only blanks may be struck out with them.
+        if runs and not text[runs[-1][1] : start].strip():
+            start = runs.pop()[0]
+        runs.append((start, end))
+    markdown, done = "", 0
+    for start, end in runs:
+        by_line = re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", quoted(text[start:end]))
+        markdown += quoted(text[done:start]) + by_line
+        done = end
+    return markdown + quoted(text[done:])

@@ -59,6 +59,8 @@ def _screens_met(
 
 def _appearance(rules: Condition, facts: Sequence[str], record: Record) -> list[object]:
     """Return all that a screen draws of one side. Highlights have no order, but a list has."""
+    if record.get("prose"):
+        return [record["prose"]] if "explanation" in facts else []
     kinds, display = highlighted_kinds(rules, facts), DISPLAYS[shown_display(rules, facts)]
     drawn: list[object] = [record.get("target"), display.shading(record), display.figure(record)]
     if "text" in facts and not display.shades_text:

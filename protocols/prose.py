@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import regex
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.rules_inline import StateInline, emphasis, strikethrough
 from markdown_it.rules_inline.state_inline import Delimiter
 from markdown_it.token import Token
 
@@ -38,6 +38,20 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     if state.src[start] == "*" and UNSPACED.search(before + after):
         for delimiter in state.delimiters[known:]:
             delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
+    return True
+
+
+def struck_out(parser: MarkdownIt) -> None:
+    """Strike out what stands between `~~` and `~~`, even inside a word or beside punctuation."""
+    parser.enable("strikethrough").inline.ruler.at("strikethrough", _strike_sign)
+
+
+def _strike_sign(state: StateInline, silent: bool) -> bool:
+    known = len(state.delimiters)
+    if not strikethrough.tokenize(state, silent):
+        return False
+    for delimiter in state.delimiters[known:]:
+        delimiter.open = delimiter.close = True
     return True
 
 

@@ -1,6 +1,6 @@
 """A whole experiment, and the counts that follow from it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from math import prod
 from typing import Any, Literal, Self
@@ -57,6 +57,7 @@ class Protocol(Section):
     #: How many texts each phase with `texts` has, which only the study's data can tell.
     _fixed_texts: dict[str, int] = PrivateAttr({})
     _has_own_options: bool = PrivateAttr(False)
+    _prose_methods: tuple[str, ...] = PrivateAttr(())
 
     @field_validator("analysis")
     @classmethod
@@ -191,6 +192,16 @@ class Protocol(Section):
     @property
     def has_own_options(self) -> bool:
         return self._has_own_options
+
+    def with_prose_methods(self, methods: Iterable[str]) -> Self:
+        """Return a copy that knows which of the study's methods give prose, and no scores."""
+        known = self.model_copy()
+        known._prose_methods = tuple(methods)
+        return known
+
+    @property
+    def prose_methods(self) -> tuple[str, ...]:
+        return self._prose_methods
 
     def fixed_phase_of(self, columns: Mapping[str, str]) -> str | None:
         """Name the phase whose `texts` match a row's `columns`, or None for an example."""

@@ -35,7 +35,7 @@ def section(results: Results, study: StudyFacts) -> Section:
         replaced = counted(study.replaced_texts, "text")
         reasons = [
             "for lack of an important or an uncertain word",
-            *design.reasons_to_replace(protocol),
+            *design.reasons_to_replace(protocol, study),
         ]
         rules["Replaced"] = f"{replaced}, {', or '.join(reasons)}"
     if study.skipped_texts:

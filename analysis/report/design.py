@@ -20,12 +20,16 @@ ASSIGNED = {
 }
 
 
-def reasons_to_replace(protocol: Protocol) -> Iterator[str]:
+def reasons_to_replace(protocol: Protocol, study: StudyFacts) -> Iterator[str]:
     """Yield why else `explain` may have replaced a text, besides its lacking a kind of word."""
     if any(question.compares_methods for question in protocol.questions.values()):
         yield "because both sides of the comparison looked the same"
     if any(condition.prose_column for condition in protocol.conditions.values()):
         yield "because the explanation in prose was empty"
+    if study.prose_methods:
+        yield f"because {' or '.join(study.prose_methods)} gave no explanation"
+    if "openai" in study.versions:
+        yield "because the served model gave no answer"
 
 
 def experiment(protocol: Protocol, study: StudyFacts) -> Iterator[Block]:
@@ -38,7 +42,9 @@ def experiment(protocol: Protocol, study: StudyFacts) -> Iterator[Block]:
     elif len(protocol.conditions) > 1:
         how = "met every condition" if protocol.in_blocks else "was in one condition"
         yield Paragraph(f"Each participant {how}; the first is the control.")
-    yield Facts({f"Condition {name}": condition(c) for name, c in protocol.conditions.items()})
+    yield Facts(
+        {f"Condition {name}": condition(c, study) for name, c in protocol.conditions.items()}
+    )
     yield Facts({f"Phase {p.name}": phase(p) for p in protocol.phases})
     yield Facts({f"Question {name}": question(q) for name, q in protocol.questions.items()})
 
@@ -55,11 +61,12 @@ def factors(protocol: Protocol) -> str:
     return f"The design has {size}: {'; '.join(each)}. A factor’s first level is its reference."
 
 
-def condition(c: Condition) -> str:
+def condition(c: Condition, study: StudyFacts) -> str:
     parts = ["No explanation."]
     if c.methods:
         shown = " beside ".join(map(method_name, c.methods))
-        parts = [f"{shown}: {c.drawing.description}."]
+        ways = ("prose" if m in study.prose_methods else c.drawing.description for m in c.methods)
+        parts = [f"{shown}: {' beside '.join(dict.fromkeys(ways))}."]
     elif c.prose_column:
         parts = [f"The column {c.prose_column}, as prose."]
     parts += [f"Model: {c.model}."] if c.model else []

@@ -1,13 +1,12 @@
 """The fewest words whose deletion changes the label, after Martens and Provost (2014)."""
 
 import heapq
-import re
 
 import numpy as np
 
 from explain.classifiers.base import NoExplanation
 from explain.game import WordGame
-from explain.prose import Prediction, Prose, labelled, quoted
+from explain.prose import Prediction, Prose, labelled, struck
 
 Words = frozenset[int]
 #: The new label must lead by this, so that another machine's rounding gives it too.
@@ -27,7 +26,11 @@ def counterfactual(prediction: Prediction, max_deleted: int, max_tries: int) -> 
         )
     deleted, label = sorted(words), search.labels[words]
     facts = {"tries": len(search.leads), "is_shortest": search.is_complete}
-    return Prose(labelled(struck(game, deleted), prediction.names[label]), facts, deleted, label)
+    name = prediction.names[label]
+    if name in prediction.options:
+        # People may be shown the options shuffled, and without their letters.
+        name = prediction.options[name]
+    return Prose(labelled(struck(game.text, game.spans, deleted), name), facts, deleted, label)
 
 
 class Search:
@@ -85,20 +88,3 @@ class Search:
             self.leads[words] = float(row[first] - np.delete(row, first).max())
             self.labels[words] = int(row.argmax())
         return new
-
-
-def struck(game: WordGame, deleted: list[int]) -> str:
-    """Return the text as Markdown, with each run of `deleted` words between ~~ and ~~."""
-    runs: list[tuple[int, int]] = []
-    for word in deleted:
-        start, end = game.spans[word]
-        # What lies between words is kept, so only blanks may be struck out with them.
-        if runs and not game.text[runs[-1][1] : start].strip():
-            start = runs.pop()[0]
-        runs.append((start, end))
-    markdown, done = "", 0
-    for start, end in runs:
-        by_line = re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", quoted(game.text[start:end]))
-        markdown += quoted(game.text[done:start]) + by_line
-        done = end
-    return markdown + quoted(game.text[done:])

@@ -39,20 +39,20 @@ class Replies:
 
     def __init__(
         self,
-        address: str,
-        model: str,
+        endpoint: str,
+        name: str,
         *,
         concurrency: int = 8,
         max_requests: int | None = None,
         cache: str | PathLike[str] | None = None,
     ) -> None:
-        if not (isinstance(model, str) and model):
+        if not (isinstance(name, str) and name):
             raise ValueError("with an `endpoint`, the model is its name on that server")
         self.concurrency = arguments.whole("concurrency", concurrency, 1, 256)
         if max_requests is not None:
             arguments.whole("max_requests", max_requests, 1)
-        self.name, self._most, self.sent = model, max_requests, 0
-        self._endpoint = Endpoint(address, model)
+        self.name, self._most, self.sent = name, max_requests, 0
+        self._endpoint = Endpoint(endpoint, name)
         self._cache = None if cache is None else Path(cache)
         self._kept = self._read_cache()
         self._pool = ThreadPoolExecutor(self.concurrency)

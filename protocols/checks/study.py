@@ -105,7 +105,9 @@ def check_records(
             labels.update(record["labels"])
             text = f"text {record['text_id']} of {record['dataset']}"
             absent = [name for name in columns if name not in (record.get("columns") or {})]
-            if absent or (scored and record["method"] and record["scores"] is None):
+            if absent or (
+                scored and record["method"] and not (record["scores"] or record.get("prose"))
+            ):
                 lacking = f"column `{absent[0]}`" if absent else "scores"
                 raise ProtocolError(
                     f"{text} has no {lacking} in explanations.jsonl; run `secondguess explain`."

@@ -15,9 +15,11 @@ NAMES = ("dataset", "model", "method")
 FIELDS = {
     *("format", *NAMES, "text_id", "spans", "parts", "labels", "gold_label", "predicted_label"),
     *("target", "confidence", "confidence_after", "scores", "std_errors", "important", "uncertain"),
+    *("deleted", "label_after"),
 }
 #: Provenance may hold anything, so apart from numbers only these keys are kept.
 PROVENANCE = {"name", "revision", "device", "forward", "precision", "output", "unit", "estimator"}
+PROVENANCE |= {"fingerprint", "date", "space"}
 
 
 def all_lines(study: Study, shown: Sequence[Line]) -> Sequence[Line]:
@@ -40,7 +42,9 @@ def public_line(line: Line, columns: Iterable[str], withhold: Withholder, with_t
     public |= {name: withhold.renamed.get(line[name], line[name]) for name in NAMES}
     public["provenance"] = withhold(public_provenance(line["provenance"]))
     if with_text:
-        public |= {name: line[name] for name in ("text", "options", "as_typed") if name in line}
+        public |= {
+            name: line[name] for name in ("text", "options", "as_typed", "prose") if name in line
+        }
         if used := {name: x for name, x in line.get("columns", {}).items() if name in columns}:
             public["columns"] = used
     return public

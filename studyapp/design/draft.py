@@ -79,7 +79,11 @@ def draft_design(study: Study) -> Draft:
             raise StudyError(str(error)) from None
     sittings = lay_out(protocol, records, rules.design, rules.study.seed)
     rules = rules.with_fixed_texts(fixed_counts(protocol, records))
-    rules = rules.model_copy(update={"has_own_options": any(r.options for r in records)})
+    of_the_items = {
+        "has_own_options": any(r.options for r in records),
+        "prose_methods": sorted({r.method for r in records if r.method and r.prose}),
+    }
+    rules = rules.model_copy(update=of_the_items)
     lists = len({sitting.list_number for sitting in sittings})
     longest = max(count_with_a_text(sitting.trials) for sitting in sittings)
     draft = Draft(Terms(rules, lists, longest), records, sittings)
@@ -105,7 +109,11 @@ def items_hash(records: Iterable[Mapping[str, Any]], protocol: Protocol) -> str:
         return [
             *(record[name] for name in ITEM_FIELDS),
             *(record[name] for name in newer if record.get(name) is not None),
-            *({name: record[name]} for name in ("options", "as_typed") if record.get(name)),
+            *(
+                {name: record[name]}
+                for name in ("options", "as_typed", "prose")
+                if record.get(name)
+            ),
             *((record.get("columns") or {}).get(name) for name in columns),
         ]
 

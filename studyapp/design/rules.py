@@ -44,6 +44,8 @@ class Rules(Section):
     fixed_texts: dict[str, int] = {}
     #: Whether any item has options of its own, so that the invented examples should. Not hashed.
     has_own_options: bool = False
+    #: The methods whose items are in prose, so that the invented examples should be. Not hashed.
+    prose_methods: list[str] = []
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -80,6 +82,8 @@ class Rules(Section):
         if self.protocol_file:
             protocol = read_stored(self.protocol_file)
             protocol = protocol.with_own_options() if self.has_own_options else protocol
+            if self.prose_methods:
+                protocol = protocol.with_prose_methods(self.prose_methods)
             return protocol.with_fixed_texts(self.fixed_texts) if self.fixed_texts else protocol
         return built_in(self.wording, self.analysis, self.design.items_per_sitting, practice)
 
@@ -104,7 +108,9 @@ class Rules(Section):
         """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
         not_tables = {"content_warnings", "protocol_file", "translations", "fixed_texts"}
-        tables = self.model_dump(mode="json", exclude={*not_tables, "has_own_options"})
+        tables = self.model_dump(
+            mode="json", exclude={*not_tables, "has_own_options", "prose_methods"}
+        )
         frozen = {
             f"[{table}] {key}": value
             for table, values in tables.items()

@@ -1,22 +1,43 @@
 """The settings in study.toml for datasets, models, training, explaining and diagnosing."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    WrapValidator,
+    create_model,
+    model_validator,
+)
 
 from explain.methods.method import Option
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import REGISTRY, row_of, settings_of
 from explain.prompts import check_fields, check_reply
 from explain.served.address import check_address
 from explain.units import Units
 from protocols.section import Section
 from studyapp.folder.spelling import column_key, label_key
 
+
+def method_or_variant(typed: Any, known: Callable[[Any], str]) -> str:
+    if not isinstance(typed, str):
+        return known(typed)
+    method, colon, variant = (part.strip() for part in typed.partition(":"))
+    name = known(method.lower()) + colon + variant
+    row_of(name)
+    return name
+
+
 if TYPE_CHECKING:
     Method = str
 else:
-    Method = Literal[tuple(REGISTRY)]
+    Method = Annotated[
+        Literal[tuple(REGISTRY)], WrapValidator(method_or_variant), PlainSerializer(str)
+    ]
 
 
 def location(path: str) -> str:
@@ -224,7 +245,7 @@ class Model(Section):
     served_as: str | None = Field(None, min_length=1, description="Its name on that server.")
     concurrency: int = Field(8, ge=1, le=256, description="Requests sent to the server at once.")
     max_requests: int = Field(
-        50_000, ge=1, description="A command stops after so many requests, and can be run again."
+        50_000, ge=3, description="A command stops after so many requests, and can be run again."
     )
     prompt: Annotated[str, AfterValidator(check_fields)] | None = Field(
         None,
@@ -310,12 +331,17 @@ class Model(Section):
         """The keys `chat` and `reply` with their values, if these are not the defaults."""
         return self.model_dump(include={"chat", "reply"}, exclude_defaults=True)
 
+    @property
+    def predicts(self) -> bool:
+        """False for a served model with no `prompt`, which can only be talked to."""
+        return bool(self.prompt or not self.endpoint)
+
     def trains_on(self, dataset: str) -> bool:
         return bool(self.base or self.forest) and dataset not in self.checkpoints
 
     def reads(self, dataset: str) -> bool:
         return (
-            bool(self.columns or self.function)
+            bool(self.columns or self.function or (self.endpoint and self.prompt))
             or dataset in self.checkpoints
             or self.trains_on(dataset)
         )
@@ -383,6 +409,9 @@ class ExplainKeys(Section):
     calibration_rows: int = Field(
         2000, ge=10, description="A larger `dev` table is sampled down to this many rows."
     )
+    similar_rows: int = Field(
+        2000, ge=1, description="The most `train` texts, or else `dev`, that `similar` searches."
+    )
     device: str = Field("auto", description="Or `cpu`, `cuda`, `cuda:1`, `mps`.")
     precision: Literal["auto", "fp32"] = Field(
         "auto", description="`auto` lets `ss` and `lime` use bf16 or int8 where that is faster."
@@ -393,7 +422,21 @@ class ExplainKeys(Section):
         return Units(self.unit, self.word_pattern)
 
     def options(self, method: str) -> dict[str, Any]:
-        return {option.name: getattr(self, option.key) for option in REGISTRY[method].options}
+        return {option.name: getattr(self, option.key) for option in row_of(method).options}
+
+    @property
+    def prose_methods(self) -> list[str]:
+        return [method for method in self.methods if row_of(method).in_prose]
+
+    @property
+    def needs_labelled(self) -> bool:
+        return any(row_of(method).needs_labelled for method in self.methods)
+
+    @model_validator(mode="after")
+    def _variants_exist(self) -> Self:
+        for method in self.methods:
+            settings_of(method, self.options(method))
+        return self
 
     @property
     def recorded_methods(self) -> list[str | None]:
@@ -418,6 +461,9 @@ class ExplainKeys(Section):
 def option_key(option: Option) -> tuple[Any, Any]:
     if option.choices:
         return Literal[option.choices], Field(option.default, description=option.description)
+    if not isinstance(option.default, int):
+        kind = str if isinstance(option.default, str) else dict[str, str]
+        return kind, Field(option.default, description=option.description)
     least = option.study_least or option.least
     return int, Field(option.default, ge=least, le=option.most, description=option.description)
 

@@ -57,6 +57,11 @@ class StudyFile(Section):
     analysis: participant_settings.Analysis = participant_settings.Analysis()
     ethics: participant_settings.Ethics = participant_settings.Ethics()
 
+    @property
+    def predictors(self) -> dict[str, model_settings.Model]:
+        """The models that label texts."""
+        return {name: model for name, model in self.models.items() if model.predicts}
+
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         for kind, names in (("datasets", self.datasets), ("models", self.models)):
@@ -196,6 +201,10 @@ class Study:
     @property
     def diagnosis(self) -> Path:
         return self.folder / "diagnosis.jsonl"
+
+    def replies(self, model: str) -> Path:
+        """Return the file that keeps a served model's replies."""
+        return self.folder / "replies" / f"{model_folder_name(model, 'replies')}.jsonl"
 
     @property
     def consent(self) -> Path:

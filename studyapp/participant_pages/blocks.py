@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from protocols import Condition, Protocol
 from protocols.answers import is_right
-from protocols.displays import DISPLAYS
+from protocols.displays import DEFAULT_DISPLAY, DISPLAYS
 from protocols.facts import highlighted_kinds, shown_display
 from protocols.records import Record, Records
 from protocols.spreadsheet_errors import is_empty_cell
@@ -16,6 +16,7 @@ from protocols.values import column_in, question_in, verdict_in
 from studyapp.languages import current, say
 from studyapp.participant_pages.fields import as_given
 from studyapp.participant_pages.headings import own_heading
+from studyapp.participant_pages.method_prose import prose_html
 from studyapp.participant_pages.passages import Passage, Piece, highlighted, listed, shaded
 from studyapp.participant_pages.rich_text import Link, emphasised, rich_text
 from studyapp.words import as_heading
@@ -42,6 +43,9 @@ class Panel:
     figure: Sequence[object] | None
     #: The label that it is about, where the study chose one.
     target: str | None = None
+    #: In place of a display, the explanation's Markdown and its HTML.
+    prose: str = ""
+    html: str = ""
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,9 @@ class Entries:
         if fact == "explanation" and (column := self._rules.prose_column):
             # The column's name may well be that of the model that wrote it.
             return self._cell(fact, say("The program’s explanation"), column)
+        if fact == "explanation" and (prose := self.records[0].get("prose")):
+            heading = self.heading(fact, say("The program’s explanation"))
+            return Block(fact, "columns", heading, prose, prose_html(self.records[0]))
         if fact in ("prediction", "confidence"):
             return self._advice(fact)
         if fact == "gold":
@@ -173,9 +180,19 @@ def panels_of(rules: Condition, facts: Sequence[str], records: Records) -> list[
     display = DISPLAYS[name]
     if not kinds and display.draws_top_words:
         return []
+    is_all_prose = all(record.get("prose") for record in records)
+    if is_all_prose and (len(records) == 1 or "explanation" not in facts):
+        return []
     on_text = kinds if "text" in facts and not display.shades_text else ()
     panels = []
     for side, record in zip("AB" if len(rules.methods) == 2 else [""], records, strict=True):
+        if record.get("prose"):
+            # Beside a method that marks the text, each side needs a text of its own.
+            has_text = not is_all_prose and (on_text or display.shades_text)
+            prose = (record["prose"], prose_html(record)) if "explanation" in facts else ("", "")
+            plain = highlighted(record, ()) if has_text else None
+            panels.append(Panel(side, DEFAULT_DISPLAY, plain, None, None, None, *prose))
+            continue
         passage = highlighted(record, on_text) if on_text else None
         panels.append(
             Panel(

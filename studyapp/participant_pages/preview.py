@@ -59,6 +59,7 @@ def preview_page(draft: Draft, consent: str, *, with_items: bool = True) -> str:
             "script": (static / "preview.js").read_text("utf-8"),
             "item_count": len(records),
             "texts": listed_texts(draft, records) if with_items else [],
+            "is_model_written": any(r["provenance"].get("model_written") for r in records.values()),
             "groups": every_page(draft, consent, records),
         }
         return render_to_string("dashboard/preview.html", facts)

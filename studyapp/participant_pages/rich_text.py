@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from protocols import Protocol
 from protocols.faults import too_much_markdown
-from protocols.prose import emphasis_without_spaces, highlights, render_right_to_left
+from protocols.prose import emphasis_without_spaces, highlights, render_right_to_left, struck_out
 from studyapp.languages import say
 from studyapp.serving.templating import direction
 
@@ -35,6 +35,7 @@ class Parser(MarkdownIt):
 PROMPTS = Parser()
 CELLS = Parser(*CELL_RULES, "link", "autolink").use(highlights)
 CELLS_WITHOUT_LINKS = Parser(*CELL_RULES).use(highlights)
+METHODS = Parser(*CELL_RULES).use(struck_out)
 
 
 def emphasised(protocol: Protocol, prompt: str) -> str:
@@ -50,9 +51,12 @@ def rich_text(text: str, link: Link | None = None, *, draws_links: bool = True) 
     Without `draws_links`, a link stays as it was typed. So does all of a text that would be slow
     to parse.
     """
+    return drawn(CELLS if draws_links else CELLS_WITHOUT_LINKS, text, link)
+
+
+def drawn(parser: Parser, text: str, link: Link | None = None) -> Markup:
     if too_much_markdown(text):
         return Markup('<p class="unparsed">{}</p>').format(text)
-    parser = CELLS if draws_links else CELLS_WITHOUT_LINKS
     tokens = parser.parse(text)
     for token in tokens:
         _adapt(token.children or [], link)
@@ -67,6 +71,8 @@ def _adapt(inline: Sequence[Token], link: Link | None) -> None:
             token.type = "hardbreak"
         elif token.type == "mark_open":
             token.attrs["data-spoken"] = say("highlighted")
+        elif token.type == "s_open":
+            token.attrs["data-spoken"] = say("struck out")
         elif token.type == "link_open":
             address = str(token.attrs["href"])
             token.attrs = {

@@ -47,14 +47,14 @@ def _example_of(protocol: Protocol, condition: str, met: set[str]) -> WorkedExam
     with_options = protocol.has_own_options
     records = invented_records(WORKED_QUESTION if with_options else WORKED, protocol, condition)
     view = screen_view(protocol, screen, condition, records, {})
-    key = list(highlighted_kinds(rules, facts))
+    key = [] if all("prose" in r for r in records) else list(highlighted_kinds(rules, facts))
     if len(view.panels) == 2:
         key.append("sides")
     # The key speaks of "the program's explanation", which another heading would not match.
     is_renamed = own_heading(protocol, condition, "explanation") is not None
     if any(block.kind == "columns" for block in view.blocks) and not is_renamed:
         key.append("prose")
-    displays = tuple(panel.display for panel in view.panels[:1])
+    displays = tuple(panel.display for panel in view.panels if not panel.prose)[:1]
     has_program = not met.isdisjoint(ADVICE)
     return WorkedExample(
         view, has_program, tuple(key), displays, is_five_questions(protocol), with_options

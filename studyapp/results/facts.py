@@ -57,6 +57,7 @@ def planned_facts(terms: Terms, consent: str, records: Records) -> StudyFacts:
         exclusion_rules=rule_sentences(rules),
         versions=versions(records),
         skipped_texts=len(skipped_texts(records)),
+        prose_methods=rules.prose_methods,
     )
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from explain.prose import labelled, struck
 from protocols import Condition, Protocol
 from protocols.phrases import Phrase
 from protocols.values import column_in
@@ -81,7 +82,7 @@ def invented_records(
 ) -> list[dict[str, Any]]:
     rules, (text, spans, words) = protocol.condition(condition), _unmarked(say(source.text))
     options = {label: say(wording) for label, wording in source.options.items()}
-    return [
+    records: list[dict[str, Any]] = [
         {
             "dataset": "invented",
             "model": "invented",
@@ -102,6 +103,22 @@ def invented_records(
         }
         for number, scores in enumerate(source.scores[: len(rules.methods) or 1])
     ]
+    for record, method in zip(records, rules.methods, strict=False):
+        if method in protocol.prose_methods:
+            record |= {"method": method, "prose": _prose(source, record, method), "scores": None}
+            record |= {"important": [], "uncertain": []}
+    return records
+
+
+def _prose(source: InventedText, record: dict[str, Any], method: str) -> str:
+    other = next(label for label in record["labels"] if label != source.label)
+    if method == "counterfactual":
+        marked = struck(record["text"], record["spans"], sorted(record["important"]))
+        return labelled(marked, say(source.options.get(other, other)))
+    if method == "similar":
+        label = say(source.options.get(source.label, source.label))
+        return labelled(say("This will differ from text to text."), label)
+    return say(source.rationale)
 
 
 def _columns(source: InventedText, protocol: Protocol, rules: Condition) -> dict[str, str]:

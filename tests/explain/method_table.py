@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import REGISTRY, SCORING
 
 PAGE = Path(__file__).parents[2] / "docs" / "explanations.md"
 MARK = "<!-- Generated: python -m tests.explain.method_table -->\n"
@@ -11,7 +11,7 @@ MARK = "<!-- Generated: python -m tests.explain.method_table -->\n"
 
 def page():
     rows = ["| `method` | A word's score | Needs | Arguments |", "| --- | --- | --- | --- |"]
-    for each in REGISTRY.values():
+    for each in map(REGISTRY.get, SCORING):
         options = ", ".join(f"`{option.name}` ({option.default})" for option in each.options)
         rows.append(f"| `{each.name}` | {each.summary} | {each.needs or ''} | {options} |")
     table = MARK + "\n".join(rows) + "\n"

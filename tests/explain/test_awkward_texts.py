@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from explain import Explainer
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import SCORING
 from tests.explain.games import sentiment
 
 SOUND = {
@@ -27,7 +27,7 @@ def explainer(request, tiny_folder):
 @pytest.mark.parametrize("text", SOUND.values(), ids=SOUND)
 def test_every_method_gives_a_valid_record_with_the_words_in_place(explainer, text):
     text = explainer.prepare(text)
-    for method in REGISTRY:
+    for method in SCORING:
         found = explainer.explain(text, method, samples=5, max_steps=4)
         record = found.record(dataset="d", model="m", gold_label="negative")
         assert record.words == text.split()

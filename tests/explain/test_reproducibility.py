@@ -6,11 +6,11 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from explain import Explainer
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import SCORING
 from tests.explain.games import REVIEW
 
 
-@pytest.mark.parametrize("method", REGISTRY)
+@pytest.mark.parametrize("method", SCORING)
 def test_a_result_depends_on_neither_earlier_work_nor_the_threads(tiny_folder, method):
     def explained(threads, texts):
         before = torch.get_num_threads()

@@ -15,7 +15,12 @@ from studyapp.design.planning.sizing import FEWEST_CLUSTERS, Size
 from studyapp.design.planning.summary import design_rows, money_rows
 from studyapp.design.text_warnings import text_warnings
 from studyapp.folder.study import Study
-from studyapp.jobs.explaining import check_protocol, estimate_seconds, load_explanations
+from studyapp.jobs.explaining import (
+    check_protocol,
+    estimate_seconds,
+    estimate_usage,
+    load_explanations,
+)
 from studyapp.words import aligned, count, duration
 
 #: When one constant answer is right this often, accuracy has no room to show anything.
@@ -53,6 +58,26 @@ def time_to_explain(study: Study) -> str:
     return "not known until the texts and models can be loaded"
 
 
+def explaining_rows(study: Study) -> list[tuple[str, str]]:
+    models = study.file.predictors
+    if not any(model.endpoint for model in models.values()):
+        return [("Explaining", time_to_explain(study))]
+    rows = [("Explaining", "as fast as the server answers")]
+    if not all(model.endpoint or model.columns for model in models.values()):
+        rows = [("Explaining", f"{time_to_explain(study)}, and the server's time")]
+    try:
+        usages = estimate_usage(study)
+    except ValueError as error:
+        return [*rows, ("Requests", f"not known yet: {error}")]
+    for name, usage in usages.items():
+        over = ""
+        if usage.requests > (most := models[name].max_requests):
+            over = f"; one run stops at max_requests = {most:,}"
+        tokens = f"{usage.tokens_read:,.0f} tokens in and up to {usage.tokens_written:,.0f} out"
+        rows.append(("Requests", f"about {usage.requests:,.0f} to {name}, with {tokens}{over}"))
+    return rows
+
+
 def overview(study: Study, plan: Plan) -> str:
     size = plan.size
     people = f"at least {size.fewest_people:,}"
@@ -64,7 +89,7 @@ def overview(study: Study, plan: Plan) -> str:
             *design_rows(size.terms, size.items),
             ("People", people),
             *money_rows(size.terms),
-            ("Explaining", "done" if plan.records else time_to_explain(study)),
+            *([("Explaining", "done")] if plan.records else explaining_rows(study)),
             *power_rows(size),
         ]
     )

@@ -47,11 +47,14 @@ def diagnose_study(study: Study, *, cluster: str | None = None) -> Diagnosis:
                 f"[datasets.{name}] has `{'options' if dataset.options else 'as_typed'}`. "
                 "`explain` needs no `diagnose`, and reports the model's accuracy on a `dev` table."
             )
-    if set(study.file.explain.methods) <= {"random"}:
-        raise StudyError(f"{study.toml}: [explain] methods needs one besides `random` to diagnose.")
+    if set(study.file.explain.methods) <= {"random", *study.file.explain.prose_methods}:
+        raise StudyError(
+            f"{study.toml}: [explain] methods needs one besides `random` to diagnose, and it must "
+            "score words."
+        )
     study = with_recorded_words(study)
     try:
-        with only_one(study, "diagnose"), workers(cluster) as run_all:
+        with only_one(study, "diagnose"), workers(study, cluster) as run_all:
             job = Job(study, Journal(study.diagnosis), Earlier(study), run_all)
             sources = read_sources(study)
             # Any fault in a table or model shows here, before the long part.
@@ -125,6 +128,11 @@ class Job:
             Probe(setting, t, marks.get(t.id), file.study.seed, most, known[t.id]) for t in texts
         ]
         rows = list(self._run(f"Explaining {source.name}", probe, probes, lambda _: 1))
+        if unanswered := len(probes) - len({row["text_id"] for row in rows}):
+            self.notes.append(
+                f"{count(unanswered, 'text')} of {source.name} got a refusal, an empty reply or no "
+                "label from a served model. Such texts are left out, of the accuracy too."
+            )
         self.tables["measures"] += rows
         self.tables["explanations"] += [row for row in rows if "deleted" in row]
         for (model, method), warned in Counter(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explain import Explainer, Explanation, Record
+from explain import Explainer, Explanation, NoExplanation, Record
 from explain.calibration import calibrate
 from explain.explainer import strongest
 from explain.methods.registry import REGISTRY
@@ -13,8 +13,9 @@ from studyapp.folder.model_settings import Explain
 from studyapp.folder.splits import Example
 from studyapp.jobs.diagnosing.journal import Rows
 from studyapp.jobs.diagnosing.measuring import as_explanation, measures
-from studyapp.jobs.explaining.classifiers import Classifier, explainers, one_at_a_time
+from studyapp.jobs.explaining.classifiers import Classifier, explainers, in_turn
 from studyapp.jobs.explaining.drawing import Candidate, common_cut
+from studyapp.jobs.explaining.labels import item_logits
 
 LMI_WORDS, EXAMPLE_WORDS = 5, 2
 RANDOM_DRAWS = 3
@@ -41,7 +42,8 @@ class Setting:
     @property
     def methods(self) -> dict[str, dict[str, Any]]:
         """The methods to measure, each with its options. `random` is always among them."""
-        return {name: self.explain.options(name) for name in [*self.explain.methods, "random"]}
+        scoring = [name for name in self.explain.methods if name not in self.explain.prose_methods]
+        return {name: self.explain.options(name) for name in [*scoring, "random"]}
 
 
 @dataclass(frozen=True)
@@ -71,13 +73,13 @@ class Probe:
 
 def predict(batch: Batch) -> Rows:
     setting, rows = batch.setting, []
-    with one_at_a_time:
+    with in_turn(setting.classifiers):
         loaded = explainers(setting.classifiers, setting.explain)
         for classifier, explainer in zip(setting.classifiers, loaded, strict=True):
             usable = [
                 (t, e.label) for e in batch.examples if (t := common_cut(e.text, [explainer]))
             ]
-            logits = explainer.logits([text for text, _ in usable])
+            logits = item_logits(explainer, [(text, ()) for text, _ in usable])
             raw, scaled = (calibrate(logits, each) for each in (1, classifier.temperature))
             rows += [
                 {
@@ -90,14 +92,22 @@ def predict(batch: Batch) -> Rows:
                     "temperature": classifier.temperature,
                 }
                 for (_, gold), before, after in zip(usable, raw, scaled, strict=True)
+                if not np.isnan(before[0])
             ]
     return rows
 
 
 def probe(task: Probe) -> Rows:
     """Explain one text by every model and method, and return a row of measures for each."""
+    try:
+        return _probed(task)
+    except NoExplanation:
+        return []
+
+
+def _probed(task: Probe) -> Rows:
     setting, rows = task.setting, []
-    with one_at_a_time:
+    with in_turn(setting.classifiers):
         loaded = explainers(setting.classifiers, setting.explain)
         for classifier, explainer in zip(setting.classifiers, loaded, strict=True):
             for method in setting.methods:

@@ -39,6 +39,8 @@ def calibrate(study: Study, source: Source, model: str, explainer: Explainer) ->
     keys = study.file.models[model]
     labels = output_labels(study, source, model, explainer.labels)
     notes = [explainer.warning] if explainer.warning else []
+    if not explainer.has_probabilities:
+        notes.append("its server gives no log-probabilities, so its labels have no confidence")
     if keys.temperature and not source.dev:
         return Calibration(
             model=model,
@@ -48,6 +50,17 @@ def calibrate(study: Study, source: Source, model: str, explainer: Explainer) ->
             warnings=notes,
         )
     scored = list(_logits(explainer, source.dev, f"Calibrating {model} on {source.name}"))
+    asked, scored = len(scored), [(row, label) for row, label in scored if not np.isnan(row[0])]
+    if asked and not scored:
+        raise StudyError(
+            f"{study.toml}: [models.{model}] named a label for none of the dev texts of "
+            f"{source.name}. In its `prompt`, ask for one of {', '.join(labels)} and nothing else."
+        )
+    if len(scored) < asked:
+        notes.append(
+            f"{asked - len(scored):,} of {asked:,} dev texts got a refusal, an empty reply or no "
+            "label, and are left out"
+        )
     logits = np.array([row for row, _ in scored])
     gold = np.array([labels.index(label) for _, label in scored])
     if len(set(gold)) < 2:
@@ -64,9 +77,10 @@ def calibrate(study: Study, source: Source, model: str, explainer: Explainer) ->
             f"{source.name}, so the labels look swapped. Correct `labels` in "
             f"[datasets.{source.name}], or give the model {setting(source, order)}."
         )
+    is_measured = explainer.has_probabilities
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        temperature = keys.temperature or fit_temperature(logits, gold)
+        temperature = keys.temperature or (fit_temperature(logits, gold) if is_measured else 1)
     notes += [str(warning.message) for warning in caught]
     if accuracy <= np.bincount(gold).max() / len(gold):
         notes.append("the model is no more accurate than always giving the commonest label")
@@ -77,8 +91,10 @@ def calibrate(study: Study, source: Source, model: str, explainer: Explainer) ->
         temperature=temperature,
         n=len(gold),
         accuracy=accuracy,
-        ece_before=expected_calibration_error(softmax(logits, 1), gold),
-        ece_after=expected_calibration_error(softmax(logits, temperature), gold),
+        ece_before=expected_calibration_error(softmax(logits, 1), gold) if is_measured else None,
+        ece_after=expected_calibration_error(softmax(logits, temperature), gold)
+        if is_measured
+        else None,
         warnings=notes,
     )
 
@@ -87,8 +103,10 @@ def _logits(
     explainer: Explainer, examples: list[Example], title: str
 ) -> Iterator[tuple[np.ndarray, str]]:
     with progress_bar(title, len(examples)) as bar:
-        for start in range(0, len(examples), BATCH):
-            batch = examples[start : start + BATCH]
+        # A server idles at the end of each batch.
+        size = max(BATCH, 8 * explainer.concurrency)
+        for start in range(0, len(examples), size):
+            batch = examples[start : start + size]
             cut = [e._replace(text=common_cut(e.text, [explainer], e.options)) for e in batch]
             usable = [example for example in cut if example.text]
             rows = item_logits(explainer, [(each.text, each.options) for each in usable])

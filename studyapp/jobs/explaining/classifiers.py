@@ -4,22 +4,34 @@ import copy
 import threading
 import warnings
 from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from explain import Explainer
 from explain.classifiers.base import DoubtfulModelWarning
+from explain.served.replies import Replies
 from studyapp.errors import StudyError
 from studyapp.folder.model_settings import Explain
 from studyapp.jobs.explaining.functions import FunctionExplainer
 
 
 @dataclass(frozen=True)
+class Server:
+    """Where a served model is, how hard to press it, and the file that keeps its replies."""
+
+    endpoint: str
+    concurrency: int
+    max_requests: int
+    cache: Path
+
+
+@dataclass(frozen=True)
 class Checkpoint:
     """All that it takes to load one model for one dataset."""
 
-    location: str  # a Hub name, a folder, or a function's file
+    location: str  # a Hub name, a folder, a function's file, or a name on the `server`
     function: str | None = None
     prompt: str | None = None
     target: str | None = None
@@ -27,6 +39,7 @@ class Checkpoint:
     chat: bool = True
     reply: str | None = None
     as_typed: bool = False
+    server: Server | None = None
 
     @property
     def choices(self) -> list[str | bool | None]:
@@ -55,6 +68,13 @@ class Classifier:
 # A tokenizer cannot serve two of a worker's threads at once.
 one_at_a_time = threading.Lock()
 _loaded: dict[Checkpoint, tuple[tuple[object, ...], Explainer]] = {}
+# These outlive a dataset's explainers, since `max_requests` is for the whole command.
+_replies: dict[Server, Replies] = {}
+
+
+def in_turn(classifiers: list[Classifier]) -> AbstractContextManager[object]:
+    """Return what a thread must hold to use `classifiers`: nothing, if all are served."""
+    return nullcontext() if all(each.checkpoint.server for each in classifiers) else one_at_a_time
 
 
 def load(checkpoint: Checkpoint, settings: Explain) -> Explainer:
@@ -75,17 +95,28 @@ def _explainer(checkpoint: Checkpoint, options: dict[str, Any]) -> Explainer:
     options["as_typed"] = checkpoint.as_typed
     if checkpoint.function:
         return FunctionExplainer(path, checkpoint.function, labels=checkpoint.labels, **options)
-    if (path / TREES).is_file():
+    if (path / TREES).is_file() and not checkpoint.server:
         return ForestExplainer(path, **options)
     options |= {"prompt": checkpoint.prompt, "chat": checkpoint.chat, "reply": checkpoint.reply}
     # Calibration reports the warning, with the names of the model and the dataset.
     with warnings.catch_warnings(action="ignore", category=DoubtfulModelWarning):
-        return Explainer(checkpoint.location, labels=checkpoint.labels, **options)
+        return Explainer(_model(checkpoint), labels=checkpoint.labels, **options)
 
 
-def unload(keep: Collection[Checkpoint] = ()) -> None:
-    for checkpoint in _loaded.keys() - keep:
-        del _loaded[checkpoint]
+def _model(checkpoint: Checkpoint) -> str | Replies:
+    if (server := checkpoint.server) is None:
+        return checkpoint.location
+    if server not in _replies:
+        _replies[server] = Replies(name=checkpoint.location, **vars(server))
+    return _replies[server]
+
+
+def unload(keep: Collection[Checkpoint] | None = None) -> None:
+    """Drop every model but those to `keep`. With no list, the command is over: servers go too."""
+    for checkpoint in _loaded.keys() - (keep or ()):
+        _loaded.pop(checkpoint, None)
+    while keep is None and _replies:
+        _replies.popitem()[1].close()
 
 
 def revision(explainer: Explainer) -> str:

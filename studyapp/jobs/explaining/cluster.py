@@ -1,4 +1,4 @@
-"""Running tasks in this process or on a Dask cluster, with their results in order."""
+"""Running tasks in this process, in threads or on a Dask cluster, with their results in order."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -7,17 +7,27 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from explain.served.threads import in_threads
 from studyapp.errors import StudyError
+from studyapp.folder.study import Study
 
 CONNECT_SECONDS = 10
 Workers = Callable[[Callable[[Any], Any], list[Any]], Iterator[Any]]
 
 
 @contextmanager
-def workers(address: str | None) -> Iterator[Workers]:
+def workers(study: Study, address: str | None) -> Iterator[Workers]:
+    models = study.file.predictors
     if address is None:
-        yield map
+        # Threads keep a server busy. A model in this process already uses every core.
+        at_once = [model.concurrency if model.endpoint else 1 for model in models.values()]
+        yield partial(in_threads, threads=1 if 1 in at_once else max(at_once, default=1))
         return
+    if served := [name for name, model in models.items() if model.endpoint]:
+        raise StudyError(
+            f"{study.toml}: [models.{served[0]}] runs on its server, so --cluster would gain "
+            "nothing, and its workers could not share `max_requests`. Raise `concurrency` instead."
+        )
     try:
         from distributed import Client
     except ImportError:

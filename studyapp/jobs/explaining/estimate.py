@@ -4,7 +4,7 @@ from itertools import islice
 from time import perf_counter
 
 from explain import Explainer
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import row_of
 from explain.text import Text, joined
 from studyapp.folder.model_settings import Explain
 from studyapp.folder.study import Study
@@ -17,12 +17,13 @@ REPEATS = 4
 
 
 def estimate_seconds(study: Study) -> float | None:
-    """Estimate a run's time here, without replacements; None if a file or model is missing."""
+    """Estimate a run's time, but for servers and replacements; None without a file or model."""
     try:
         seconds = sum(
             _seconds(source, checkpoint, study.file.explain)
             for source in read_sources(study)
             for checkpoint in source.checkpoints.values()
+            if not checkpoint.server
         )
         # Reading predictions from a table takes a moment too.
         return seconds or 1.0
@@ -43,8 +44,8 @@ def _seconds(source: Source, checkpoint: classifiers.Checkpoint, settings: Expla
     explainer = explainer.with_options(dict(items[0].options))
     exact, rough = (_seconds_a_character(explainer, texts, rough) for rough in (False, True))
     explaining = sum(
-        (rough if REGISTRY[method].seeded else exact)
-        * REGISTRY[method].cost(settings.units.count(text), **settings.options(method))
+        (rough if row_of(method).seeded else exact)
+        * row_of(method).cost(settings.units.count(text), **settings.options(method))
         * len(joined(text))
         for method in settings.methods
         for text in texts

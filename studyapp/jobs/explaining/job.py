@@ -39,7 +39,7 @@ def explain_study(study: Study, *, cluster: str | None = None, restart: bool = F
     check_protocol(study, restart=restart)
     check_signs(study)
     try:
-        with only_one(study, "explain"), workers(cluster) as run_all:
+        with only_one(study, "explain"), workers(study, cluster) as run_all:
             check_skipped_ids(study, restart=restart)
             run, sources = open_run(study, restart)
             run.save(study)

@@ -2,10 +2,13 @@
 
 import json
 import re
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from explain import Explainer
+from explain import Explainer, NoExplanation
+from explain.served.threads import in_threads
 from explain.text import Text
 from studyapp.errors import StudyError
 from studyapp.folder.options import Options
@@ -20,14 +23,27 @@ ABSENT = -1e9
 
 
 def item_logits(explainer: Explainer, items: list[tuple[Text, Options]]) -> np.ndarray:
-    """Return a row of logits for each text with its options, and a column for every label."""
-    if not any(options for _, options in items):
+    """Return a row of logits for each text with its options, and a column for every label.
+
+    A row is NaN where a served model gave no answer.
+    """
+    if not (explainer.is_served or any(options for _, options in items)):
         return explainer.logits([text for text, _ in items])
-    table = np.full((len(items), len(explainer.labels)), ABSENT)
-    for row, (text, options) in zip(table, items, strict=True):
-        outputs = [explainer.labels.index(label) for label, _ in options]
-        row[outputs] = explainer.with_options(dict(options)).logits([text])[0]
-    return table
+    rows = in_threads(partial(_row, explainer), items, threads=explainer.concurrency)
+    return np.reshape(list(rows), (len(items), len(explainer.labels)))
+
+
+def _row(explainer: Explainer, item: tuple[Text, Options]) -> np.ndarray:
+    text, own = item[0], explainer.with_options(dict(item[1]))
+    row = np.full(len(explainer.labels), ABSENT)
+    with suppress(NoExplanation):
+        if explainer.has_probabilities:
+            row[list(map(explainer.labels.index, own.labels))] = own.logits([text])[0]
+            return row
+        if label := own.predict([text])[0]:
+            row[explainer.labels.index(label)] = 0
+            return row
+    return np.full_like(row, np.nan)
 
 
 def output_labels(study: Study, source: Source, model: str, outputs: list[str]) -> list[str]:

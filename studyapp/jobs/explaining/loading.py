@@ -26,7 +26,8 @@ def load_explanations(study: Study) -> list[Record]:
     if not records:
         raise StudyError(f"{path} is empty. Run `secondguess explain` first.")
     if (
-        fault := _lacking_words(study, run, records)
+        fault := _partly_in_prose(records)
+        or _lacking_words(study, run, records)
         or _contradiction(records)
         or _missing_line(records)
         or lacking_confidence(study, records)
@@ -107,7 +108,7 @@ def _name(dataset: str, model: str, method: str | None, text: str) -> str:
 def _lacking_words(study: Study, run: Run | None, records: list[Record]) -> str | None:
     needed = {method: words_needed(study, method) for method in {each.method for each in records}}
     for record in records:
-        for kind in needed[record.method]:
+        for kind in () if record.prose and study.protocol else needed[record.method]:
             if not getattr(record, kind):
                 why = (
                     "the protocol shows them" if study.protocol else "the questions need both kinds"
@@ -144,6 +145,14 @@ def _contradiction(records: list[Record]) -> str | None:
                 return (
                     f"{_name(*key)} and {_name(*_key(first))} differ in `{field}`. Make them agree"
                 )
+    return None
+
+
+def _partly_in_prose(records: list[Record]) -> str | None:
+    in_prose = {record.method for record in records if record.prose}
+    for record in records:
+        if record.method in in_prose and not record.prose:
+            return f"{_name(*_key(record))} has no `prose`, as that method's other lines do. Add it"
     return None
 
 

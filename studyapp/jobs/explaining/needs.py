@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from explain import Record, read_records
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import row_of
 from protocols import Protocol, ProtocolError, check_study
 from protocols.advice import as_advised
 from protocols.checks.study import check_cells
+from protocols.displays import DEFAULT_DISPLAY
 from protocols.facts import shown_facts
 from protocols.parts import Condition
 from protocols.records import WORD_KINDS
@@ -20,6 +21,8 @@ from studyapp.folder.study import Study
 
 def words_needed(study: Study, method: str | None) -> list[str]:
     """List the kinds of word, "important" or "uncertain", that a text needs under a method."""
+    if method in study.file.explain.prose_methods:
+        return []
     if study.protocol is None:
         return list(WORD_KINDS)
     return sorted(study.protocol.words_needed(method)) if method else []
@@ -28,7 +31,7 @@ def words_needed(study: Study, method: str | None) -> list[str]:
 def check_signs(study: Study) -> None:
     """Refuse a method whose scores have no sign, if the study shows its uncertain words."""
     for method in study.file.explain.methods:
-        if not REGISTRY[method].signed and "uncertain" in words_needed(study, method):
+        if not row_of(method).signed and "uncertain" in words_needed(study, method):
             protocol = study.file.study.protocol or "the five questions"
             raise StudyError(
                 f"{study.toml}: [explain] methods: `{method}` has no sign, so it gives none of "
@@ -39,6 +42,7 @@ def check_signs(study: Study) -> None:
 
 def check_protocol(study: Study, *, restart: bool = False) -> None:
     """Refuse a protocol that the study cannot run. Needs no model, and no explanations yet."""
+    _check_prose_is_shown(study, study.file.explain.prose_methods)
     if (protocol := study.protocol) is None:
         return
     file, records = study.file, []
@@ -58,7 +62,7 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
         columns = sorted({name for record in records for name in record.columns})
     else:
         methods = [*file.explain.methods, *methods]
-        texts, models = dict.fromkeys(file.datasets, file.explain.examples), list(file.models)
+        texts, models = dict.fromkeys(file.datasets, file.explain.examples), list(file.predictors)
         has_columns = protocol.columns or protocol.markdown
         columns = dataset_columns(study, protocol.columns) if has_columns else []
     source = str(study.path(file.study.protocol or ""))
@@ -75,10 +79,37 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
         check_cells(protocol, rows, source=source)
     except ProtocolError as error:
         raise StudyError(str(error)) from None
-    _check_own_methods(study, records)
+    _check_own_methods(study, [record for record in records if not record.prose])
+    _check_prose_is_shown(study, sorted({r.method for r in records if r.method and r.prose}))
     if not are_own:
         count_fixed_texts(study)
-        _check_confidence_columns(study, protocol)
+        _check_confidence_columns(study)
+
+
+def _check_prose_is_shown(study: Study, methods: list[str]) -> None:
+    """Refuse a protocol that would take `methods`, which are in prose, for word scores."""
+    protocol, file = study.protocol, study.file.study.protocol
+    if not methods:
+        return
+    if not (protocol and protocol.conditions):
+        raise StudyError(
+            f"{study.toml}: `{methods[0]}` gives prose, and {file or 'the five questions'} can "
+            "show only scored words. Use a protocol with a condition that has "
+            f'explanation = "{methods[0]}".'
+        )
+    for _, screen, name in protocol.screens_met():
+        condition = protocol.condition(name)
+        if condition.methods and set(condition.methods) <= set(methods):
+            place = f"{study.path(file or '')}: [conditions.{name}] `{condition.methods[0]}` gives"
+            if condition.display != DEFAULT_DISPLAY:
+                raise StudyError(
+                    f"{place} prose, so there are no scores to `display`. Remove that."
+                )
+            if any(protocol.questions[each].key == "confidence_rises" for each in screen.ask):
+                raise StudyError(
+                    f"{place} prose, so it has no uncertain words for the key `confidence_rises`. "
+                    "Keep that phase to other `conditions`."
+                )
 
 
 def _rows(study: Study, columns: Sequence[str]) -> Iterator[dict[str, str]]:
@@ -114,16 +145,20 @@ def _showing_confidence(protocol: Protocol) -> list[Condition]:
     return [protocol.condition(name) for name in dict.fromkeys(names)]
 
 
-def _check_confidence_columns(study: Study, protocol: Protocol) -> None:
-    for condition in _showing_confidence(protocol):
-        for name, model in study.file.models.items():
-            has_none = model.columns and not (model.columns.confidence or condition.confidence)
-            if has_none and condition.model in (None, name):
-                raise StudyError(
-                    f"{study.toml}: [models.{name}] columns has no `confidence`, but "
-                    f'{study.file.study.protocol} shows it. Add confidence = "COLUMN", or take '
-                    "`confidence` off the screens."
-                )
+def shows_own_confidence(study: Study, model: str) -> bool:
+    """Say whether a screen shows that model's confidence, and not a column's in its place."""
+    showing = _showing_confidence(study.protocol) if study.protocol else []
+    return any(each.model in (None, model) and not each.confidence for each in showing)
+
+
+def _check_confidence_columns(study: Study) -> None:
+    for name, model in study.file.models.items():
+        if model.columns and not model.columns.confidence and shows_own_confidence(study, name):
+            raise StudyError(
+                f"{study.toml}: [models.{name}] columns has no `confidence`, but "
+                f'{study.file.study.protocol} shows it. Add confidence = "COLUMN", or take '
+                "`confidence` off the screens."
+            )
 
 
 def _check_own_methods(study: Study, records: list[Record]) -> None:

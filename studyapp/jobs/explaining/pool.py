@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from explain.text import Text, joined, prepared
 from studyapp.errors import StudyError
 from studyapp.folder.model_settings import Explain
 from studyapp.jobs.explaining.classifiers import Classifier, explainers
 from studyapp.jobs.explaining.drawing import Candidate, Reader, candidates
+from studyapp.jobs.explaining.labelled import labelled_texts
 from studyapp.jobs.explaining.labels import item_logits
 from studyapp.jobs.explaining.passing_over import why_passed_over
 from studyapp.jobs.explaining.resuming import revision_key
@@ -36,7 +39,7 @@ class WordReader:
 
 class Pool:
     def __init__(self, run: Run, source: Source, settings: Explain) -> None:
-        self._source = source
+        self._source, self._settings = source, settings
         self.classifiers = [
             Classifier(
                 model=calibration.model,
@@ -67,6 +70,15 @@ class Pool:
                 )
         return list(candidates(list(self._source.fixed), self.readers))
 
+    @cached_property
+    def labelled(self) -> list[tuple[Text, str]]:
+        """The texts that `similar` chooses from, with their labels; empty without that method."""
+        source, most = self._source, self._settings.similar_rows
+        tested = [*source.test, *source.fixed]
+        return (
+            labelled_texts(source.labelled, tested, self.readers, most) if source.labelled else []
+        )
+
     def texts(self) -> Iterator[Candidate]:
         """Yield the texts that can be drawn. Cleaning can turn another row into a fixed one."""
         fixed = {example.id for example in self.fixed}
@@ -75,8 +87,10 @@ class Pool:
     def predict(self, batch: list[Candidate]) -> dict[str, list[str | None]]:
         found: dict[str, list[str | None]] = {}
         for classifier, explainer in zip(self.classifiers, self._explainers, strict=True):
-            outputs = item_logits(explainer, [(e.text, e.options) for e in batch]).argmax(axis=1)
-            found[classifier.model] = [classifier.labels[output] for output in outputs]
+            rows = item_logits(explainer, [(e.text, e.options) for e in batch])
+            found[classifier.model] = [
+                None if np.isnan(row[0]) else classifier.labels[row.argmax()] for row in rows
+            ]
         for model, predictions in self._source.given.items():
             found[model] = [predictions[example.key].label for example in batch]
         return found

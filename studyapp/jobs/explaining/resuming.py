@@ -6,14 +6,14 @@ from collections import Counter
 from itertools import count
 
 from explain import Explainer, Record, read_records, write_records
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import row_of
 from studyapp.errors import StudyError
 from studyapp.folder.changes import first_change
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining import classifiers
 from studyapp.jobs.explaining.calibration import calibrate
 from studyapp.jobs.explaining.labels import output_labels
-from studyapp.jobs.explaining.needs import words_needed
+from studyapp.jobs.explaining.needs import shows_own_confidence, words_needed
 from studyapp.jobs.explaining.run import RESTART, Run, locations, read_run
 from studyapp.jobs.explaining.run import settings as deciding_settings
 from studyapp.jobs.explaining.sources import Source, read_sources
@@ -64,7 +64,7 @@ def _describe(study: Study, sources: list[Source]) -> Run:
                 f"examples = {wanted}. Add texts, or lower `examples`."
             )
     contents, prompts, hardware = {}, {}, {SAMPLING_KEY: SAMPLING_VERSION}
-    has_gradients = any(REGISTRY[each].needs == "gradients" for each in study.file.explain.methods)
+    has_gradients = any(row_of(each).needs == "gradients" for each in study.file.explain.methods)
     for source in sources:
         contents[texts_key(source.name)] = source.digest
         for model in source.given:
@@ -104,7 +104,13 @@ def checked_explainer(study: Study, source: Source, model: str) -> Explainer:
         for method in study.file.explain.methods:
             item.check_method(method)
         # A prompt that does not fit the texts, or a missing `target`, shows only in use.
-        explainer.logits([("a", "text") if source.part_names else "a text"])
+        probe = ("a", "text") if source.part_names else "a text"
+        explainer.prepare(probe) if explainer.is_served else explainer.logits([probe])
+        if not explainer.has_probabilities and shows_own_confidence(study, model):
+            raise ValueError(
+                "its server gives no log-probabilities, so it has no confidence, but "
+                f"{study.file.study.protocol} shows that. Take `confidence` off the screens."
+            )
     except ValueError as error:
         raise StudyError(f"{study.toml}: [models.{model}] {error}") from None
     output_labels(study, source, model, explainer.labels)

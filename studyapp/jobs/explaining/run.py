@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from explain.classifiers.base import Lack
+from explain.methods.registry import settings_of
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
 from studyapp.folder.trained import training_settings
@@ -16,12 +18,15 @@ RESTART = "`secondguess explain --restart` begins again"
 PLACES = ("train", "dev", "test", "hub", "hub_config", "text_column", "label_column", "encoding")
 # The former default `word_pattern`, from before ICU found the words.
 BETWEEN_SPACES = r"\S+"
-Reason = Literal["lacking words", "identical sides", "empty prose"]
+Reason = Literal["lacking words", "identical sides", "empty prose"] | Lack
 #: Each reason to replace a text, worded to follow "replaced for".
 REASONS: dict[Reason, str] = {
     "lacking words": "lacking important or uncertain words",
     "identical sides": "looking the same on both sides of a comparison",
     "empty prose": "having an empty explanation in prose",
+    "no answer": "getting a refusal, an empty reply or no label from the model",
+    "no counterfactual": "having no counterfactual within max_deleted and max_tries",
+    "no similar text": "being like no labelled text",
 }
 
 
@@ -111,7 +116,7 @@ def settings(study: Study) -> dict[str, Any]:
         values["[explain] unit"] = explain.unit
     values["[explain] methods"] = sorted(explain.methods)
     for method in explain.methods:
-        for key, value in explain.options(method).items():
+        for key, value in settings_of(method, explain.options(method)).items():
             values[f"[explain] {key} for {method}"] = value
     for name, dataset in study.file.datasets.items():
         values[f"[datasets.{name}] labels"] = list(map(list, dataset.labels.items()))
@@ -120,12 +125,14 @@ def settings(study: Study) -> dict[str, Any]:
     for phase in study.protocol.phases if study.protocol else ():
         if phase.texts:
             values[f"the `texts` of the phase {phase.name}"] = phase.texts
-    values["[models]"] = list(study.file.models)
-    for name, model in study.file.models.items():
+    if explain.needs_labelled:
+        values["[explain] similar_rows"] = explain.similar_rows
+    values["[models]"] = list(study.file.predictors)
+    for name, model in study.file.predictors.items():
         values[f"[models.{name}] datasets"] = sorted(filter(model.reads, study.file.datasets))
         values[f"[models.{name}] labels"] = model.labels
         values[f"[models.{name}] temperature"] = model.temperature
-        for key in ("prompt", "function", "target", "abstains"):
+        for key in ("prompt", "function", "target", "abstains", "served_as"):
             if value := getattr(model, key):
                 values[f"[models.{name}] {key}"] = value
         values |= {f"[models.{name}] {key}": value for key, value in model.reply_keys.items()}
@@ -148,7 +155,7 @@ def locations(study: Study) -> dict[str, Any]:
             values[f"[datasets.{name}] options"] = listed
         if not dataset.header:
             values[f"[datasets.{name}] header"] = False
-    for name, model in study.file.models.items():
+    for name, model in study.file.predictors.items():
         values[f"[models.{name}] checkpoints"] = model.checkpoints
         if model.base or model.forest:
             values |= training_settings(study, name)

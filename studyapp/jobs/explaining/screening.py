@@ -16,8 +16,8 @@ from studyapp.jobs.explaining.run import REASONS, Reason, Run
 from studyapp.jobs.explaining.sources import Source
 from studyapp.jobs.explaining.task import Task, task_for
 
-#: Takes tasks, and yields each one's records in the same order.
-ExplainAll = Callable[[list[Task]], Iterator[list[Record]]]
+#: Takes tasks, and yields each one's records, or why it has none, in the same order.
+ExplainAll = Callable[[list[Task]], Iterator[list[Record] | Reason]]
 
 
 class Screener:
@@ -52,7 +52,7 @@ class Screener:
         # An empty cell is known at once, so no time goes into explaining its text.
         without_prose = {example.id for example in examples if self._lacks_prose(example)}
         tasks = [
-            task_for(self._study, self._source, self._pool.classifiers, example)
+            task_for(self._study, self._source, self._pool, example)
             for example in examples
             if example.id not in without_prose
         ]
@@ -60,8 +60,8 @@ class Screener:
         for example in examples:
             if example.id in without_prose:
                 yield "empty prose"
-            elif not (records := next(results)):
-                yield "lacking words"
+            elif isinstance(records := next(results), str):
+                yield records
             elif self._has_identical_sides(example, records):
                 yield "identical sides"
             else:

@@ -11,9 +11,8 @@ from studyapp.folder.advice_columns import Prediction, advice_of_conditions, pre
 from studyapp.folder.changes import first_change
 from studyapp.folder.columns import Table, read_test_table
 from studyapp.folder.fixed_texts import fixed_texts
-from studyapp.folder.model_settings import Model
 from studyapp.folder.options import ItemKey
-from studyapp.folder.splits import Example, Splits, as_hashed, read_splits
+from studyapp.folder.splits import SPLITS, Example, Splits, as_hashed, read_splits
 from studyapp.folder.study import Study
 from studyapp.folder.trained import (
     HELD_OUT_KEY,
@@ -22,7 +21,7 @@ from studyapp.folder.trained import (
     read_training,
     training_settings,
 )
-from studyapp.jobs.explaining.classifiers import Checkpoint
+from studyapp.jobs.explaining.classifiers import Checkpoint, Server
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,8 @@ class Source:
     fixed: dict[Example, str] = field(default_factory=dict)
     #: The columns that conditions take their advice from, as they are stored in the records.
     advice: dict[str, dict[ItemKey, str]] = field(default_factory=dict)
+    #: The rows that `similar` may show, if that is among the methods.
+    labelled: list[Example] = field(default_factory=list)
 
     @property
     def names(self) -> list[str]:
@@ -51,7 +52,8 @@ class Source:
     @cached_property
     def digest(self) -> str:
         fixed = [list(self.fixed.items())] if self.fixed else []
-        return _digest([as_hashed(self.dev), as_hashed(self.test), *fixed])
+        labelled = [as_hashed(self.labelled)] if self.labelled else []
+        return _digest([as_hashed(self.dev), as_hashed(self.test), *fixed, *labelled])
 
     def digest_of_given(self, model: str) -> str:
         return _digest(sorted(self.given[model].items()))
@@ -62,7 +64,12 @@ def _digest(value: object) -> str:
 
 
 def read_sources(study: Study) -> list[Source]:
-    datasets, models = study.file.datasets, study.file.models
+    datasets, models = study.file.datasets, study.file.predictors
+    if datasets and study.file.models and not models:
+        raise StudyError(
+            f"{study.toml}: [models.{next(iter(study.file.models))}] needs a `prompt` that holds "
+            "{text}, to ask the served model for a label."
+        )
     if not datasets or not models:
         raise StudyError(
             f"{study.toml}: this command needs a [datasets.NAME] and a [models.NAME] table. "
@@ -72,8 +79,8 @@ def read_sources(study: Study) -> list[Source]:
         if not any(map(model.reads, datasets)):
             raise StudyError(
                 f'{study.toml}: [models.{name}] needs checkpoints = {{ DATASET = "name" }}, or '
-                'base = "name" for `train` to fine-tune, or a `function`, or `columns` that hold '
-                "its predictions."
+                'base = "name" for `train` to fine-tune, or an `endpoint`, a `function`, or '
+                "`columns` that hold its predictions."
             )
     # Check the models first, since reading a dataset can mean downloading it.
     checkpoints = {name: _checkpoints(study, name) for name in datasets}
@@ -93,7 +100,12 @@ def _checkpoints(study: Study, dataset: str) -> dict[str, str]:
 
 def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
     place = f"{study.toml}: [datasets.{name}]"
-    dataset, splits = study.file.datasets[name], read_splits(study, name, ("dev", "test"))
+    needs_labelled = study.file.explain.needs_labelled
+    dataset = study.file.datasets[name]
+    splits = read_splits(study, name, SPLITS if needs_labelled else ("dev", "test"))
+    labelled = (splits.rows["train"] or splits.rows["dev"]) if needs_labelled else []
+    if needs_labelled and not labelled:
+        raise StudyError(f'{place} needs train = "FILE" or dev = "FILE", for `similar` to show.')
     if "test" not in splits.origins:
         raise StudyError(f'{place} needs test = "FILE", the table to draw the examples from.')
     for model in checkpoints:
@@ -117,11 +129,12 @@ def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
         test=splits.rows["test"],
         test_origin=splits.origins["test"],
         checkpoints={
-            model: _with_keys(location, study.file.models[model], splits, name, dataset.is_as_typed)
+            model: _with_keys(study, location, model, splits, name)
             for model, location in checkpoints.items()
         },
         part_names=dataset.part_names,
         as_typed=dataset.is_as_typed,
+        labelled=labelled,
     )
     has_advice = any(model.columns for model in study.file.models.values())
     if has_advice or (study.protocol and study.protocol.columns):
@@ -129,15 +142,24 @@ def read_source(study: Study, name: str, checkpoints: dict[str, str]) -> Source:
     return source
 
 
-def _with_keys(
-    location: str, keys: Model, splits: Splits, dataset: str, as_typed: bool
-) -> Checkpoint:
-    labels = None
+def _with_keys(study: Study, location: str, model: str, splits: Splits, dataset: str) -> Checkpoint:
+    keys, as_typed = study.file.models[model], study.file.datasets[dataset].is_as_typed
+    labels, server = None, None
+    if keys.endpoint:
+        server = Server(keys.endpoint, keys.concurrency, keys.max_requests, study.replies(model))
     if keys.function or keys.prompt:
         labels = tuple(keys.labels.get(dataset) or splits.labels.values())
     function = keys.function and keys.function.rpartition(":")[2]
     return Checkpoint(
-        location, function, keys.prompt, keys.target, labels, keys.chat, keys.reply, as_typed
+        location,
+        function,
+        keys.prompt,
+        keys.target,
+        labels,
+        keys.chat,
+        keys.reply,
+        as_typed,
+        server,
     )
 
 
@@ -164,6 +186,8 @@ def _with_columns(study: Study, source: Source, table: Table) -> Source:
 
 
 def checkpoint(study: Study, model: str, dataset: str) -> str:
+    if name := study.file.models[model].served_as:
+        return name
     if function := study.file.models[model].function:
         return str(study.path(function.rpartition(":")[0]).resolve())
     if location := study.file.models[model].checkpoints.get(dataset):

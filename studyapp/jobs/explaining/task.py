@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, replace
 
-from explain import Explainer, Explanation, Record, text_id
-from explain.methods.registry import REGISTRY, working_order
+from explain import Explainer, Explanation, NoExplanation, Record, text_id
+from explain.methods.registry import row_of, working_order
 from explain.record import Part
-from explain.text import joined, parts_of
+from explain.text import Text, joined, parts_of
 from studyapp.folder.advice_columns import Prediction
 from studyapp.folder.model_settings import Explain
 from studyapp.folder.study import Study
-from studyapp.jobs.explaining.classifiers import Classifier, explainers, one_at_a_time
+from studyapp.jobs.explaining.classifiers import Classifier, explainers, in_turn
 from studyapp.jobs.explaining.drawing import Candidate
 from studyapp.jobs.explaining.needs import words_needed
+from studyapp.jobs.explaining.pool import Pool
+from studyapp.jobs.explaining.run import Reason
 from studyapp.jobs.explaining.sources import Source
 
 
@@ -29,16 +31,15 @@ class Task:
     given: dict[str, Prediction]
     part_names: list[str]
     as_typed: bool
+    labelled: list[tuple[Text, str]]
 
 
-def task_for(
-    study: Study, source: Source, classifiers: list[Classifier], example: Candidate
-) -> Task:
+def task_for(study: Study, source: Source, pool: Pool, example: Candidate) -> Task:
     settings = study.file.explain
     return Task(
         dataset=source.name,
         labels=list(dict(example.options)) or source.names,
-        classifiers=classifiers,
+        classifiers=pool.classifiers,
         settings=settings,
         seed=study.file.study.seed,
         words_needed={method: words_needed(study, method) for method in settings.methods},
@@ -46,30 +47,44 @@ def task_for(
         given={model: each[example.key] for model, each in source.given.items()},
         part_names=source.part_names,
         as_typed=source.as_typed,
+        labelled=pool.labelled,
     )
 
 
-def explain_text(task: Task) -> list[Record]:
-    """Return a text's records under every model and method, or [] if any lacks needed words."""
-    settings, text = task.settings, task.example.text
-    spans = settings.units.spans(text)
+def explain_text(task: Task) -> list[Record] | Reason:
+    """Return a text's records under every model and method, or else why it must be replaced."""
+    spans = task.settings.units.spans(task.example.text)
     if len(spans) < max([1, *map(len, task.words_needed.values())]):
-        return []
-    if not settings.methods:
-        return _predictions_alone(task, spans)
+        return "lacking words"
+    try:
+        return _explained(task) if task.settings.methods else _predictions_alone(task, spans)
+    except NoExplanation as error:
+        return error.reason
+
+
+def _explained(task: Task) -> list[Record] | Reason:
+    settings, text = task.settings, task.example.text
     by_model: list[dict[str, Explanation]] = [{} for _ in task.classifiers]
-    with one_at_a_time:
-        loaded = _explainers(task)
+    with in_turn(task.classifiers):
+        models = list(zip(task.classifiers, _explainers(task), by_model, strict=True))
         for method in working_order(settings.methods):
-            for explainer, by_method in zip(loaded, by_model, strict=True):
+            for classifier, explainer, by_method in models:
                 options, needed = settings.options(method), task.words_needed[method]
-                if REGISTRY[method].control:
-                    options["counts"] = _counts([e for e in by_method.values() if _has(e, needed)])
+                if row_of(method).control:
+                    scored = [e for e in by_method.values() if e.scores and _has(e, needed)]
+                    options["counts"] = _counts(scored)
+                own = explainer.labels
+                options["names"] = [_name(task, classifier, label, own) for label in own]
                 by_method[method] = explanation = explainer.explain(
-                    text, method, seed=task.seed, shown=settings.shown, **options
+                    text,
+                    method,
+                    seed=task.seed,
+                    shown=settings.shown,
+                    labelled=task.labelled,
+                    **options,
                 )
                 if not _has(explanation, needed):
-                    return []
+                    return "lacking words"
     return [
         _record(task, classifier, by_method[method])
         for classifier, by_method in zip(task.classifiers, by_model, strict=True)
@@ -79,13 +94,17 @@ def explain_text(task: Task) -> list[Record]:
 
 def _predictions_alone(task: Task, spans: list[tuple[int, int]]) -> list[Record]:
     text, made = task.example.text, {}
-    with one_at_a_time:
+    with in_turn(task.classifiers):
         loaded = _explainers(task)
         for classifier, explainer in zip(task.classifiers, loaded, strict=True):
-            row = explainer.probabilities([text])[0]
-            label = _name(task, classifier, explainer.labels[row.argmax()], explainer.labels)
-            prediction = Prediction(label, float(row.max()))
-            made[classifier.model] = prediction, explainer.provenance
+            provenance = explainer.provenance_of(text)
+            if explainer.has_probabilities:
+                row = explainer.probabilities([text])[0]
+                label, confidence = explainer.labels[row.argmax()], float(row.max())
+            else:
+                label, confidence = explainer.predict([text])[0] or "", None
+            label = _name(task, classifier, label, explainer.labels)
+            made[classifier.model] = Prediction(label, confidence), provenance
     made |= {model: (prediction, {}) for model, prediction in task.given.items()}
     return [
         Record(
@@ -156,6 +175,8 @@ def _record(task: Task, classifier: Classifier, explanation: Explanation) -> Rec
         predicted_label=_name(task, classifier, explanation.predicted_label, own),
         # Keep the target even if it is the prediction: its absence would reveal the prediction.
         target=explanation.target and classifier.name_of(explanation.target, own),
+        label_after=explanation.label_after
+        and _name(task, classifier, explanation.label_after, own),
     )
     return renamed.record(
         dataset=task.dataset,

@@ -29,11 +29,11 @@ class Command(StudyCommand):
         run = explain_study(self.study, cluster=options["cluster"], restart=options["restart"])
         for each in run.calibrations:
             pair = f"{each.model} on {each.dataset}"
+            ece = ""
+            if each.ece_before is not None:
+                ece = f", ECE {each.ece_before:.3f} before and {each.ece_after:.3f} after"
             measured = (
-                f", accuracy {each.accuracy:.1%}, ECE {each.ece_before:.3f} before and "
-                f"{each.ece_after:.3f} after, on {each.n:,} dev texts"
-                if each.n
-                else ""
+                f", accuracy {each.accuracy:.1%}{ece}, on {each.n:,} dev texts" if each.n else ""
             )
             self.stdout.write(f"{pair}: temperature {each.temperature:g}{measured}.")
             for warning in each.warnings:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from explain.methods.registry import REGISTRY
+from explain.methods.registry import SCORING
 from studyapp.folder.presets import write_preset
 from tests.explain.test_hugging_face import DISTILBERT
 from tests.explain.tiny import save_tiny_model
@@ -46,6 +46,6 @@ def test_the_notebook_goes_from_a_pipeline_to_highlights_and_the_table(tmp_path,
             exec("".join(cell["source"]).replace(DISTILBERT, model), scope)
     table = scope["table"]
     assert "<mark" in scope["explanations"][0]._repr_html_()
-    assert list(table.index) == list(REGISTRY)
+    assert list(table.index) == list(SCORING)
     assert set(table) == {"comprehensiveness", "sufficiency", "auprc", "f1", "seconds"}
     assert table.comprehensiveness["ss"] > table.comprehensiveness["random"]

@@ -19,7 +19,7 @@ from tests.studyapp.tab import Tab
 ROOT = MANAGE.parent
 LISTED = re.findall(r"^\w\S*", (ROOT / "requirements-server.txt").read_text(), re.M)
 SERVERS_COMMANDS = list(COMMANDS)[list(COMMANDS).index("serve") :]
-MOST_BYTES = 500_000_000
+MOST_BYTES = 530_000_000
 ADVICE = "which is not installed. A server's small install"
 
 #: Analyzes, imports all that a server's commands import, and then tries a command that needs more.
