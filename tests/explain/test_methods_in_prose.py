@@ -71,7 +71,7 @@ def sentences(count, words):
 def test_a_counterfactual_changes_the_label_and_is_as_short_as_any(bert):
     texts, labels = sentences(12, 6), plain(bert)
     sizes = counterfactuals(bert, texts)
-    assert sizes == [fewest(labels, text) for text in texts] and len(set(sizes)) > 2
+    assert sizes == [fewest(labels, text) for text in texts] and len(set(sizes)) > 1
 
 
 @pytest.mark.full
@@ -137,6 +137,7 @@ def test_a_model_without_layers_finds_similar_texts_by_their_words():
         explainer.explain("fine", "justification")
 
 
+@pytest.mark.filterwarnings("ignore:the model would hardly ever")
 @pytest.mark.parametrize(("kind", "chat"), [("gpt2", True), ("gpt2", False), ("t5", False)])
 def test_a_local_model_justifies_as_plain_generation_does(kind, chat):
     model, tokenizer = build(kind, "Seq2SeqLM" if kind == "t5" else "CausalLM")

@@ -55,7 +55,7 @@ def served_lab(new_lab, server, conditions=CONDITIONS, methods=METHODS, show=(),
     lab.edit(models={"llm": keys | {"prompt": "Which? {text}"} | model, "for_chat": keys})
     (lab.folder / "explanations.jsonl").unlink()
     usable = [(f"a fine <b>film{n}, slow *too*", "positive") for n in range(4)]
-    unusable = [(f"{kind} film{n}", "negative") for kind in ("rude", "plain") for n in range(3)]
+    unusable = [(f"{kind} film{n}", "negative") for kind in ("rude", "slow") for n in range(3)]
     write_table(lab.folder / "test.csv", usable + unusable)
     dev = [("fine film", "positive"), ("slow film", "negative"), ("fine plot", "negative")]
     write_table(lab.folder / "dev.csv", [*dev, ("rude", "negative"), usable[0]])
@@ -85,7 +85,7 @@ def test_people_see_each_method_as_text_and_the_key_is_nowhere(new_lab, server, 
     pages = []
     for person in range(8):
         tab = lab.arrive(f"p{person}")
-        while "step" in tab.hidden or "Begin" in tab.text or tab.page.select("form.question"):
+        while "step" in tab.hidden:
             pages.append(tab.page)
             tab.open(tab.url, tab.hidden | {"q": "positive"})
     drawn = [prose for page in pages for prose in page.select("form.question .prose")]
@@ -119,7 +119,8 @@ def test_plan_counts_the_requests_without_making_one(new_lab, server):
     planned = re.search(r"Requests +about (\d+) to llm, with \d+ tokens in", lab.run("plan"))
     assert not server.requests
     lab.run("explain")
-    assert int(planned[1]) == len(prompts(server)) == 5 + 4 * 5
+    # A text takes one more request if it has several uncertain words to delete together.
+    assert len(prompts(server)) == 5 + 4 * 5 <= int(planned[1]) <= 5 + 4 * 6
 
 
 def test_a_run_stopped_by_max_requests_or_a_kill_resumes_and_repeats_nothing(new_lab, server):
