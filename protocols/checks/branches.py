@@ -37,9 +37,9 @@ def _check_when(protocol: Protocol, phase: Phase, when: When, screen: int) -> No
                 f"{place}: `{key}` differs from text to text; put it on the screens, "
                 "or choose the phase's rows with `texts`."
             )
-        elif phase.example or not phase.has_text:
+        elif not phase.has_text:
             raise ProtocolError(
-                f"{place}: `{key}` needs a text from the dataset, and this phase has none; "
+                f"{place}: `{key}` needs a text, and this phase has none; "
                 "remove it, or give the phase `items`, `repeat` or `texts`."
             )
 

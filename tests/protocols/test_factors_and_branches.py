@@ -85,7 +85,7 @@ FAULTS = [
     ("write `50.0` as it is stored, `50`", *when_on(FEEDBACK, '"answer:sure" = "50.0"')),
     ("meets every level of `reason`", IF_USED, 'reason = "given"'),
     ("or add per_block = true", IF_USED, 'reason = "given"', '"trial"', '"within"'),
-    ("`column:kind` needs a text from the dataset", IF_USED, '"column:kind" = "a"'),
+    ("`column:kind` needs a text", IF_USED, '"column:kind" = "a"'),
     ("main, when: `column:kind` differs from text", ITEMS, ITEMS + '\nwhen."column:kind" = "a"'),
     ("screen 2 when: nobody who goes through", ITEMS, ITEMS + '\nwhen.forcing = "wait"'),
     ("again, when: nobody meets this phase", *again(SURE, 'when.forcing = "wait"\nconditions = "none.none"')),
