@@ -45,13 +45,13 @@ def check_answers(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFra
 def measures(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
     """Return the `estimate` from `answers` of each measure of `protocol`, as in measures.csv."""
     results = Results(check_answers(answers, protocol), loaded(protocol))
-    return with_simulated_flag(results.measures, results.everything)
+    return with_simulated_flag(results.measures_file, results.everything)
 
 
 def people(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
     """Return each participant's own `estimate`, from `answers`, of the measures of `protocol`."""
     results = Results(check_answers(answers, protocol), loaded(protocol))
-    return with_simulated_flag(results.people, results.everything)
+    return with_simulated_flag(results.people_file, results.everything)
 
 
 def comparisons(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
@@ -62,6 +62,20 @@ def comparisons(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame
     protocol = loaded(protocol)
     results = Results(read_answers(answers, protocol), protocol)
     return with_simulated_flag(results.comparisons_file, results.everything)
+
+
+def exploratory(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
+    """Return every comparison on `answers` that `protocol` does not plan, with `p` uncorrected."""
+    protocol = loaded(protocol)
+    results = Results(read_answers(answers, protocol), protocol)
+    return with_simulated_flag(results.exploratory, results.everything)
+
+
+def trials(answers: pd.DataFrame, protocol: ProtocolOrPath) -> pd.DataFrame:
+    """Return the analysed `answers` to `protocol` with a row for each trial, as in trials.csv."""
+    protocol = loaded(protocol)
+    results = Results(read_answers(answers, protocol), protocol)
+    return with_simulated_flag(results.trials.table, results.everything)
 
 
 def write_experiment_report(

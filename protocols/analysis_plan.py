@@ -22,8 +22,11 @@ from protocols.values import (
 RELIANCE_MEASURES = ("agreement", "over_reliance", "under_reliance")
 MEASURES_WITH_INITIAL = ("switch", "rair", "rsr")
 WEIGHT_ON_ADVICE = "weight_on_advice"
+ON_ADVICE = (*RELIANCE_MEASURES, *MEASURES_WITH_INITIAL, WEIGHT_ON_ADVICE)
 #: From each measure of what happened on a screen to its column of answers.csv.
 SCREEN_MEASURES = {"revealed": "revealed", "clicked": "clicks", "timed_out": "timed_out"}
+#: These measures are in Holm's family only where `secondary` names them.
+ONLY_IF_DECLARED = ("seconds", "brier", "overconfidence", WEIGHT_ON_ADVICE, *SCREEN_MEASURES)
 #: The measures that exist only where the advice is right ("true"), or only where it is wrong.
 NEEDS_ADVICE = {"over_reliance": "false", "under_reliance": "true", "rair": "true", "rsr": "false"}
 
@@ -126,6 +129,13 @@ class Analysis(Section):
         return {*self.by, *(entry.measure for entry in self.declared.values())}
 
     @property
+    def is_extended(self) -> bool:
+        """Whether it declares more than one plain comparison of two conditions or questions."""
+        entries = self.declared.values()
+        is_new = any(e.effect or e.margin or e.measure in ONLY_IF_DECLARED for e in entries)
+        return is_new or bool(self.by) or self.secondary is not None
+
+    @property
     def dataset_columns(self) -> tuple[str, ...]:
         """The dataset's columns that `by` and `columns` name."""
         return (*filter(None, map(column_in, self.by)), *self.columns)
@@ -151,10 +161,9 @@ class Analysis(Section):
 
         def whole(entry: Primary) -> Primary:
             implied = {"phase": phase_asking(entry.question or entry.first)}
-            relies = (*RELIANCE_MEASURES, *MEASURES_WITH_INITIAL, WEIGHT_ON_ADVICE)
             if self.gain and entry.measure == "gain":
                 implied = {"phase": self.gain.after, "question": self.gain.question}
-            elif reliance and entry.measure in relies:
+            elif reliance and entry.measure in ON_ADVICE:
                 implied = {"phase": reliance.phase, "question": reliance.final}
             missing = {key: value for key, value in implied.items() if not getattr(entry, key)}
             return entry.model_copy(update=missing)

@@ -97,6 +97,6 @@ def split_values(protocol: Protocol, split: str) -> list[str]:
 def in_sorted_order(values: Collection[str]) -> list[str]:
     """Sort a split's values: as numbers if all are, and otherwise as text."""
     try:
-        return sorted(values, key=float)
+        return sorted(sorted(values), key=float)
     except ValueError:
         return sorted(values)

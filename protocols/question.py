@@ -208,6 +208,11 @@ class Question(Section):
         return read
 
     @property
+    def reversed_parts(self) -> tuple[str, ...]:
+        """The parts of an answer on which a high point means less of what it measures."""
+        return ()
+
+    @property
     def has_one_value(self) -> bool:
         """Whether an answer is one option, label or number, so that it can split other answers."""
         is_list = self.several or self.gives_shares or self.marks_words

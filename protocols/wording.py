@@ -74,7 +74,12 @@ def as_meant(protocol: Protocol, *, has_items: bool = True) -> Protocol:
     is_paper = plan.paper
     if is_paper is None:
         is_keyed = plan.primary is None or plan.primary.question in (None, "q1", "q3")
-        is_paper = is_keyed and has_five_answers(protocol) and protocol.phases[-1].is_analysed
+        is_paper = (
+            is_keyed
+            and not plan.is_extended
+            and has_five_answers(protocol)
+            and protocol.phases[-1].is_analysed
+        )
     implied = PAPER_OPTIONS if is_paper and has_items else {}
     unset = {key: value for key, value in implied.items() if getattr(plan, key) is None}
     return with_analysis(protocol, **unset, paper=is_paper and has_items)

@@ -9,6 +9,7 @@ from analysis.answers import cells
 from analysis.answers.checking import TRIAL
 from analysis.answers.columns import parsed
 from analysis.answers.labels import listed_labels
+from analysis.answers.shares import top_label_scores
 from analysis.vocabulary import CONTROL, in_order
 from protocols import Protocol
 
@@ -17,7 +18,7 @@ def marked_answers(checked: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     """Number each checked answer's `person`, `text` and `trial`, and prepare it for marking.
 
     `said`, `right`, `gold` and `predicted` are the answer, its key and the two labels, spelled
-    alike so that they can be compared.
+    alike so that they can be compared. `score` is 1 for a right answer, and NaN without a key.
     """
     rows = checked.reset_index(drop=True)
     rows["person"] = rows.groupby("participant").ngroup()
@@ -26,6 +27,8 @@ def marked_answers(checked: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     reliance = protocol.analysis.reliance
     compared = [name for name, question in protocol.questions.items() if question.key]
     compared += [reliance.initial or "", reliance.final] if reliance else []
+    shared = [name for name in compared if name and protocol.questions[name].gives_shares]
+    compared = [name for name in compared if name not in shared]
     rows["said"] = rows["answer"].where(rows["question"].isin(compared), "")
     columns = {"said": "said", "right": "key", "gold": "gold_label", "predicted": "predicted_label"}
     # One list of labels can hold two that differ only in case, such as "US" and "us".
@@ -39,7 +42,13 @@ def marked_answers(checked: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     def spelled(text: str) -> str:
         return text if cells.folded(text) in alike else cells.folded(text)
 
-    return rows.assign(**{k: parsed(rows[c], spelled).astype("str") for k, c in columns.items()})
+    rows = rows.assign(**{k: parsed(rows[c], spelled).astype("str") for k, c in columns.items()})
+    is_scored = rows["key"].ne("") & rows["answer"].ne("")
+    rows["score"] = rows["said"].eq(rows["right"]).astype(float).where(is_scored)
+    if (has_shares := is_scored & rows["question"].isin(shared)).any():
+        scores = top_label_scores(rows.loc[has_shares, "answer"], rows.loc[has_shares, "right"])
+        rows.loc[has_shares, "score"] = scores
+    return rows
 
 
 def control_first(protocol: Protocol, found: Iterable[str]) -> list[str]:

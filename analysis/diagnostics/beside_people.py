@@ -14,6 +14,7 @@ from analysis.rendering.blocks import Grid, Section, Table
 from analysis.rendering.wording import NONE, each, method_name, number
 from analysis.vocabulary import ITEM, POOLED, in_order
 from protocols import Protocol
+from protocols.values import question_of
 
 FEWEST_TEXTS = 5
 # An item's mean answer on a scale, as against its share of right answers.
@@ -30,12 +31,12 @@ def protocol_outcomes(rows: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     """Return each item's mean result on every question with a key or a scale."""
     answered, found = rows[rows["answer"].ne("")], dict[str, pd.Series]()
     for (phase, name), part in answered.groupby(["phase", "question"], sort=False):
-        question = protocol.questions[str(name)]
+        question = protocol.questions[question_of(str(name))]
         is_repeated = answered.loc[answered["question"] == name, "phase"].nunique() > 1
         heading = f"{phase} {name}" if is_repeated else str(name)
         item = [part[key].astype("str") for key in ITEM]
         if question.key:
-            found[f"{heading} right"] = part["said"].eq(part["right"]).groupby(item).mean()
+            found[f"{heading} right"] = part["score"].fillna(0).groupby(item).mean()
         elif question.is_rating:
             found[heading + RATING] = part["answer"].astype(float).groupby(item).mean()
     return pd.DataFrame(found)

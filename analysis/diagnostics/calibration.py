@@ -2,19 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 import pandas as pd
 
+from analysis.measuring.calibration import confidence_bins
+
 PAIR = ["model", "dataset"]
-BINS = 10
 STAGES = {"before": "uncalibrated", "after": "confidence"}
-
-
-def confidence_bins(confidence: pd.Series) -> pd.Series:
-    """Ten equal bins, each with its upper edge, under names such as "0.5-0.6"."""
-    names = np.array([f"{i / BINS:.1f}-{(i + 1) / BINS:.1f}" for i in range(BINS)])
-    places = np.searchsorted(np.arange(1, BINS) / BINS, confidence)
-    return pd.Series(names[places], index=confidence.index)
 
 
 def reliability(predictions: pd.DataFrame) -> pd.DataFrame:

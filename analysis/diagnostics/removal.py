@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import t
 
-from analysis.diagnostics.calibration import confidence_bins
 from analysis.inference.jackknife import ALPHA
+from analysis.measuring.calibration import confidence_bins
 from analysis.vocabulary import CELL, CONTROL, in_order
 
 TEXT = ["dataset", "text_id"]

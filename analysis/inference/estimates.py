@@ -12,6 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from analysis.inference import jackknife
 from analysis.inference.jackknife import FEW_CLUSTERS, ZERO, Codes, Estimate, Floats
 
+#: Up to a difference of two gains, the sums are added in the order that keeps every digit of a
+#: published p. That takes time and memory in proportion to the samples times the answers.
+MOST_SAMPLES_AS_TERMS = 4
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -66,8 +70,12 @@ def joined(samples: Sequence[Sample], name: str) -> Codes:
 
 def sizes(samples: Sequence[Sample]) -> tuple[int, int | None]:
     """Count the people and the texts behind the samples together."""
-    texts = None if samples[0].text is None else len(pd.unique(joined(samples, "text")))
-    return len(pd.unique(joined(samples, "person"))), texts
+    texts = None if samples[0].text is None else distinct(joined(samples, "text"))
+    return distinct(joined(samples, "person")), texts
+
+
+def distinct(codes: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
 
 
 def fewest(samples: Sequence[Sample]) -> int:
@@ -85,6 +93,8 @@ def testable(sample: Sample) -> bool:
 
 def variance(samples: Sequence[Sample], offset: Offset | None = None) -> float:
     """Return the jackknife's variance of the samples' signed sum."""
+    if len(samples) > MOST_SAMPLES_AS_TERMS:
+        return variance_of_many(samples, offset)
     signs, person = np.array([sample.sign for sample in samples]), joined(samples, "person")
 
     def statistic(sums: Floats) -> Floats:
@@ -113,6 +123,29 @@ def variance(samples: Sequence[Sample], offset: Offset | None = None) -> float:
     )
 
 
+def variance_of_many(samples: Sequence[Sample], offset: Offset | None) -> float:
+    """Return what `variance` does. Deleting a cluster moves only the means that it is in."""
+    count, signs = len(samples), np.array([sample.sign for sample in samples])
+    owner = np.repeat(np.arange(count), [len(sample.totals) for sample in samples])
+    totals, counts = joined(samples, "totals"), joined(samples, "counts")
+    total, size = np.bincount(owner, totals), np.bincount(owner, counts)
+
+    def one_way(codes: Codes, times: int, shift: Floats | float = 0) -> float:
+        part, parts = pd.factorize(pd.factorize(codes)[0] * count + owner)
+        cluster, own = np.divmod(parts, count)
+        lost, fewer = times * np.bincount(part, totals), times * np.bincount(part, counts)
+        moved = (total[own] - lost) / (size[own] - fewer) - total[own] / size[own]
+        return jackknife.of_shifts(np.bincount(cluster, signs[own] * moved) + shift)
+
+    person, times = joined(samples, "person"), 2 if samples[0].in_pairs else 1
+    if samples[0].text is None:
+        return one_way(person, times)
+    text = joined(samples, "text")
+    by_text = one_way(text, 1, offset.by_text[pd.unique(text)] if offset else 0)
+    by_row = one_way(text * (person.max() + 1) + person, times)
+    return jackknife.two_way(by_text, one_way(person, times), by_row)
+
+
 def signed_sum(
     samples: Sequence[Sample],
     bounds: tuple[float, float],
@@ -128,12 +161,24 @@ def signed_sum(
     value = sum(sample.sign * sample.mean for sample in samples) + (offset.value if offset else 0)
     if not all(map(testable, samples)):
         return Estimate(value)
-    smallest = min(fewest([sample]) for sample in samples)
-    clusters = fewest(samples) if pools_clusters or smallest >= FEW_CLUSTERS else smallest
+    clusters = clusters_behind(samples, pools_clusters)
     v, bias = variance(samples, offset), offset.bias if offset else 0
     # A difference net of baselines can pass the bounds of a raw one.
     least, most = (min(bounds[0], -abs(value)), max(bounds[1], abs(value))) if offset else bounds
     return jackknife.clipped(jackknife.t_test(value, v, clusters, bias), least, most)
+
+
+def clusters_behind(samples: Sequence[Sample], pools_clusters: bool = False) -> int:
+    smallest = min(fewest([sample]) for sample in samples)
+    return fewest(samples) if pools_clusters or smallest >= FEW_CLUSTERS else smallest
+
+
+def equivalence(samples: Sequence[Sample], margin: float) -> float:
+    """Return the p of two one-sided tests that the signed sum is within `margin` of 0."""
+    if not all(map(testable, samples)):
+        return nan
+    value = sum(sample.sign * sample.mean for sample in samples)
+    return jackknife.two_one_sided(value, variance(samples), clusters_behind(samples), margin)
 
 
 def share(sample: Sample) -> Estimate:

@@ -13,7 +13,7 @@ def distinct_tests(table: pd.DataFrame, subject: Sequence[str]) -> pd.Series:
     """
     figures = table.assign(size=table["difference"].abs(), width=table["high"] - table["low"])
     rounded = figures[["size", "width", "p"]].astype(float).round(10)
-    keys = pd.concat([table[list(subject)], rounded], axis="columns")
+    keys = pd.concat([table.filter(list(subject)), rounded], axis="columns")
     return keys.groupby(list(keys.columns), dropna=False, sort=False).ngroup()
 
 

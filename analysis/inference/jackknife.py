@@ -53,6 +53,10 @@ def variance(
         return person
     text = delete_one(statistic, total, summed(terms, clusters[1]), by_text)
     row = delete_one(statistic, total, summed(lost, clusters[2]))
+    return two_way(text, person, row)
+
+
+def two_way(text: float, person: float, row: float) -> float:
     return float(np.max([text + person - row, text, person]))
 
 
@@ -66,7 +70,11 @@ def delete_one(
     statistic: Statistic, total: Floats, lost: Floats, offset: Floats | float = 0
 ) -> float:
     """Return the one-way jackknife's variance. `lost` has a column of sums for each cluster."""
-    shifts = statistic(total - lost) - statistic(total) + offset
+    return of_shifts(statistic(total - lost) - statistic(total) + offset)
+
+
+def of_shifts(shifts: Floats) -> float:
+    """Return the one-way variance, from how far deleting each cluster moves the statistic."""
     return float((len(shifts) - 1) * np.mean(shifts**2))
 
 
@@ -85,6 +93,11 @@ def t_test(value: float, v: float, clusters: int, bias: float = 0) -> Estimate:
     margin = critical(clusters) * sqrt(v)
     p = 2 * stdtr(clusters - 1, -max(least, -most, 0) / sqrt(v))
     return Estimate(value, least - margin, most + margin, float(p))
+
+
+def two_one_sided(value: float, v: float, clusters: int, margin: float) -> float:
+    """Return the larger p of the tests that the true value is above −`margin`, and below it."""
+    return float(stdtr(clusters - 1, (abs(value) - margin) / sqrt(v))) if ZERO < v < np.inf else nan
 
 
 def wilson(p: float, n: float, clusters: int) -> Estimate:

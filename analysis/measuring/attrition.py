@@ -7,11 +7,22 @@ import pandas as pd
 
 from analysis.facts import StudyFacts
 from analysis.inference.jackknife import ALPHA
+from protocols import Protocol
 
 UNFINISHED = "unfinished sitting"
 COLUMNS = ["condition", "started", "dropped_out", "excluded", "analysed"]
 #: A gap this wide can bias a comparison, even in a study too small to show that it is no accident.
 WIDE_GAP, FEWEST_LOST = 0.2, 3
+
+
+def as_assigned(
+    rows: pd.DataFrame, conditions: Sequence[str], protocol: Protocol
+) -> tuple[pd.DataFrame, Sequence[str]]:
+    """Return the rows and the conditions by which to count people: any groups between people."""
+    if not 1 < len(protocol.groups) < len(protocol.conditions):
+        return rows, conditions
+    groups = {name: protocol.group_of(name) for name in rows["condition"].unique()}
+    return rows.assign(condition=rows["condition"].map(groups)), protocol.groups
 
 
 def attrition(rows: pd.DataFrame, conditions: Sequence[str], study: StudyFacts) -> pd.DataFrame:

@@ -1,76 +1,103 @@
 """The planned tests, carried out on the answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from math import nan
 
 import numpy as np
 import pandas as pd
 
 from analysis.inference.baseline import minus_baselines
-from analysis.inference.estimates import Sample, fewest, joined, signed_sum
+from analysis.inference.estimates import Sample, equivalence, fewest, joined, signed_sum
 from analysis.inference.holm import corrected
 from analysis.inference.jackknife import Estimate
+from analysis.measuring.effects import Cell, Subject
 from analysis.measuring.measures import Measure, accuracy, constant_score, preference
-from analysis.measuring.planned import NET, YES_RATE, PlannedTest, Subject, planned_tests
+from analysis.measuring.planned import NET, YES_RATE, PlannedTest
+from analysis.measuring.splits import Splits
 from analysis.vocabulary import CONTROL
 from protocols import Protocol
 
-SUBJECT = ["phase", "question", "first", "second", "condition"]
+SUBJECT = ["phase", "question", "first", "second", "condition", "effect"]
 COLUMNS = ["measure", "phase", "question", "first", "second", "difference", "low", "high", "p"]
 COLUMNS += ["p_holm", "primary", "between", "condition", "first_value", "second_value"]
 COLUMNS += ["first_baseline", "second_baseline", "clusters", "first_n", "second_n"]
+EQUIVALENCE = ["margin", "p_equivalence", "p_equivalence_holm"]
+COLUMNS += ["effect", *EQUIVALENCE]
+NO_ESTIMATE = Estimate(nan)
+NOTHING = Measure("", (Sample.of([], pd.DataFrame({"person": [], "text": []}, dtype=int)),))
 #: Each measure by its subject, and then by its condition.
 Measures = Mapping[Subject, Mapping[str, Measure]]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A planned test with its result: the signed sum of `samples`, and the level of each side."""
+    """A planned test with its result: the signed sum of `samples`, and the level of each side.
+
+    A side of a main effect is the mean of its cells. A side of an interaction is the effect of the
+    other names at one level of the last. With `empty` cells, there are no samples and no estimate.
+    """
 
     test: PlannedTest
-    samples: Sequence[Sample]
-    estimate: Estimate
-    values: Sequence[float]
+    samples: Sequence[Sample] = ()
+    estimate: Estimate = NO_ESTIMATE
+    values: Sequence[float] = (nan, nan)
     baselines: Sequence[float] = (nan, nan)
+    answers: Sequence[int] = (0, 0)
+    empty: Sequence[Cell] = ()
 
     def record(self) -> list[object]:
         t, samples = self.test, self.samples
         condition = t.pooled[0] if len(t.pooled) == 1 else ""
+        p_equivalence = equivalence(samples, t.margin) if t.margin and samples else nan
         return [
             *(t.measure, t.phase, t.question, t.first, t.second, *self.estimate, nan, t.primary),
             *(t.between, condition, *self.values, *self.baselines),
-            min(fewest([sample]) for sample in samples),
-            *(len(samples[side].totals) for side in (0, len(samples) // 2)),
+            min((fewest([sample]) for sample in samples), default=0),
+            *(*self.answers, ":".join(t.effect), t.margin or nan, p_equivalence, nan),
         ]
 
 
-def compare(
-    measures: Sequence[Measure], rows: pd.DataFrame, protocol: Protocol
-) -> Iterator[Comparison]:
-    """Carry out each planned test that has answers on both sides, in the order of the plan."""
+def by_subject(measures: Sequence[Measure]) -> Measures:
     found: dict[Subject, dict[str, Measure]] = {}
     for measure in measures:
         found.setdefault(measure.subject, {})[measure.condition] = measure
-    rows = rows[rows["answer"].ne("")]
-    codes = codes_of(rows)
-    for test in planned_tests(protocol, {subject: list(by) for subject, by in found.items()}):
+    return found
+
+
+def compare(tests: Iterable[PlannedTest], found: Measures, splits: Splits) -> Iterator[Comparison]:
+    """Carry out each test, in order. An undeclared pair without answers on a side is left out."""
+    protocol, rows = splits.protocol, splits.rows[splits.rows["answer"].ne("")]
+    codes = codes_of(splits.rows)
+    for test in tests:
         if test.between == "methods":
             yield preferred(test, rows)
             continue
-        sides = sides_of(test, found, rows, protocol)
-        if protocol.analysis.shared_cells:
+        sides = sides_of(test, found, rows, splits)
+        if protocol.analysis.shared_cells and sides and all(s.has_answers for s in sides):
             sides = in_shared_cells(sides, codes)
-        if all(len(sample.totals) for side in sides for sample in side.samples):
+        if sides and all(side.has_answers for side in sides):
             yield difference(test, sides, codes, protocol)
+        elif test.is_declared or test.effect:
+            empty = [c for c, side in zip(test.cells, sides, strict=False) if not side.has_answers]
+            yield Comparison(test, empty=empty)
 
 
 def comparisons_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     """Tabulate the comparisons with Holm's p, the primary one first."""
-    table = pd.DataFrame([c.record() for c in comparisons], columns=COLUMNS)
-    table = table.astype({"primary": bool})
+    table = tabulated(comparisons)
     table["p_holm"] = corrected(table, SUBJECT)
+    if (has_margin := table["margin"].notna()).any():
+        # A test with a margin is there to claim equivalence, so that is its place in the family.
+        claims = table.assign(p=table["p_equivalence"].where(has_margin, table["p"]))
+        table["p_equivalence_holm"] = corrected(claims, SUBJECT).where(has_margin)
     return table.sort_values("primary", ascending=False, kind="stable", ignore_index=True)
+
+
+def tabulated(comparisons: Iterable[Comparison]) -> pd.DataFrame:
+    table = pd.DataFrame([c.record() for c in comparisons], columns=COLUMNS)
+    return table.astype({"primary": bool})
 
 
 def codes_of(rows: pd.DataFrame) -> pd.DataFrame:
@@ -84,10 +111,10 @@ def codes_of(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def sides_of(
-    test: PlannedTest, found: Measures, rows: pd.DataFrame, protocol: Protocol
+    test: PlannedTest, found: Measures, rows: pd.DataFrame, splits: Splits
 ) -> list[Measure]:
-    """Return the two measures that a test compares."""
-    names = test.first, test.second
+    """Return the measure of each of a test's cells, or of each of its two questions."""
+    names, protocol = (test.first, test.second), splits.protocol
     if test.between == "questions":
         rows = rows[rows["phase"].eq(test.phase) & rows["key"].ne("")]
         # Random highlights explain nothing, so they are left out unless they are all there is.
@@ -97,10 +124,11 @@ def sides_of(
         return [
             accuracy(rows[rows["question"].eq(q)], protocol.questions[q], has_text) for q in names
         ]
-    if own := found.get((test.measure, test.phase, test.question)):
-        return [own[name] for name in names]
-    sides = [found["accuracy", test.phase, test.question][name] for name in names]
-    if test.measure == YES_RATE:
+    is_yes_rate = test.measure == YES_RATE and test.subject not in found
+    name = "accuracy" if test.measure == NET or is_yes_rate else test.measure
+    own = found.get((name, test.phase, test.question), {})
+    sides = [own.get(c.condition, NOTHING).among(splits, c.values) for c in test.cells]
+    if is_yes_rate:
         asked = (rows.loc[side.samples[0].place] for side in sides)
         return [Measure(YES_RATE, (Sample.of(part["answer"].eq("yes"), part),)) for part in asked]
     return sides
@@ -109,7 +137,7 @@ def sides_of(
 def in_shared_cells(sides: list[Measure], codes: pd.DataFrame) -> list[Measure]:
     """Keep the models and datasets that have both sides: an easy dataset must not favour one."""
     cell = codes["cell"]
-    shared = np.intersect1d(*(cell[joined(side.samples, "place")].unique() for side in sides))
+    shared = reduce(np.intersect1d, (cell[joined(s.samples, "place")].unique() for s in sides))
     kept = []
     for side in sides:
         samples = tuple(s.where(np.isin(cell[s.place], shared)) for s in side.samples)
@@ -121,8 +149,14 @@ def in_shared_cells(sides: list[Measure], codes: pd.DataFrame) -> list[Measure]:
 def difference(
     test: PlannedTest, sides: list[Measure], codes: pd.DataFrame, protocol: Protocol
 ) -> Comparison:
-    first, second = sides
-    samples = [*first.samples, *(-sample for sample in second.samples)]
+    weights = [cell.weight for cell in test.cells] or [1, -1]
+    weighted, half = list(zip(weights, sides, strict=True)), len(sides) // 2
+    samples = [replace(s, sign=weight * s.sign) for weight, side in weighted for s in side.samples]
+
+    def by_side(values: Sequence[float]) -> list[float]:
+        terms = [weight * value for weight, value in zip(weights, values, strict=True)]
+        return [sum(terms[:half]), sum(-term for term in terms[half:])]
+
     is_paper, offset = bool(protocol.analysis.paper), None
     if is_paper:
         samples = [replace(s, trial=codes["trial"][s.place].to_numpy()) for s in samples]
@@ -131,14 +165,18 @@ def difference(
         marked = codes.loc[joined(samples, "place")]
         offset = minus_baselines(samples, marked["right"].to_numpy(), marked["dataset"].to_numpy())
         values = [side.value - side.baseline for side in sides]
-    most = first.bounds[1] - first.bounds[0]
+    most = (sides[0].bounds[1] - sides[0].bounds[0]) * 2 ** max(len(test.effect) - 1, 0)
     estimate = signed_sum(samples, (-most, most), offset, pools_clusters=is_paper)
-    return Comparison(test, samples, estimate, values, [side.baseline for side in sides])
+    baselines = by_side([side.baseline for side in sides])
+    answers = [sum(len(s.samples[0].totals) for s in part) for part in (sides[:half], sides[half:])]
+    return Comparison(test, samples, estimate, by_side(values), baselines, answers)
 
 
 def preferred(test: PlannedTest, rows: pd.DataFrame) -> Comparison:
     rows = rows[rows["phase"].eq(test.phase) & rows["question"].eq(test.question)]
     rows = rows[rows["condition"].isin(test.pooled)]
+    if rows.empty:
+        return Comparison(test)
     measure = preference(rows, test.first, test.second)
     shares = [rows["answer"].eq(method).mean() for method in (test.first, test.second)]
-    return Comparison(test, measure.samples, measure.estimate(), shares)
+    return Comparison(test, measure.samples, measure.estimate(), shares, answers=[len(rows)] * 2)

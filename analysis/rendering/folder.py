@@ -37,7 +37,7 @@ def listed_files(out: Path) -> list[str]:
     """List the tables and figures of the report in `out`."""
     listing = out / LISTING
     names = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
-    return [name for name in names if re.fullmatch(r"[\w-]+\.(csv|tex|pdf)", name)]
+    return [name for name in names if re.fullmatch(r"[\w-]+\.(csv|tex|pdf|R)", name)]
 
 
 def with_stale_removed(contents: dict[str, bytes | None], out: Path) -> dict[str, bytes | None]:

@@ -10,6 +10,7 @@ from analysis.measuring.results import Results
 from analysis.paper.findings import opinion_findings
 from analysis.paper.sections import accuracy, differences, hardest, opinions, participants
 from analysis.paper.tables import Tables
+from analysis.rendering import mixed_models
 from analysis.rendering.blocks import DIAGNOSIS_PAGE, Report, Section
 from analysis.rendering.folder import files, save, with_stale_removed
 from analysis.rendering.terminal import summary
@@ -17,7 +18,7 @@ from analysis.rendering.wording import counted
 from analysis.report import appendix, measure_sections, sections
 from analysis.report.findings import findings, levels
 from analysis.report.notes import notes
-from analysis.report.wording import RELIANCE
+from analysis.report.wording import RELIANCE, kind_of
 from analysis.vocabulary import SCORED
 
 Explanations = Sequence[Mapping[str, Any]]
@@ -28,6 +29,8 @@ def build(
 ) -> str:
     """Write the report into `out`, and return its summary for a terminal."""
     protocol, measures = results.protocol, results.measures
+    measures = measures[measures["measure"].map(kind_of).isin(measure_sections.KINDS)]
+    told = [name for name, question in protocol.questions.items() if not question.describe]
     declared = declared and protocol.analysis.primary is not None
     found = findings(results.comparisons, protocol)
     paper = Tables(results) if protocol.analysis.paper else None
@@ -38,7 +41,7 @@ def build(
         body = paper_sections(results, paper, study, explanations, declared)
     else:
         title = "Results of the experiment"
-        found += levels(measures, protocol)
+        found += levels(measures[measures["question"].isin(told)], protocol)
         body = general_sections(results, study, declared)
     report = Report(
         title=study.title or title,
@@ -49,12 +52,14 @@ def build(
         sections=[
             *body,
             appendix.section(results, study),
-            sections.files(results, "measures", "people"),
+            sections.files(results, "measures", "people", "exploratory", "trials"),
+            sections.descriptions(results),
         ],
         links={DIAGNOSIS_PAGE: "Without people"} if (out / DIAGNOSIS_PAGE).exists() else {},
         declared=declared,
     )
-    save(with_stale_removed(files(report), out), out)
+    contents = files(report) | {mixed_models.NAME: mixed_models.script(results).encode()}
+    save(with_stale_removed(contents, out), out)
     return summary(report)
 
 

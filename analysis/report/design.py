@@ -80,7 +80,11 @@ def statistics(protocol: Protocol) -> list[str]:
     pairs = "Each condition is compared with the first that has the measure"
     if plan.all_pairs:
         pairs = "Every pair of conditions is compared"
-    if plan.tested is not None:
+    if protocol.factors:
+        pairs = "The main effects and two-way interactions are tested, with cells weighted equally"
+    if plan.secondary is not None:
+        pairs = "The declared comparisons are tested, with an effect’s cells weighted equally"
+    elif plan.tested is not None:
         pairs += f", on {listed(plan.tested or ['no question'], len(protocol.questions))}"
     if plan.shared_cells:
         pairs += ", using the models and datasets that have both sides"

@@ -36,6 +36,7 @@ from analysis.report.wording import (
     unit_of,
 )
 from protocols import Protocol
+from protocols.values import question_of
 
 #: The measure that speaks for its kind, where the kind has several.
 LEADING = {"reliance": "over_reliance"}
@@ -99,7 +100,7 @@ def difference(c: Any, protocol: Protocol) -> Finding:
         f"a difference of {tested_size(c, unit.digits, unit.scale, unit.difference)}."
     )
     said = [verdict(c, *wordings(c, protocol))]
-    if c.measure == "accuracy":
+    if c.measure == "accuracy" and not c.effect:
         leads = c.first_value - c.first_baseline, c.second_value - c.second_baseline
         ahead = int(c.difference < 0)
         baselines = dict.fromkeys(map(percent, (c.first_baseline, c.second_baseline)))
@@ -151,6 +152,12 @@ def wordings(c: Any, protocol: Protocol) -> tuple[str, str]:
         found = f"people chose {more} more often than {less} when asked {asked}"
         return found, f"{between} in how often each was chosen on {asked}"
     what = phrase(c, protocol)
+    if c.effect:
+        sign, effect = (
+            "above" if c.difference >= 0 else "below",
+            f"{c.effect} ({c.first} against {c.second})",
+        )
+        return f"the effect of {effect} on {what} was {sign} 0", f"by {effect} in {what}"
     return f"{what} was higher {ranked(c, protocol)}", f"{between} in {what}"
 
 
@@ -161,7 +168,10 @@ def levels(measures: pd.DataFrame, protocol: Protocol) -> Iterator[Finding]:
         rows = list(each(part))
         if kind == "accuracy":
             yield accuracy(rows, protocol)
-        elif kind == "share" and not protocol.questions[rows[0].question].compares_methods:
+        elif (
+            kind == "share"
+            and not protocol.questions[question_of(rows[0].question)].compares_methods
+        ):
             shares = (part["estimate"] * part["n"]).groupby(part["measure"], sort=False).sum()
             yield described([r for r in rows if r.measure == shares.idxmax()], protocol)
         elif kind == "overlap":

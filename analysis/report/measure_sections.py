@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.measuring.measures import BESIDE, SPLIT
 from analysis.rendering.blocks import Block, Figure, Grid, Heading, Section, Table
 from analysis.rendering.wording import NONE, each, method_name, number
 from analysis.report.figures import estimates_plot
 from analysis.report.wording import (
+    asked_as,
     cell,
     condition_name,
     kind_of,
@@ -19,6 +21,7 @@ from analysis.report.wording import (
     unit_of,
 )
 from protocols import Protocol
+from protocols.values import question_of
 
 #: For each kind, in reading order: its section, its axis and its caption.
 KINDS = {
@@ -56,7 +59,7 @@ def sections(measures: pd.DataFrame, protocol: Protocol) -> Iterator[Section]:
     for kind, (heading, _, _) in KINDS.items():
         blocks: list[Block] = []
         for question, part in measures[kinds == kind].groupby("question", sort=False):
-            blocks.append(Heading(protocol.questions[str(question)].prompt))
+            blocks.append(Heading(asked_as(protocol, str(question))))
             blocks += figure_and_table(part, kind, str(question), protocol)
         yield Section(kind, heading, blocks)
 
@@ -65,7 +68,7 @@ def figure_and_table(
     part: pd.DataFrame, kind: str, question: str, protocol: Protocol
 ) -> tuple[Figure, Table]:
     rows, (_, axis, pattern) = list(each(part)), KINDS[kind]
-    asked, unit = protocol.questions[question], unit_of(rows[0], protocol)
+    asked, unit = protocol.questions[question_of(question)], unit_of(rows[0], protocol)
     ends = asked.ends or asked.labels
     scale = f", from 1 to {asked.scale_points}" if asked.is_rating else ""
     scale += f" ({ends[0]} to {ends[-1]})" if ends else ""
@@ -74,7 +77,7 @@ def figure_and_table(
     )
     caption += ", with 95% intervals."
     defined = [DEFINITIONS[m] for m in part["measure"].unique() if m in DEFINITIONS]
-    name = kind if kind in ("gain", "reliance") else f"{kind}_{question}"
+    name = kind if kind in ("gain", "reliance") else f"{kind}_{question.replace('.', '--')}"
     by_phase, by_measure = (part[column].nunique() > 1 for column in ("phase", "measure"))
     by_measure |= kind in ("share", "overlap", "reliance")
     panels: dict[str, dict[str, Any]] = {}
@@ -88,7 +91,12 @@ def figure_and_table(
     alt = "Each estimate as a point, with its interval. The next table gives the figures."
     return (
         Figure(name, " ".join([caption, *defined]), alt, draw),
-        Table(name, caption, part, grid(rows, by_phase, by_measure, protocol)),
+        Table(
+            name,
+            caption,
+            part.drop(columns=[*SPLIT, *BESIDE]),
+            grid(rows, by_phase, by_measure, protocol),
+        ),
     )
 
 
@@ -113,6 +121,7 @@ def grid(rows: list[Any], by_phase: bool, by_measure: bool, protocol: Protocol) 
             *([NONE if pd.isna(row.texts) else f"{row.texts:,}"] if has_text else []),
             cell(row, unit),
             *(number(getattr(row, key)) for key in references),
+            *([number(row.median, unit.digits, unit.scale)] if kind == "mean" else []),
         ]
         for row in rows
     ]
@@ -121,6 +130,6 @@ def grid(rows: list[Any], by_phase: bool, by_measure: bool, protocol: Protocol) 
     counts = ["Answers", "People", "Texts"] if has_text else ["Answers", "People"]
     return Grid(
         [*labels, "Methods" if kind == "preference" else "Condition"],
-        [*counts, estimate, *references.values()],
+        [*counts, estimate, *references.values(), *(["Median"] if kind == "mean" else [])],
         lines,
     )

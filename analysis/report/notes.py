@@ -6,7 +6,8 @@ import pandas as pd
 
 from analysis.facts import Preregistration, StudyFacts
 from analysis.inference.jackknife import FEW_CLUSTERS
-from analysis.measuring.attrition import attrition, is_uneven
+from analysis.measuring.attrition import as_assigned, attrition, is_uneven
+from analysis.measuring.cautions import cautions
 from analysis.measuring.planned import primary_of
 from analysis.measuring.results import Results
 from analysis.paper import notes as paper_notes
@@ -14,6 +15,8 @@ from analysis.paper.tables import Tables
 from analysis.rendering.wording import counted, each, listed, percent
 from analysis.report.wording import TITLES, in_prose, kind_of, question_name
 from protocols import Protocol, shown_facts
+from protocols.analysis_plan import ONLY_IF_DECLARED
+from protocols.values import question_of
 
 ONE_SIDED_KEY = 0.9
 
@@ -32,12 +35,13 @@ def notes(results: Results, paper: Tables | None, study: StudyFacts, declared: b
         *found,
         *plan(results, declared),
         *losses(results, study),
-        *sizes(results.measures),
+        *sizes(results.measures[~results.measures["measure"].isin(ONLY_IF_DECLARED)]),
         *dominance(with_text),
         *easy_keys(paper.accuracy if paper else results.measures, results.protocol),
         *keys(results),
         *design(results),
         *gaps(results),
+        *cautions(results),
         *(paper_notes.notes(paper) if paper else ()),
     ]
 
@@ -47,6 +51,8 @@ def plan(results: Results, declared: bool) -> Iterator[str]:
     if primary is None:
         corrected = " Every comparison is under Holm’s correction." if len(comparisons) else ""
         yield f"No primary comparison was declared.{corrected}"
+    elif primary.effect and not comparisons["primary"].any():
+        return
     elif not comparisons["primary"].any():
         sides = f" of {primary.first} with {primary.second}" if primary.first else ""
         yield f"The primary comparison{sides} cannot be made: a side has no such answers."
@@ -60,9 +66,9 @@ def plan(results: Results, declared: bool) -> Iterator[str]:
 
 
 def losses(results: Results, study: StudyFacts) -> Iterator[str]:
-    protocol, table = results.protocol, attrition(results.everything, results.conditions, study)
-    if not protocol.conditions or protocol.in_blocks:
+    if len(results.protocol.groups) < 2:
         return
+    table = attrition(*as_assigned(results.everything, results.conditions, results.protocol), study)
     for column, what in {"dropped_out": "Drop-out", "excluded": "Exclusion"}.items():
         if is_uneven(table[column], table["started"]):
             counts = [
@@ -137,9 +143,10 @@ def design(results: Results) -> Iterator[str]:
                 f"The model’s answer was not shown in {names}, so reliance there is how "
                 "often people matched it unaided."
             )
-        if not results.measures["measure"].eq("over_reliance").any():
+        found = set(results.measures["measure"])
+        if "over_reliance" not in found and not protocol.questions[reliance.final].gives_shares:
             yield "The model is wrong on no text that was answered, so over-reliance is undefined."
-    is_between = protocol.conditions and not protocol.in_blocks
+    is_between = len(protocol.groups) == len(protocol.conditions) and not protocol.in_blocks
     if is_between and (several := rows.groupby("person")["condition"].nunique().gt(1).sum()):
         yield (
             "The protocol gives each person one condition, but the answers show "
@@ -159,6 +166,7 @@ def gaps(results: Results) -> Iterator[str]:
         counts = [f"{n:,} to “{name}”" for name, n in missing.value_counts().items()]
         yield f"Answers are missing: {listed(counts)}. Each leaves its question’s denominator."
     answered = set(each(rows.loc[rows["answer"].ne(""), ["phase", "question"]].drop_duplicates()))
+    answered = {(phase, question_of(name)) for phase, name in answered}
     unanswered = [
         f"“{name}” in {phase.name}"
         for phase in protocol.phases
@@ -167,7 +175,7 @@ def gaps(results: Results) -> Iterator[str]:
     ]
     if unanswered:
         yield f"There are no answers to {listed(unanswered)}."
-    if untested := results.comparisons["p"].isna().sum():
+    if untested := results.comparisons.dropna(subset="difference")["p"].isna().sum():
         yield (
             f"There is no interval or test for {counted(untested, 'comparison')}: a side has one "
             "text or one participant, or the answers do not vary."

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.facts import StudyFacts
-from analysis.measuring.attrition import attrition, exclusions
+from analysis.measuring.attrition import as_assigned, attrition, exclusions
 from analysis.measuring.results import Results
 from analysis.rendering.blocks import Block, Grid, Heading, Paragraph, Remarks, Section, Table
 from analysis.rendering.wording import counted, each, p_value, with_interval
@@ -19,15 +19,28 @@ MOST_REMARKS = 200
 def files(results: Results, *names: str) -> Section:
     """Save these tables of the results as CSV files, without showing them on the page."""
     tables = {
-        "measures": results.measures,
-        "people": results.people,
+        "measures": results.measures_file,
+        "people": results.people_file,
         "comparisons": results.comparisons_file,
+        "exploratory": results.exploratory,
+        "trials": results.trials.table,
     }
     return Section("files", "", [Table(name, "", tables[name], UNSHOWN) for name in names])
 
 
+def descriptions(results: Results) -> Section:
+    """Save those of the describing tables that the protocol has."""
+    tables = {
+        "sample": results.sample,
+        "scales": results.scales,
+        "confidence_bins": results.calibration,
+    }
+    saved = [Table(name, "", table, UNSHOWN) for name, table in tables.items() if len(table)]
+    return Section("descriptions", "", list(saved))
+
+
 def comparisons(results: Results, declared: bool) -> Section:
-    protocol, table = results.protocol, results.comparisons_file
+    protocol, table = results.protocol, results.comparisons
     by_phase = table.groupby("question")["phase"].nunique().gt(1).any()
 
     def line(c: Any) -> list[str]:
@@ -47,7 +60,7 @@ def comparisons(results: Results, declared: bool) -> Section:
         "comparisons",
         "Differences with their 95% intervals: in percentage points, but a mean or an F1 on its "
         "own scale. Holm’s correction applies to p, not to the intervals.",
-        table,
+        results.comparisons_file,
         Grid(labels, ["Difference", "p", "Holm’s p"], list(map(line, each(table)))),
         terminal="Comparisons [95% interval]",
     )
@@ -64,7 +77,7 @@ def remarks(results: Results) -> Section:
         written = written[written["answer"].ne(WITHHELD)]
     for name, part in written.groupby("question", sort=False):
         blocks.append(Heading(protocol.questions[str(name)].prompt))
-        for condition in [*results.conditions, ""]:
+        for condition in dict.fromkeys([*results.conditions, *part["condition"].unique()]):
             texts = part.loc[part["condition"].eq(condition), "answer"]
             times = texts.value_counts(sort=False)
             shown = [f"{text} (×{n:,})" if n > 1 else str(text) for text, n in times.items()]
@@ -79,13 +92,14 @@ def remarks(results: Results) -> Section:
 
 
 def participants(results: Results, study: StudyFacts) -> list[Block]:
-    protocol, everything = results.protocol, results.everything
-    people = attrition(everything, results.conditions, study)
+    protocol = results.protocol
+    everything, conditions = as_assigned(results.everything, results.conditions, protocol)
+    people = attrition(everything, conditions, study)
     lines = [
         [condition_name(protocol, r.condition), *(f"{n:,}" for n in r[1:])] for r in each(people)
     ]
-    is_between = bool(protocol.conditions) and not protocol.in_blocks
-    reasons = by_reason(everything, results.conditions if is_between else [])
+    is_between = protocol.groups != ("",)
+    reasons = by_reason(everything, list(conditions) if is_between else [])
     reason_lines = [
         [
             r.reason.capitalize(),

@@ -8,6 +8,7 @@ from analysis.rendering.wording import interval, method_name, number, with_inter
 from analysis.vocabulary import CONTROL
 from protocols import Protocol
 from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES
+from protocols.values import question_of
 
 RELIANCE = RELIANCE_MEASURES + MEASURES_WITH_INITIAL
 TITLES = {
@@ -23,6 +24,13 @@ TITLES = {
     "rair": "RAIR",
     "rsr": "RSR",
     "overlap": "Between people",
+    "seconds": "Seconds",
+    "brier": "Brier score",
+    "overconfidence": "Overconfidence",
+    "weight_on_advice": "Weight on advice",
+    "revealed": "Revealed",
+    "clicked": "Clicked",
+    "timed_out": "Timed out",
 }
 #: Each is the subject of "was higher", and is followed by the question.
 PHRASES = {
@@ -37,6 +45,13 @@ PHRASES = {
     "rair": "RAIR (ending right where only the model was right at first) on",
     "rsr": "RSR (ending right where only the person was right at first) on",
     "overlap": "the overlap between people’s words on",
+    "seconds": "the mean time on",
+    "brier": "the Brier score (squared error, so lower is better) on",
+    "overconfidence": "overconfidence on",
+    "weight_on_advice": "the weight on advice in",
+    "revealed": "the share of trials with the button pressed on",
+    "clicked": "the share of trials with a link clicked on",
+    "timed_out": "the share of trials that timed out on",
 }
 #: Annotations do not say how the five questions were worded, so findings name what each is about.
 PAPER_NAMES = {
@@ -63,9 +78,13 @@ def unit_of(row: Any, protocol: Protocol) -> Unit:
     kind = kind_of(row.measure)
     if kind == "overlap":
         return Unit(2, 1, "", " in F1")
+    if kind == "seconds":
+        return Unit(1, 1, " s", " s")
+    if kind in ("brier", "weight_on_advice"):
+        return Unit(3, 1, "", "")
     if kind != "mean":
         return Unit(1, 100, " points" if kind in ("gain", "preference") else "%", " points")
-    question = protocol.questions[row.question]
+    question = protocol.questions[question_of(row.question)]
     if question.is_rating:
         return Unit(2, 1, "", f" on the 1–{question.scale_points} scale")
     is_small = (
@@ -96,11 +115,17 @@ def quoted(text: str) -> str:
     return f"“{cut if cut != '…' else text[:LONGEST_PROMPT] + cut}”"
 
 
+def asked_as(protocol: Protocol, name: str) -> str:
+    """Return the wording of a question, or of a grid's statement."""
+    question, statement = protocol.questions[question_of(name)], name.partition(".")[2]
+    return question.listed(())[statement] if statement else question.prompt
+
+
 def question_name(protocol: Protocol, question: str, phase: str = "") -> str:
     """Quote a question's own wording, with what tells it from another of the same wording."""
     if protocol.analysis.paper:
         return PAPER_NAMES.get(question, question.upper())
-    prompt = protocol.questions[question].prompt
+    prompt = asked_as(protocol, question)
     asides = [question] if sum(q.prompt == prompt for q in protocol.questions.values()) > 1 else []
     if phase and sum(p.is_analysed and question in p.asked for p in protocol.phases) > 1:
         asides.append(f"phase {phase}")
@@ -128,7 +153,7 @@ def title(row: Any, protocol: Protocol) -> str:
     kind, _, value = row.measure.partition(":")
     if not value:
         return TITLES[kind]
-    question = protocol.questions[row.question]
+    question = protocol.questions[question_of(row.question)]
     if kind == "overlap":
         return f"With {method_name(value)}"
     if question.compares_methods:
@@ -154,6 +179,9 @@ def phrase(row: Any, protocol: Protocol) -> str:
 
 
 def side_names(c: Any, protocol: Protocol, prose: bool = False) -> tuple[str, str]:
+    if c.between == "levels":
+        first, second = (f"{c.effect} = {side}" for side in (c.first, c.second))
+        return (f"“{first}”", f"“{second}”") if prose else (first, second)
     if c.between == "methods":
         return method_name(c.first), method_name(c.second)
     if c.between == "questions" and protocol.analysis.paper:

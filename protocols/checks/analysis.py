@@ -89,6 +89,11 @@ def _check_options(protocol: Protocol) -> None:
             )
     if plan.paper and not has_five_answers(protocol):
         raise ProtocolError("[analysis] paper: its tables are for the five questions; remove it.")
+    if plan.paper and plan.is_extended:
+        raise ProtocolError(
+            "[analysis] paper: its tables have the paper's own comparisons, without splits, "
+            "effects, margins, times or `secondary`; remove `paper`, or those."
+        )
 
 
 def _check_comparison(protocol: Protocol, place: str, entry: Primary) -> None:

@@ -84,6 +84,10 @@ class Grid(Scale):
             parts[row] = [str(top + 1 - point if row in self.reversed else point)]
         return parts
 
+    @property
+    def reversed_parts(self) -> tuple[str, ...]:
+        return self.reversed
+
     def exported(self, name: str, answer: str) -> dict[str, str]:
         points = json.loads(answer) if answer else {}
         return {f"{name}.{row}": points.get(row, "") for row in self.rows}
