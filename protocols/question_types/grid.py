@@ -8,7 +8,7 @@ from protocols import limits
 from protocols.errors import BadAnswer
 from protocols.faults import nearest
 from protocols.phrases import Phrase, joined
-from protocols.question import Parts
+from protocols.question import Parts, Say
 from protocols.question_types.scale import Scale
 from protocols.records import Records
 from protocols.simulated import Habits
@@ -87,6 +87,12 @@ class Grid(Scale):
     @property
     def reversed_parts(self) -> tuple[str, ...]:
         return self.reversed
+
+    def codebook_values(self, say: Say) -> str:
+        points = super().codebook_values(say)
+        if not self.reversed:
+            return points
+        return f"{points}. Stored as given; the scale's mean reverses {', '.join(self.reversed)}"
 
     def exported(self, name: str, answer: str) -> dict[str, str]:
         points = json.loads(answer) if answer else {}

@@ -26,10 +26,12 @@ from studyapp.participant_pages.trial_previews import (
     advised,
     appearance,
     made_up_answers,
+    rank_of,
     reveal_states,
     shares_screens,
     unfocused,
 )
+from studyapp.sittings.answers import TOO_EARLY
 from studyapp.sittings.invented_texts import example_records
 from studyapp.sittings.steps import Step, check_labels, first_examples, sitting_steps
 from studyapp.sittings.tries import TRY_AGAIN
@@ -111,13 +113,10 @@ def by_condition(terms: Terms, meetings: list[Meeting]) -> dict[str, list[Page]]
 
 def by_phase(terms: Terms, meetings: list[Meeting]) -> dict[str, list[Page]]:
     protocol, errors_shown = terms.protocol, set[str]()
-    conditions, phases = list(protocol.conditions), [None, *protocol.phases]
+    phases = [None, *protocol.phases]
 
-    def place(meeting: Meeting) -> tuple[int, ...]:
-        step, name = meeting.step, meeting.condition
-        condition = next(
-            (n for n, c in enumerate(conditions) if name in (c, protocol.group_of(c))), 0
-        )
+    def place(meeting: Meeting) -> tuple[object, ...]:
+        step, condition = meeting.step, rank_of(protocol, meeting.condition)
         return phases.index(step.phase), step.kind in ("screen", "check"), step.number, condition
 
     alike: dict[object, list[Meeting]] = {}
@@ -157,6 +156,10 @@ def step_pages(terms: Terms, meeting: Meeting, errors_shown: set[str]) -> Iterat
         for notes, view in screen_states(terms, meeting, step.phase, errors_shown):
             caption = ", ".join([step.phase.name, f"screen {step.number + 1}", *notes])
             yield Page(caption, template, facts | {"view": unfocused(view)})
+            if step.screen.wait and TOO_EARLY not in errors_shown:
+                errors_shown.add(TOO_EARLY)
+                early = {"view": unfocused(view), "error": TOO_EARLY}
+                yield Page(f"{caption}, sent too soon", template, facts | early)
 
 
 def screen_states(

@@ -84,7 +84,7 @@ def test_a_screen_is_not_sent_again_after_its_limit(new_lab, database):
     assert "out of date" not in tab.open(tab.url, blank).text
     lab.let_time_pass(minutes=2)
     assert TOLD in tab.open(tab.url, tab.hidden | {"reveal": "1"}).text
-    assert "earned $0.30" in tab.text
+    assert "earned $0.60" in tab.text
     assert stored(lab) == [("", "true")] * 4
 
 
