@@ -1,4 +1,5 @@
 import re
+import tomllib
 from collections import Counter
 from itertools import permutations
 
@@ -11,6 +12,7 @@ from explain import write_records
 from protocols import builtin
 from studyapp.design.assignment.layout import item_lists
 from studyapp.folder.participant_settings import Design
+from tests.protocols.samples import FACTORIAL
 from tests.studyapp.made_up import METHODS, records
 
 
@@ -116,3 +118,43 @@ def test_power_assumes_the_sharing_of_texts_that_the_layout_gives(way, methods, 
     assumed = laid_out(12, methods, 2, way == "crossed", len(models), 1, None).text
     assert assumed.same_method == pytest.approx(pairs[True] / len(answers))
     assert assumed.other_method == pytest.approx(pairs[False] / len(answers) / (methods - 1))
+
+
+@pytest.mark.parametrize(
+    ("assign", "groups", "minutes"),
+    [
+        ("between", "3 groups of people who meet 2", 18),
+        ("within", "1 group of people who meet 6", 17),
+    ],
+)
+def test_a_factorial_design_with_a_tutorial_is_counted_alike_before_and_after_explaining(
+    new_lab, assign, groups, minutes
+):
+    table = tomllib.loads(FACTORIAL)
+    table["factors"]["forcing"]["assign"] = assign
+    tutorial = {"name": "tutorial", "texts": {"part": "learn"}, "scored": False}
+    table["phases"].insert(0, tutorial | {"screens": [{"show": ["text"], "ask": ["first"]}]})
+    lab = new_lab(protocol=table, design={"raters": 5})
+    (lab.folder / "explanations.jsonl").unlink()
+    rows = [f"Text {n},{'ab'[n % 2]},a,So.,{'learn' if n < 2 else 'test'}\n" for n in range(40)]
+    (lab.folder / "t.csv").write_text("text,label,advice,justification,part\n" + "".join(rows))
+    lab.edit(
+        datasets={"quiz": {"test": "t.csv"}},
+        models={"adviser": {"columns": {"prediction": "advice"}}},
+        explain={"methods": [], "examples": 24},
+    )
+    before = lab.run("plan")
+    lab.run("explain")
+    for plan in (before, lab.run("plan")):
+        assert "24, in 1 dataset" in plan
+        assert "reason: none, given, trial by trial" in plan
+        assert f"6, in {groups}" in plan
+        assert "2 texts in `tutorial`" in plan
+        # 14 minutes of texts, 1 of introduction, 50 seconds of survey, and 12 or 4 waits of 10.
+        assert f"60, each of up to 14 trials and about {minutes} minutes" in plan
+        assert "at least 60" in plan
+        assert "$4.20 a sitting" in plan
+
+    table["phases"][1]["screens"][-1]["when"] = {"column:part": "Test"}
+    lab.write_protocol(table)
+    assert "screen 6 when column:part: unknown value `Test`; the nearest" in lab.fails("plan")

@@ -1,10 +1,13 @@
 import re
+import tomllib
 from itertools import takewhile
 
 import pandas as pd
 import pytest
 
 import analysis
+from protocols import TYPES, Phase, Screen, protocol_from
+from protocols.parts import Level
 from studyapp.cli import COMMANDS
 from studyapp.importing.column_map import load_map
 from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, COUNT_COLUMNS, SCREEN_COLUMNS
@@ -46,6 +49,14 @@ def test_the_formats_page_names_every_column():
         for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS + SCREEN_COLUMNS + COUNT_COLUMNS
         if f"`{name}`" not in text
     } == between
+
+
+def test_the_manuals_protocols_load_and_it_names_every_key_of_the_language():
+    text = read(ROOT / "docs/experiments.md")
+    for protocol in re.findall(r"```toml\n(.*?)```", text, re.S):
+        assert protocol_from(tomllib.loads(protocol)).paid_trials
+    keys = {key for part in (Level, Phase, Screen, *TYPES.values()) for key in part.model_fields}
+    assert [key for key in keys if not re.search(rf"`{key}[` ]|\b{key} =", text)] == []
 
 
 def test_the_map_of_an_older_study_loads(tmp_path):
