@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from protocols.records import WORD_KINDS
-from protocols.values import column_in
+from protocols.values import column_in, question_in
 from studyapp.participant_pages.blocks import Block
 
 EXPLAINING = (*WORD_KINDS, "explanation")
@@ -44,10 +44,19 @@ def in_fixed_places(
 def in_order(blocks: Sequence[Block], revealed: Collection[str]) -> list[Card]:
     """Lay out a protocol with [headings]: in the screen's order, with advice on its own card."""
 
-    def card_of(block: Block) -> tuple[str, bool]:
+    roles: dict[str, str] = {}
+    role = "results"
+    for block in blocks:
         if block.fact in ADVICE:
-            return "advice", False
-        is_of_the_item = block.fact == "text" or column_in(block.fact)
-        return "" if is_of_the_item else "results", block.fact in revealed
+            role = "advice"
+        elif block.fact == "text" or column_in(block.fact):
+            role = ""
+        # An earlier answer stays with the item above it, which keeps the advice in sight.
+        elif role or not question_in(block.fact):
+            role = "results"
+        roles[block.fact] = role
+
+    def card_of(block: Block) -> tuple[str, bool]:
+        return roles[block.fact], block.fact in revealed and block.fact not in ADVICE
 
     return [Card(role, list(run)) for (role, _), run in groupby(blocks, card_of)]

@@ -48,6 +48,15 @@ def test_facts_follow_show_only_in_a_protocol_with_headings(headings, expected):
     assert [block.fact for block in shown.blocks] == expected
 
 
+def test_an_earlier_answer_joins_the_item_but_never_the_advice():
+    for show, cards in (
+        ("text answer:final prediction", [["text", "answer:final"], ["prediction"]]),
+        ("text prediction answer:final", [["text"], ["prediction"], ["answer:final"]]),
+    ):
+        shown = view(show, ask="final", answers={"final": "A"})
+        assert [[block.fact for block in card.blocks] for card in shown.cards] == cards
+
+
 def test_options_stand_under_the_text_unless_a_question_lists_them():
     assert texts(drawn("text"), ".item-options li") == ["A Mars", "B Jupiter", "C <Venus>"]
     assert texts(drawn("text", ask="final"), ".item-options") == []
