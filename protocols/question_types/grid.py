@@ -84,6 +84,10 @@ class Grid(Scale):
             parts[row] = [str(top + 1 - point if row in self.reversed else point)]
         return parts
 
+    @property
+    def reversed_parts(self) -> tuple[str, ...]:
+        return self.reversed
+
     def codebook_values(self, say: Say) -> str:
         points = super().codebook_values(say)
         if not self.reversed:
