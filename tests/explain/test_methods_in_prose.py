@@ -75,12 +75,12 @@ def test_a_counterfactual_changes_the_label_and_is_as_short_as_any(bert):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("words", [40, 10])
-def test_counterfactuals_of_real_reviews(outside_data, words):
+@pytest.mark.parametrize(("words", "options"), [(40, {"max_tries": 400}), (10, {})])
+def test_counterfactuals_of_real_reviews(outside_data, words, options):
     with gzip.open(outside_data / "imdb" / "test.csv.gz", "rt", encoding="utf-8") as file:
         reviews = [clean(row["text"]) for row in islice(csv.DictReader(file), 20)]
     texts = [" ".join(review.split()[:words]) for review in reviews]
-    sizes = counterfactuals(DISTILBERT, texts)
+    sizes = counterfactuals(DISTILBERT, texts, **options)
     print(f"Words deleted of {words}: {sizes}")
     assert sizes.count(None) <= 5
     if words <= 10:

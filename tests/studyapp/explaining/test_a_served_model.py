@@ -55,7 +55,7 @@ def served_lab(new_lab, server, conditions=CONDITIONS, methods=METHODS, show=(),
     lab.edit(models={"llm": keys | {"prompt": "Which? {text}"} | model, "for_chat": keys})
     (lab.folder / "explanations.jsonl").unlink()
     usable = [(f"a fine <b>film{n}, slow *too*", "positive") for n in range(4)]
-    unusable = [(f"{kind} film{n}", "negative") for kind in ("rude", "slow") for n in range(3)]
+    unusable = [(f"{kind} film {n}", "negative") for kind in ("rude", "slow") for n in range(3)]
     write_table(lab.folder / "test.csv", usable + unusable)
     dev = [("fine film", "positive"), ("slow film", "negative"), ("fine plot", "negative")]
     write_table(lab.folder / "dev.csv", [*dev, ("rude", "negative"), usable[0]])
@@ -93,7 +93,7 @@ def test_people_see_each_method_as_text_and_the_key_is_nowhere(new_lab, server, 
     texts = {re.sub(r"film\d", "film", " ".join(prose.get_text().split())) for prose in drawn}
     assert {REASON.replace("**", ""), "Perhaps."} < texts
     assert any(text.endswith("the arrow.a fine film, slow *too* → negative") for text in texts)
-    assert any("slow film → negative" in text and "fine film → positive" in text for text in texts)
+    assert any("fine plot → negative" in text and "fine film → positive" in text for text in texts)
     assert {each.get_text() for prose in drawn for each in prose.select("s")} == {"fine"}
 
     printed += lab.run("export") + lab.run("analyze") + lab.run("diagnose")
