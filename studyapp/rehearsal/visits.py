@@ -121,7 +121,7 @@ class Visitor:
     def take_time(self, attempt: Attempt, met: list[tuple[Step, float | None]]) -> None:
         """Store a person's times, or a rule on speed would exclude every simulated answer."""
         by_trial: dict[int | None, list[float]] = defaultdict(list)
-        by_question = {}
+        by_question: dict[tuple[int | None, str], float] = {}
         for step, by_the_clock in met:
             if not step.is_example:
                 seconds = by_the_clock or self.person.seconds(self.typical_seconds(step))
