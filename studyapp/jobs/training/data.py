@@ -76,7 +76,7 @@ def _check_labels(splits: Splits, used: dict[str, list[Example]]) -> None:
                 f"{some(strangers)}, but train has {some(sorted(found['train']))}. Use the same "
                 "labels in each, and check the label column."
             )
-    counts = Counter(label for _, label in used["train"])
+    counts = Counter(each.label for each in used["train"])
     if scarce := [each for each in splits.labels.values() if counts[each] < FEWEST_OF_A_LABEL]:
         raise StudyError(
             f"{splits.origins['train']}: too few rows of {some(scarce)} among the "

@@ -106,8 +106,8 @@ class Fitting:
 
         labels, start = self.data.labels, monotonic()
         forest = Forest.fit(
-            [joined(text) for text, _ in self.data.train],
-            [labels.index(label) for _, label in self.data.train],
+            [joined(each.text) for each in self.data.train],
+            [labels.index(each.label) for each in self.data.train],
             labels,
             seed=self.study.file.study.seed,
             **keys.model_dump(),

@@ -5,19 +5,20 @@ import pytest
 
 from protocols import Question, key_of
 from studyapp.errors import StudyError
-from studyapp.folder.columns import Table
+from studyapp.folder import advice_columns
+from studyapp.folder.columns import Row, Table
 from studyapp.folder.model_settings import Columns, Dataset
+from studyapp.folder.splits import Example
 from studyapp.folder.texts import labelled_texts
 
 STARS = {"0": "1", "1": "2", "2": "3"}
 
 
 def predictions(*rows):
-    by_text = {f"text {n}": (n + 2, list(row)) for n, row in enumerate(rows)}
-    table = Table(Path("test.csv"), ["guess", "sure"], by_text)
-    return list(
-        table.predictions(by_text, Columns(prediction="guess", confidence="sure"), STARS).values()
-    )
+    by_text = {f"text {n}": Row(n + 2, list(row), Example("", "")) for n, row in enumerate(rows)}
+    table = Table(Path("test.csv"), Dataset(), ["guess", "sure"], by_text)
+    columns = Columns(prediction="guess", confidence="sure")
+    return list(advice_columns.predictions(table, by_text, columns, STARS, []).values())
 
 
 def test_a_confidence_may_be_as_long_as_pandas_writes_it():
