@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
 
@@ -17,8 +18,25 @@ from studyapp.serving.templating import direction
 Link = Callable[[str], str]
 
 HTTPS = re.compile(r"https://[^/?#]", re.IGNORECASE)
-#: Code is drawn as code, or the stars of `a*b*c` would vanish.
-CELL_RULES = ("list", "newline", "backticks", "fence")
+#: Signs that Markdown would swallow, changing what a text says.
+NO_MARKUP = re.compile(
+    r"""
+      (?<=[A-Za-z0-9]) \* (?=[A-Za-z0-9]) | (?<=\)) \* (?=\()    # 2*3*4, (a)*(b)
+    | (?<=[A-Za-z0-9]) \*\* (?=[0-9])                            # x**2
+    | (?<=[A-Za-zÀ-ÿ0-9]) ` (?!`)                                # it`s
+    | ` (?!`) (?=[^`]*`[A-Za-z0-9])                              # the `80s and `90s
+    """,
+    re.VERBOSE,
+)
+
+
+def _keep_signs(state: StateInline, silent: bool) -> bool:
+    if not (signs := NO_MARKUP.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending += signs[0]
+    state.pos = signs.end()
+    return True
 
 
 class Parser(MarkdownIt):
@@ -27,14 +45,15 @@ class Parser(MarkdownIt):
     def __init__(self, *rules: str) -> None:
         super().__init__("zero")
         self.enable(["emphasis", "escape", *rules]).use(emphasis_without_spaces)
+        self.inline.ruler.before("backticks", "no_markup", _keep_signs)
 
     def validateLink(self, url: str) -> bool:
         return bool(HTTPS.match(url))
 
 
 PROMPTS = Parser()
-CELLS = Parser(*CELL_RULES, "link", "autolink").use(highlights)
-CELLS_WITHOUT_LINKS = Parser(*CELL_RULES).use(highlights)
+#: Code is drawn as code, or the underscores of `__init__` would vanish.
+CELLS = Parser("list", "newline", "backticks", "fence", "link", "autolink").use(highlights)
 
 
 def emphasised(protocol: Protocol, prompt: str) -> str:
@@ -44,21 +63,22 @@ def emphasised(protocol: Protocol, prompt: str) -> str:
     return Markup(PROMPTS.renderInline(prompt))
 
 
-def rich_text(text: str, link: Link | None = None, *, draws_links: bool = True) -> Markup:
+def rich_text(text: str, link: Link | None = None) -> Markup:
     """Draw a cell's emphasis, lists, highlights, code and https links, and keep its line breaks.
 
-    Without `draws_links`, a link stays as it was typed. So does all of a text that would be slow
-    to parse.
+    A text that would be slow to parse stays as it was typed.
     """
     if too_much_markdown(text):
         return Markup('<p class="unparsed">{}</p>').format(text)
-    parser = CELLS if draws_links else CELLS_WITHOUT_LINKS
-    tokens = parser.parse(text)
+    tokens = CELLS.parse(text)
     for token in tokens:
+        if token.type == "list_item_open" and token.info:
+            # Markdown would count 1, 3 as 1, 2, and the numbers may refer to statements.
+            token.attrs["value"] = token.info
         _adapt(token.children or [], link)
     if direction(text) == "rtl":
-        return Markup(render_right_to_left(parser, tokens))
-    return Markup(parser.renderer.render(tokens, parser.options, {}))
+        return Markup(render_right_to_left(CELLS, tokens))
+    return Markup(CELLS.renderer.render(tokens, CELLS.options, {}))
 
 
 def _adapt(inline: Sequence[Token], link: Link | None) -> None:

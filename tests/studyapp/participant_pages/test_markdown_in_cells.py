@@ -5,8 +5,8 @@ from protocols import limits
 from studyapp.participant_pages.rich_text import rich_text
 
 
-def drawn(text, **options):
-    return BeautifulSoup(rich_text(text, **options), "html.parser")
+def drawn(text):
+    return BeautifulSoup(rich_text(text), "html.parser")
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,8 @@ def test_highlights(text, marked):
         "<mailto:a@example.org> <a@example.org>",
         "# Not a heading",
         "[1]: https://example.org",
+        "2*3*4, (a)*(b)*(c) and x**2 + y**2",
+        "It`s the students` view of the `80s and `90s",
     ],
 )
 def test_anything_else_stays_as_it_was_typed(text):
@@ -40,15 +42,22 @@ def test_anything_else_stays_as_it_was_typed(text):
     assert ([tag.name for tag in page.find_all()], page.text.strip()) == (["p"], text)
 
 
-def test_an_image_is_never_fetched_and_links_can_be_turned_off():
+def test_an_image_is_never_fetched():
     text = "![a](https://example.org/a.png) <https://example.org>"
     assert [tag.name for tag in drawn(text).find_all()] == ["p", "a", "a"]
-    assert drawn(text, draws_links=False).text.strip() == text
+
+
+def test_signs_at_the_edge_of_a_word_are_markup():
+    page = drawn("**L**ight, *3* and **91** aren`t `a*b`, ``c`` or 用`d`来")
+    assert [tag.text for tag in page.select("p > *")] == ["L", "3", "91", "a*b", "c", "d"]
 
 
 def test_line_breaks_and_a_lists_numbers_are_kept():
-    page = drawn("A) One\nB) Two\n\n3. Three\n4. Four")
-    assert (len(page.select("br")), page.ol["start"]) == (1, "3")
+    page = drawn("A) One\nB) Two\n\n3. Three\n5. Five")
+    assert (len(page.select("br")), [entry["value"] for entry in page.select("li")]) == (
+        1,
+        ["3", "5"],
+    )
 
 
 def test_emphasis_needs_no_spaces_in_chinese_and_a_number_keeps_its_order_in_arabic():
