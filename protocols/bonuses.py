@@ -50,12 +50,12 @@ def earned(
     return max(total, 0)
 
 
-def largest_bonus(protocol: "Protocol") -> int:
-    """Return the most that one sitting can earn for right answers, in cents.
+def largest_bonuses(protocol: "Protocol") -> dict[str, int]:
+    """Map each group to the most that one of its sittings can earn for right answers, in cents.
 
     A branch that depends on an answer or a column is taken to go the way that pays best.
     """
-    return max(_largest_in(protocol, group) for group in protocol.groups)
+    return {group: _largest_in(protocol, group) for group in protocol.groups}
 
 
 def _largest_in(protocol: "Protocol", group: str) -> int:

@@ -180,6 +180,8 @@ class Protocol(Section):
         """Return a copy that knows, by phase, how many rows each `texts` matches."""
         counted = self.model_copy()
         counted._fixed_texts = dict(counts)
+        # A copy keeps what was cached, and fixed texts can earn a bonus too.
+        counted.__dict__.pop("largest_bonuses", None)
         return counted
 
     def with_own_options(self) -> Self:
@@ -206,10 +208,15 @@ class Protocol(Section):
     def paid_trials(self) -> int:
         return self._most_in_a_sitting({phase.name: 1 for phase in self.phases})
 
-    @cached_property
+    @property
     def largest_bonus(self) -> int:
         """The most that one sitting can earn for right answers, in cents."""
-        return bonuses.largest_bonus(self)
+        return max(self.largest_bonuses.values())
+
+    @cached_property
+    def largest_bonuses(self) -> dict[str, int]:
+        """The same, for each of `groups`."""
+        return bonuses.largest_bonuses(self)
 
     @property
     def methods(self) -> tuple[str, ...]:

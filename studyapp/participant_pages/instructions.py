@@ -43,14 +43,17 @@ def instructions_for(terms: Terms, condition: str) -> Instructions:
     )
     groups = [protocol.group_of(condition)] if condition else protocol.groups
     met = [screens_of(protocol, group) for group in groups]
-    # Before anyone has a group, only a rule that holds for all groups is true of them.
-    first, *others = (list(time_rules(screens)) for screens in met)
     return Instructions(
         text.strip(),
-        [rule for rule in first if all(rule in rules for rules in others)],
-        bonus_rules(terms, [screen for screens in met for screen in screens]),
+        shared([list(time_rules(screens)) for screens in met]),
+        shared([bonus_rules(terms, screens) for screens in met]),
         worked_example(protocol, condition),
     )
+
+
+def shared(by_group: list[list[str]]) -> list[str]:
+    """Keep the rules that hold for all groups, since only those are true of someone without one."""
+    return [rule for rule in by_group[0] if all(rule in rules for rules in by_group)]
 
 
 def screens_of(protocol: Protocol, group: str) -> Met:

@@ -25,14 +25,15 @@ def say_money(terms: Terms, cents: int) -> str:
 
 def study_facts(terms: Terms) -> dict[str, Any]:
     """Gather what any page may show, which is nothing of any item or condition."""
-    rules, largest = terms.rules, terms.protocol.largest_bonus
+    rules = terms.rules
     lease_minutes = math.ceil(terms.lease.total_seconds() / 60)
     return {
         "title": say(rules.study.title),
         "platform": terms.platform,
         "time_limit": say_count("{count} minute", "{count} minutes", lease_minutes),
         "pay": say_money(terms, terms.sitting_pay),
-        "largest_bonus": say_money(terms, largest) if largest else "",
+        # Before the instructions, a bonus is promised only if every group can earn one.
+        "has_bonus": all(terms.protocol.largest_bonuses.values()),
         "minutes": terms.minutes,
         "size": terms.sitting_size,
         "counts_assistance": rules.design.counts_assistance,
@@ -66,6 +67,12 @@ def earlier_earnings(study: Published, attempt: Attempt) -> str:
     return say_money(study.terms, cents) if cents else ""
 
 
+def has_bonus(terms: Terms, attempt: Attempt) -> bool:
+    """Say whether right answers can earn a bonus in this person's group."""
+    protocol = terms.protocol
+    return bool(protocol.largest_bonuses[protocol.group_of(attempt.sitting.condition)])
+
+
 def stop_page(request: HttpRequest, study: Published, attempt: Attempt) -> HttpResponse:
     cents = pay_for_part(attempt, study.terms)
     return page(
@@ -74,6 +81,7 @@ def stop_page(request: HttpRequest, study: Published, attempt: Attempt) -> HttpR
         "decline" if attempt.awaits_consent else "stop",
         earned=say_money(study.terms, cents) if cents else "",
         earlier=earlier_earnings(study, attempt),
+        has_bonus=has_bonus(study.terms, attempt),
         items_done=attempt.texts_finished,
         too_late=is_too_late(study, attempt),
     )
@@ -112,6 +120,7 @@ def last_facts(
     back = terms.platform.hand_back(offer, arrival, finished=has_code)
     return {
         "answer_bonus": say_money(terms, attempt.answer_bonus),
+        "has_bonus": has_bonus(terms, attempt),
         "outcome": attempt.outcome,
         "earned": say_money(terms, cents) if cents else "",
         "too_late": too_late,

@@ -7,7 +7,8 @@ from tests.studyapp.languages.studies import OWN, english_in, what_is_read
 from tests.studyapp.participant_pages.advice_pages import drawn, item, quiz, texts
 from tests.studyapp.participant_pages.advice_study import SECRET, WAIT, advice_lab, record
 from tests.studyapp.participant_pages.drawing import html
-from tests.studyapp.sittings.samples import one_phase
+from tests.studyapp.sittings.samples import LABEL, one_phase
+from tests.studyapp.tab import Tab
 
 
 def pages_of(lab, person):
@@ -67,6 +68,21 @@ def test_shared_points_earn_a_bonus_when_the_right_answer_alone_has_most(new_lab
         assert texts(tab.page, "form dd") == [f"Your answer was {verdict}.", "$0.05"]
         tab.send()
     assert [json.loads(row["answer"])["B"] for row in lab.answers()] == [0.51, 0.5]
+
+
+def test_only_a_group_that_can_earn_a_bonus_hears_of_one(new_lab):
+    screens = [
+        {"when": {"condition": group}, "show": ["text"], "ask": [name]}
+        for group, name in (("unpaid", "first"), ("paid", "final"))
+    ]
+    groups, final = {"unpaid": {}, "paid": {}}, LABEL | {"bonus": "0.05"}
+    lab = new_lab(protocol=one_phase(*screens, conditions=groups, final=final)).publish()
+    assert "bonus" not in Tab().open(f"{lab.url}/start/").text
+    heard = {}
+    for person in ("p1", "p2"):
+        pages = [(tab.field, "bonus" in tab.text) for tab in pages_of(lab, person)]
+        heard[pages[-2][0]] = [is_told for _, is_told in pages]
+    assert heard == {"first": [False] * 5, "final": [False] + [True] * 4}
 
 
 def test_the_label_that_words_count_for_is_shown_in_its_wording():
