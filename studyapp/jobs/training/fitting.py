@@ -63,7 +63,9 @@ class Fitting:
         file, base = self.study.file, self.study.file.models[self.model].base or ""
         recipe = Recipe(seed=file.study.seed, **file.train.model_dump(exclude={"rows", "dev_rows"}))
         source = self.study.model_source(base, f"[models.{self.model}] base")
-        return FineTuning(source, self.data.labels, [*self.data.train], [*self.data.dev], recipe)
+        train = [(each.text, each.label) for each in self.data.train]
+        dev = [(each.text, each.label) for each in self.data.dev]
+        return FineTuning(source, self.data.labels, train, dev, recipe)
 
     def fit(self) -> None:
         self.workshop.mkdir(parents=True, exist_ok=True)
