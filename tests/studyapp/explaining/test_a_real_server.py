@@ -86,6 +86,6 @@ def test_a_quiz_goes_from_justifications_to_a_report(endpoint, new_lab, outside_
     records = read_records(lab.folder / "explanations.jsonl")
     assert len({record.prose for record in records}) == 8
     assert all(record.provenance["model"]["fingerprint"] for record in records)
-    lab.run("rehearse", "--out", lab.folder / "simulated.csv")
-    lab.run("analyze", lab.folder / "simulated.csv", "--out", lab.folder / "report")
-    assert "justified" in (lab.folder / "report" / "index.html").read_text("utf-8")
+    assert "32 answers" in lab.run("rehearse")
+    lab.run("analyze", lab.folder / "answers.csv", "--out", lab.folder / "report")
+    assert "Justification: prose." in (lab.folder / "report" / "index.html").read_text("utf-8")

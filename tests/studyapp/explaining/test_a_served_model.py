@@ -10,6 +10,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 from explain import read_records
+from studyapp.design.draft import draft_design
+from studyapp.folder.presets import write_preset
+from studyapp.folder.study import load_study
+from studyapp.jobs.explaining import explain_study
 from tests.model_server import ModelServer, Says
 from tests.studyapp.explaining.studies import write_table
 
@@ -202,3 +206,18 @@ def test_without_log_probabilities_a_study_has_labels_and_no_confidence(new_lab,
         assert [(e["confidence"], e["predicted_label"] == e["gold_label"]) for e in lines] == [
             (None, True)
         ] * 4
+
+
+def test_the_advice_presets_comments_lead_to_ones_own_model(tmp_path, server):
+    server.answer = lambda m: "So." if "You answered" in m[0]["content"] else {"B": 0.6, "C": 0.4}
+    write_preset(tmp_path, "advice")
+    toml, protocol = tmp_path / "study.toml", tmp_path / "protocol.toml"
+    text = re.sub(r"(?m)^# (?=(endpoint|served_as|prompt|temperature) =)", "", toml.read_text())
+    text = re.sub(r"(?m)^(columns|right_share) =.*", "", text)
+    text = text.replace("methods = []", 'methods = ["justification"]')
+    toml.write_text(text.replace("http://127.0.0.1:8080/v1", server.address))
+    protocol.write_text(protocol.read_text().replace("column:justification", "justification"))
+    server.model = load_study(tmp_path).file.models["assistant"].served_as
+    explain_study(load_study(tmp_path))
+    items = draft_design(load_study(tmp_path)).items
+    assert {(item.predicted_label, item.prose) for item in items} == {("B", "So.")}

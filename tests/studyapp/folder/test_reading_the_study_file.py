@@ -57,7 +57,7 @@ def test_names_and_free_text_keep_their_case(tmp_path):
         ("[explain]\nexamples = 0", "[explain] examples: should be greater than or equal to 1"),
         ("[explain]\nexamples = true", "`examples` takes a number"),
         ("[explain]\nexamples = 1\nExamples = 2", "`examples` is given twice"),
-        ("[explain]\nmethods = ['shap']", "'ig' or 'attention' (found 'shap')"),
+        ("[explain]\nmethods = ['shap']", "'counterfactual' or 'similar' (found 'shap')"),
         ("[explain]\nmethods = ['ss', 'SS']", "listed twice"),
         ("[explain]\nmethods = 'ss'", "should be a list"),
         ("[explain]\nword_pattern = '('", "not a regular expression"),
