@@ -4,7 +4,7 @@ from studyapp.jobs.explaining.estimate import estimate_seconds
 from studyapp.jobs.explaining.job import explain_study
 from studyapp.jobs.explaining.loading import load_explanations, replaced_texts
 from studyapp.jobs.explaining.needs import check_protocol
-from studyapp.jobs.explaining.requests import estimate_usage
+from studyapp.jobs.explaining.usage import estimate_usage
 
 __all__ = [
     "check_protocol",
