@@ -54,6 +54,8 @@ class Offer:
     sittings_per_person: int | None = 1
     #: What the platform tells someone who hands in the stop code, as it asks for a return.
     return_reason: str = RETURN_REASON
+    #: The ids of postings whose people should not be shown this one. Only Prolific can do that.
+    earlier_postings: tuple[str, ...] = ()
 
 
 class PostingState(StrEnum):

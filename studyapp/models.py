@@ -81,10 +81,17 @@ class Sitting(models.Model):
     holder = models.ForeignKey("Attempt", models.SET_NULL, null=True, related_name="+")
     held_until = models.DateTimeField(default=NEVER)
     is_filled = models.BooleanField(default=False)
+    #: While it is held back, the least `publish --places` that opens it. Null once it is open.
+    opens_at = models.PositiveIntegerField(null=True)
 
     class Meta:
         indexes = [
-            models.Index(fields=["held_until", "id"], condition=Q(is_filled=False), name="unfilled")
+            models.Index(
+                fields=["held_until", "id"], condition=Q(is_filled=False), name="unfilled"
+            ),
+            models.Index(
+                fields=["opens_at"], condition=Q(opens_at__isnull=False), name="held_back"
+            ),
         ]
 
     @cached_property

@@ -30,7 +30,7 @@ from hits.platform import (
 )
 from hits.prolific import draft, replies
 from hits.prolific.api import LIVE, Api, ClientError
-from hits.prolific.filters import Filters, resolve
+from hits.prolific.filters import Filters, resolve, without_people_of
 from hits.prolific.replies import Page, Reply
 
 LIVE_SITE = "https://app.prolific.com"
@@ -327,7 +327,7 @@ class Prolific:
         rows = self._api.rows(Page[replies.Filter], "filters/", workspace_id=workspace)
         listed = [row.model_dump(exclude_none=True) for row in rows] if self._filters else []
         return {
-            "filters": resolve(self._filters, listed),
+            "filters": without_people_of(offer.earlier_postings, resolve(self._filters, listed)),
             "device_compatibility": self._devices,
             **({"project": self._project} if self._project else {}),
         }

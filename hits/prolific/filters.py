@@ -7,6 +7,7 @@ from typing import Any
 from hits.platform import Refused
 
 Filters = Mapping[str, Sequence[str] | Mapping[str, Any]]
+BLOCKLIST = "previous_studies_blocklist"
 
 
 def resolve(wanted: Filters, listed: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -21,6 +22,17 @@ def resolve(wanted: Filters, listed: Iterable[dict[str, Any]]) -> list[dict[str,
         selection = _range if entry["type"] == "range" else _values
         resolved.append({"filter_id": entry["filter_id"], **selection(entry, choice)})
     return resolved
+
+
+def without_people_of(
+    studies: Sequence[str], resolved: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """Add these studies to the blocklist, keeping any that the researcher has put on it."""
+    own = [id_ for f in resolved if f["filter_id"] == BLOCKLIST for id_ in f["selected_values"]]
+    if not studies:
+        return resolved
+    blocklist = {"filter_id": BLOCKLIST, "selected_values": list(dict.fromkeys([*own, *studies]))}
+    return [*(each for each in resolved if each["filter_id"] != BLOCKLIST), blocklist]
 
 
 def _range(entry: dict[str, Any], choice: Any) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from explain import Record
 from protocols import Protocol, ProtocolError, check_records
 from studyapp.design.assignment.dealing import PlannedSitting, count_with_a_text, lay_out
 from studyapp.design.assignment.fixed_texts import fixed_counts
+from studyapp.design.assignment.opening_order import opening_order
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
@@ -51,6 +52,11 @@ class Draft:
             index: self.terms.lists if is_fixed(self.records[index].columns) else number
             for index, number in lists.items()
         }
+
+    def held_back(self, places: int) -> dict[int, int]:
+        """Map the index of each sitting beyond the first `places` to the number that opens it."""
+        order = opening_order(self.sittings) if places < len(self.sittings) else []
+        return {index: turn for turn, index in enumerate(order, start=1) if turn > places}
 
     @property
     def items(self) -> list[Record]:

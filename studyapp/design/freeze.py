@@ -9,6 +9,7 @@ from django.db import transaction
 from studyapp.design.assignment.dealing import PlannedTrial
 from studyapp.design.consent import consent_version
 from studyapp.design.draft import Draft, items_hash
+from studyapp.design.pilots import PILOT_RECORD
 from studyapp.design.rules import Rules
 from studyapp.jobs.explaining.replacements import NOTE, skipped_texts
 from studyapp.models import Consent, FrozenDesign, Invitation, Item, Posting, Sitting
@@ -26,8 +27,13 @@ def stored_consent(text: str) -> Consent:
 
 
 @transaction.atomic
-def freeze(draft: Draft, consent: str, *, simulated: bool = False) -> None:
-    """Store the design with all its items and sittings, replacing any that never opened."""
+def freeze(
+    draft: Draft, consent: str, *, simulated: bool = False, places: int | None = None
+) -> None:
+    """Store the design with all its items and sittings, replacing any that never opened.
+
+    With `places`, the other sittings are held back.
+    """
     earlier = FrozenDesign.objects.first() or FrozenDesign()
     for table in (FrozenDesign, Posting, Invitation, Sitting, Item):
         table.objects.all().delete()
@@ -57,8 +63,8 @@ def freeze(draft: Draft, consent: str, *, simulated: bool = False) -> None:
     Item.objects.bulk_create(items.values(), batch_size=500)
 
     cells: dict[frozenset[object], int] = {}
-    sittings = []
-    for planned in draft.sittings:
+    sittings, held_back = [], draft.held_back(places) if places else {}
+    for index, planned in enumerate(draft.sittings):
         trials = [replace(t, records=tuple(items[i].pk for i in t.records)) for t in planned.trials]
         contents = frozenset((t.phase, t.condition, frozenset(t.records)) for t in trials)
         sittings.append(
@@ -68,6 +74,7 @@ def freeze(draft: Draft, consent: str, *, simulated: bool = False) -> None:
                 condition=planned.condition,
                 cell=cells.setdefault(contents, len(cells)),
                 order=[astuple(trial) for trial in trials],
+                opens_at=held_back.get(index),
             )
         )
     Sitting.objects.bulk_create(sittings, batch_size=500)
@@ -85,11 +92,14 @@ def changed_rules(frozen: Rules, now: Rules) -> list[str]:
     before, after = frozen.frozen_values(), now.frozen_values()
     # A change of platform also changes which keys are frozen; naming the platform is enough.
     adjustable = {f"[{table}] {key}" for table, key in frozen.adjustable() | now.adjustable()}
-    return [
+    changed = [
         f"{key} was {before.get(key)!r} and is now {after.get(key)!r}"
         for key in before | after
         if before.get(key) != after.get(key) and key not in adjustable
     ]
+    if frozen.pilots != now.pilots:
+        changed.append(f"{PILOT_RECORD} has changed" if now.pilots else f"{PILOT_RECORD} is gone")
+    return changed
 
 
 def changed_skips(skip: list[str]) -> list[str]:

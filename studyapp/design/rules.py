@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from protocols import Protocol, five_questions
 from protocols.section import Section
+from studyapp.design.pilots import Pilot, read_pilots
 from studyapp.design.platforms import platform_for
 from studyapp.folder import participant_settings
 from studyapp.folder.study import About, Study, StudyFile
@@ -44,10 +45,13 @@ class Rules(Section):
     fixed_texts: dict[str, int] = {}
     #: Whether any item has options of its own, so that the invented examples should. Not hashed.
     has_own_options: bool = False
+    #: Not hashed: the record is private, and an archive must rebuild the hash without it.
+    pilots: tuple[Pilot, ...] = ()
 
     @classmethod
     def of(cls, study: Study) -> Self:
-        return cls.untranslated(study).model_copy(update={"translations": own_translations(study)})
+        beside = {"translations": own_translations(study), "pilots": read_pilots(study)}
+        return cls.untranslated(study).model_copy(update=beside)
 
     @classmethod
     def untranslated(cls, study: Study) -> Self:
@@ -104,7 +108,7 @@ class Rules(Section):
         """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
         not_tables = {"content_warnings", "protocol_file", "translations", "fixed_texts"}
-        tables = self.model_dump(mode="json", exclude={*not_tables, "has_own_options"})
+        tables = self.model_dump(mode="json", exclude={*not_tables, "has_own_options", "pilots"})
         frozen = {
             f"[{table}] {key}": value
             for table, values in tables.items()

@@ -138,9 +138,12 @@ class Terms:
 
     @property
     def reward_fee(self) -> int:
+        return self.reward_fee_among(self.places_per_posting)
+
+    def reward_fee_among(self, places: int) -> int:
+        """Return the fee on a reward in a posting of so many places. A small HIT's is lower."""
         if self.quote:
             return self.quote.reward_fee
-        places = self.places_per_posting
         return math.ceil(self.platform.cost(self.reward, places).fees / places)
 
     @property
@@ -175,6 +178,33 @@ class Terms:
         return Cost(one_sitting.pay * self.sittings, one_sitting.fees * self.sittings)
 
     @property
+    def cost_of_pilots(self) -> int:
+        return sum(pilot.cost for pilot in self.rules.pilots)
+
+    def cost_with_pilots(self, held_back: int = 0) -> int:
+        """Return what the plan takes from the budget, without the sittings that are held back."""
+        return self.cost_of_pilots + self.sitting_cost.total * (self.sittings - held_back)
+
+    def at_measured_pace(self) -> "Terms":
+        """Return these terms with the latest pilot's time for an item in place of the estimate."""
+        times = [pilot.seconds_per_item for pilot in self.rules.pilots if pilot.seconds_per_item]
+        if not times:
+            return self
+        design = self.rules.design.model_copy(update={"seconds_per_item": math.ceil(times[-1])})
+        return replace(self, rules=self.rules.model_copy(update={"design": design}))
+
+    @property
+    def pilots_postings(self) -> tuple[str, ...]:
+        """The ids of the pilots' postings that this study's platform knows."""
+        recruit = self.rules.recruit
+        return tuple(
+            posting
+            for pilot in self.rules.pilots
+            if (pilot.platform, pilot.endpoint_url) == (recruit.platform, recruit.endpoint_url)
+            for posting in pilot.postings
+        )
+
+    @property
     def description(self) -> str:
         chosen = self.rules.recruit.description
         # The default description promises highlights and five questions, so others cannot use it.
@@ -196,4 +226,5 @@ class Terms:
             content_warning=" ".join(dict.fromkeys(map(say, self.rules.content_warnings.values()))),
             sittings_per_person=self.sittings_per_person,
             return_reason=say(RETURN_REASON),
+            earlier_postings=self.pilots_postings,
         )

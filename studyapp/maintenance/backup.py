@@ -16,6 +16,7 @@ from django.db import connection, connections, transaction
 from django.db.models import Model
 from django.utils import timezone
 
+from studyapp.design.pilots import PILOT_RECORD
 from studyapp.design.registration import DOCUMENTS, RECORD
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study, load_study
@@ -34,6 +35,7 @@ FILES = (
     "explanations.run.json",
     "explanations.unused.jsonl",
     "plan.json",
+    PILOT_RECORD,
     RECORD,
     SECRET,
 )

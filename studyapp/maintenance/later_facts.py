@@ -28,6 +28,7 @@ def add_later_facts_to_archive() -> set[str]:
             for code in Invitation.objects.order_by("pk").values_list("code", flat=True)
         ]
         Invitation.objects.using("archive").bulk_create(invitations, 500, ignore_conflicts=True)
+        add_opened_places()
         add_promises()
         add_withdrawals()
         add_payments()
@@ -36,6 +37,11 @@ def add_later_facts_to_archive() -> set[str]:
         "consent.md": older.consent_id != present.consent_id,
     }
     return {name for name in has_changed if has_changed[name]}
+
+
+def add_opened_places() -> None:
+    opened = Sitting.objects.filter(opens_at=None).count()
+    Sitting.objects.using("archive").filter(opens_at__lte=opened).update(opens_at=None)
 
 
 def add_promises() -> None:

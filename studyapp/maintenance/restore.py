@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.db import connection
 
+from studyapp.design.pilots import PILOT_RECORD
 from studyapp.design.registration import RECORD, read_registrations
 from studyapp.errors import StudyError
 from studyapp.maintenance import backup
@@ -57,7 +58,7 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
             stays = name in newer_here and target.exists()
             if (unpacked / name).exists() and not stays:
                 with replacing(target) as draft:
-                    draft.touch(mode=0o600 if name == SECRET else 0o666)
+                    draft.touch(mode=0o600 if name in (SECRET, PILOT_RECORD) else 0o666)
                     shutil.copyfile(unpacked / name, draft)
         backup.copy_rows("archive", "default")
     if design := FrozenDesign.objects.first():
@@ -68,8 +69,8 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
 
 
 def remove_leftovers(folder: Path) -> None:
-    """Delete the replaced study's preregistration and translations, so none is inherited."""
-    for pattern in (RECORD, *backup.PATTERNS):
+    """Delete the replaced study's preregistration, pilots and translations, so none is inherited."""
+    for pattern in (RECORD, PILOT_RECORD, *backup.PATTERNS):
         for path in list(folder.glob(pattern)):
             path.unlink()
 

@@ -1,7 +1,7 @@
 """How much of the budget is spent or promised.
 
 Two rules keep the cap. Nobody is given a place unless `projected_cost` leaves room to pay them.
-No command moves money or opens a place unless `spent` and `reserved` still fit afterwards.
+No command moves money or opens a place unless `used` and `reserved` still fit afterwards.
 The figures that commands print are put together from these in `forecast`.
 """
 
@@ -28,6 +28,15 @@ def spent() -> int:
     return total(Payment.objects.all())
 
 
+def used(terms: Terms) -> int:
+    """Return what is gone from the budget: the ledger's total, and the cost of any pilots."""
+    return spent() + terms.cost_of_pilots
+
+
+def sittings_held_back() -> int:
+    return Sitting.objects.filter(opens_at__isnull=False).count()
+
+
 def reserved(terms: Terms) -> int:
     """Return the cost of the unpaid places, which the platform approves if nobody reviews them."""
     most = sum(posting.most_rewards for posting in Posting.objects.all())
@@ -36,7 +45,7 @@ def reserved(terms: Terms) -> int:
 
 
 def projected_cost(terms: Terms, besides: Attempt | None = None) -> int:
-    """Return the planned cost of every sitting, plus that of the work which fills none.
+    """Return the planned cost of the open sittings, plus any pilots and work that fills none.
 
     Every arrival asks for this, so it reads only the attempts that depart from the plan.
     """
@@ -51,7 +60,7 @@ def projected_cost(terms: Terms, besides: Attempt | None = None) -> int:
     higher_bonus = attempts.filter(promised_bonus__gt=terms.rules.pay.bonus, unplanned_pay=0)
     higher_bonus = higher_bonus.exclude(returned=Attempt.Return.WITHDRAWAL)
     return (
-        terms.cost.total
+        terms.cost_with_pilots(sittings_held_back())
         + total(Payment.objects.filter(attempt=None))
         + Stray.objects.count() * terms.reward_cost
         + cost_without_a_place(terms, left_early)
@@ -95,9 +104,9 @@ def cost_of_higher_bonuses(terms: Terms, attempts: QuerySet[Attempt]) -> int:
 
 def promised_cost(terms: Terms) -> int:
     """Return the most that the study costs by the plan if nobody else is given a place."""
-    free = Sitting.objects.filter(is_filled=False, held_until__lte=timezone.now())
+    free = Sitting.objects.filter(is_filled=False, opens_at=None, held_until__lte=timezone.now())
     projected = projected_cost(terms) - free.count() * terms.sitting_cost.total
-    return max(projected, spent() + reserved(terms))
+    return max(projected, used(terms) + reserved(terms))
 
 
 def affords_another(

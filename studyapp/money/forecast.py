@@ -18,6 +18,8 @@ class Forecast:
 
     budget: int
     spent: int
+    #: The part of `spent` that went on pilots.
+    on_pilots: int
     #: The part of `spent` that the platform has not confirmed.
     unconfirmed: int
     debts: Debts
@@ -29,12 +31,16 @@ class Forecast:
     kept_for_unused_places: int
     #: The least budget at which everything due is payable.
     to_pay_debts: int
+    #: What is spent, owed, or can still be approved, for the work that has ended.
+    committed: int
     #: The most that the study costs if nobody else is given a place.
     promised: int
     #: The most that it costs if `openings` are made and the `unfilled` sittings are filled.
     if_filled: int
     openings: list[Opening]
     unfilled: int
+    #: The sittings that `publish --places` has not opened. No figure here includes them.
+    held_back: int
     is_closed: bool
 
     @property
@@ -44,10 +50,10 @@ class Forecast:
 
 def forecast(study: Published, openings: Sequence[Opening] | None = None) -> Forecast:
     """Work out every figure, for these openings or else for all that would fill the study."""
-    terms, owed, spent = study.terms, debts(study), budget.spent()
+    terms, owed, spent = study.terms, debts(study), budget.used(study.terms)
     openings = needed_openings(study) if openings is None else list(openings)
     postings, reserved = list(Posting.objects.all()), budget.reserved(terms)
-    sittings = Sitting.objects.filter(is_filled=False)
+    sittings = Sitting.objects.filter(is_filled=False, opens_at=None)
     unfilled, free = sittings.count(), sittings.filter(held_until__lte=timezone.now()).count()
     offered = sum(opening.offered for opening in openings)
 
@@ -67,12 +73,14 @@ def forecast(study: Published, openings: Sequence[Opening] | None = None) -> For
     return Forecast(
         budget=study.rules.pay.budget,
         spent=spent,
+        on_pilots=terms.cost_of_pilots,
         unconfirmed=budget.total(Payment.objects.filter(state=Payment.State.UNKNOWN)),
         debts=owed,
         payable=affordable(owed.due, study.rules.pay.budget - spent, held_back),
         kept_for_approvals=held_back,
         kept_for_unused_places=min(unused * terms.reward_cost, held_back),
         to_pay_debts=to_pay_debts,
+        committed=by_ledger,
         promised=max(budget.promised_cost(terms), by_ledger + (unfilled - free) * bonus_cost),
         if_filled=max(
             by_plan + spare * terms.reward_cost,
@@ -80,6 +88,7 @@ def forecast(study: Published, openings: Sequence[Opening] | None = None) -> For
         ),
         openings=openings,
         unfilled=unfilled,
+        held_back=budget.sittings_held_back(),
         is_closed=study.design.state == FrozenDesign.State.CLOSED,
     )
 

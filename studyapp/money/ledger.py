@@ -5,7 +5,7 @@ from django.db.models import F, Max, Q, QuerySet, Sum
 from studyapp.design.draft import digest
 from studyapp.design.published import Published
 from studyapp.design.terms import Quote
-from studyapp.models import Attempt, Payment
+from studyapp.models import Attempt, Payment, Posting
 from studyapp.money.owed import Debts
 
 
@@ -26,10 +26,12 @@ def last_batch() -> int:
     return Payment.objects.aggregate(last=Max("batch", default=0))["last"]
 
 
-def record_approval(study: Published, key: str, attempt: Attempt | None) -> None:
+def record_approval(study: Published, key: str, attempt: Attempt | None, posting_id: str) -> None:
     """Note a reward that the platform has paid, whoever or whatever approved it."""
     paid = {"state": Payment.State.PAID}
-    line = {"attempt": attempt, "amount": study.terms.reward, "fee": study.terms.reward_fee}
+    places = Posting.objects.filter(platform_id=posting_id).values_list("places", flat=True).first()
+    fee = study.terms.reward_fee_among(places or study.terms.places_per_posting)
+    line = {"attempt": attempt, "amount": study.terms.reward, "fee": fee}
     Payment.objects.update_or_create(
         key=key, kind=Payment.Kind.REWARD, defaults=paid, create_defaults=paid | line
     )

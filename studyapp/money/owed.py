@@ -106,6 +106,7 @@ def debts(study: Published) -> Debts:
     """Work out what each attempt is still owed, and whether it can be paid now."""
     found, terms = Debts(), study.terms
     read_at = dict(Posting.objects.values_list("platform_id", "seen_at"))
+    places = dict(Posting.objects.values_list("platform_id", "places"))
     attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
     for attempt in (
         attempts.order_by("pk")
@@ -121,7 +122,9 @@ def debts(study: Published) -> Debts:
         if attempt.in_doubt:
             found.waiting.append((attempt, AFTER_UNCONFIRMED, owed))
             found.later_bonuses.append(owed)
-        elif dues := payments_for(attempt, terms, attempt.paid, owed):
+        elif dues := payments_for(
+            attempt, terms, attempt.paid, owed, places.get(attempt.posting_id)
+        ):
             found.due += dues
         else:
             why = why_waiting(study, attempt, read_at.get(attempt.posting_id))
@@ -140,8 +143,10 @@ def takes_a_bonus(attempt: Attempt, terms: Terms) -> bool:
     return attempt.platform_status in (SETTLED if terms.platform.pays_part else [Status.APPROVED])
 
 
-def payments_for(attempt: Attempt, terms: Terms, paid: int, owed: int) -> list[Due]:
-    """List the payments that can settle this debt now, which may be none."""
+def payments_for(
+    attempt: Attempt, terms: Terms, paid: int, owed: int, places: int | None
+) -> list[Due]:
+    """List the payments that can settle this debt now, if any. `places` are its posting's."""
 
     def bonus(amount: int, after: int) -> list[Due]:
         return [Due(attempt, Payment.Kind.BONUS, amount, terms.bonus_fee(amount), after)]
@@ -151,7 +156,8 @@ def payments_for(attempt: Attempt, terms: Terms, paid: int, owed: int) -> list[D
     if takes_a_bonus(attempt, terms):
         return bonus(owed, paid)
     if attempt.platform_status == Status.SUBMITTED and owed >= terms.reward:
-        reward = Due(attempt, Payment.Kind.REWARD, terms.reward, terms.reward_fee, paid)
+        fee = terms.reward_fee_among(places or terms.places_per_posting)
+        reward = Due(attempt, Payment.Kind.REWARD, terms.reward, fee, paid)
         rest = owed - terms.reward
         return [reward, *(bonus(rest, paid + terms.reward) if rest else [])]
     return []

@@ -47,7 +47,7 @@ def check_bonuses(study: Published, *, resend_unknown: bool = False) -> dict[int
 def pay_on_platform(study: Published, dues: list[Due]) -> Outcome:
     """Pay each due, and return the payments and problems. Stop if the platform stops answering."""
     outcome, terms, last_was_unanswered = Outcome(), study.terms, False
-    room = study.rules.pay.budget - budget.spent() - budget.reserved(terms)
+    room = study.rules.pay.budget - budget.used(terms) - budget.reserved(terms)
     for due in tqdm(dues, desc="Paying", unit="payment", disable=None, leave=False):
         is_bonus = due.kind == Payment.Kind.BONUS
         # A bonus waits if the approval just before it failed, or is still being processed.

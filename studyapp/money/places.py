@@ -1,6 +1,7 @@
 """What has to be opened on the platform for every sitting to be filled."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -9,7 +10,8 @@ from django.utils import timezone
 
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
-from studyapp.models import Attempt, Posting, Sitting
+from studyapp.models import Attempt, FrozenDesign, Posting, Sitting
+from studyapp.money.budget import sittings_held_back
 from studyapp.money.owed import UNDECIDED
 
 State = Posting.State
@@ -46,16 +48,34 @@ class Opening:
         return self.added if is_paused else self.offered
 
 
-def first_openings(terms: Terms) -> list[Opening]:
+def first_openings(terms: Terms, places: Counter[int | None]) -> list[Opening]:
+    """List the postings that offer these places, counted as by `unfilled_by_list`."""
     if not terms.platform.pays:
         return []
-    keys = map(str, range(terms.lists)) if terms.platform.posts_each_list else [WHOLE_STUDY]
-    return [Opening(key, terms.places_per_posting) for key in keys]
+    lists: Iterable[int | None] = range(terms.lists) if terms.platform.posts_each_list else [None]
+    return [
+        Opening(WHOLE_STUDY if number is None else str(number), places[number])
+        for number in lists
+        if places[number]
+    ]
+
+
+def open_sittings(places: int) -> None:
+    """Stop holding back the sittings that bring the open ones up to `places`."""
+    Sitting.objects.filter(opens_at__lte=places).update(opens_at=None)
+
+
+def publish_command(study: Published, *, opens_the_rest: bool = False) -> str:
+    """Return the command that goes on recruiting. It opens no more sittings unless asked to."""
+    held_back = 0 if opens_the_rest else sittings_held_back()
+    places = f" --places {study.terms.sittings - held_back}" if held_back else ""
+    reopen = " --reopen" if study.design.state == FrozenDesign.State.CLOSED else ""
+    return f"secondguess publish{places}{reopen} --yes"
 
 
 def unfilled_by_list() -> Counter[int | None]:
-    """Count the unfilled sittings of each list and, under None, of all lists together."""
-    unfilled = Sitting.objects.filter(is_filled=False)
+    """Count the open, unfilled sittings of each list and, under None, of all lists together."""
+    unfilled = Sitting.objects.filter(is_filled=False, opens_at=None)
     counts = dict(unfilled.values_list("list_number").annotate(Count("pk")))
     return Counter(counts | {None: sum(counts.values())})
 
@@ -74,16 +94,16 @@ def used_places(study: Published) -> Counter[str]:
 
 
 def needed_openings(study: Published) -> list[Opening]:
-    """List the openings that would fill every sitting, by the postings as last read."""
+    """List the openings that would fill every open sitting, by the postings as last read."""
     unfilled, used, openings = unfilled_by_list(), used_places(study), []
     by_list = defaultdict(list)
     for posting in Posting.objects.order_by("pk"):
         by_list[posting.key.partition(FURTHER)[0]].append(posting)
-    for first in first_openings(study.terms):
-        if not (postings := by_list[first.key]):
+    for first in first_openings(study.terms, unfilled):
+        if postings := by_list[first.key]:
+            openings += openings_for_list(study, postings, used, first.places)
+        else:
             openings.append(first)
-        elif left := unfilled[postings[0].list_number]:
-            openings += openings_for_list(study, postings, used, left)
     return openings
 
 

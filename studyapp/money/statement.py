@@ -35,7 +35,10 @@ def summed(study: Published, dues: Sequence[Due | Payment]) -> str:
 
 def outlook(study: Published, figures: Forecast) -> str:
     spent, most, cap = map(study.money, (figures.spent, figures.at_most, figures.budget))
-    return f"With fees, the study has spent {spent} and costs up to {most}, of a budget of {cap}."
+    text = f"With fees, the study has spent {spent} and costs up to {most}, of a budget of {cap}."
+    if figures.on_pilots:
+        text += f" Both include {study.money(figures.on_pilots)} for piloting."
+    return text
 
 
 def over_budget(study: Published, figures: Forecast) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from studyapp.design.published import Published
 from studyapp.models import FrozenDesign, Posting
 from studyapp.money.forecast import Forecast
-from studyapp.money.places import Opening
+from studyapp.money.places import Opening, publish_command
 from studyapp.recruiting.invitations import invitations_advice
 from studyapp.recruiting.postings import time_since
 from studyapp.words import count
@@ -32,12 +32,16 @@ def recruiting_advice(study: Published, figures: Forecast) -> list[str]:
             f"The study is {design.state} here, but {platform.title} was still sending people, "
             "who are turned away. Run `secondguess sync`."
         )
+    if figures.held_back:
+        notes.append(
+            f"{count(figures.held_back, 'place is', 'places are')} held back, and in none of the "
+            f"money figures. `{publish_command(study, opens_the_rest=True)}` opens the rest."
+        )
     if figures.unfilled:
         return notes + how_to_fill(study, figures, is_offered) + invitations_advice(study)
     if study.is_recruiting and platform.pays:
-        notes.append(
-            "Every sitting is filled. `secondguess close` stops the platform sending more."
-        )
+        every = "Every open place" if figures.held_back else "Every sitting"
+        notes.append(f"{every} is filled. `secondguess close` stops the platform sending more.")
     return notes
 
 
@@ -47,11 +51,9 @@ def how_to_fill(study: Published, figures: Forecast, is_offered: bool) -> list[s
     causes = [NOT_RECRUITING[state]] if state in NOT_RECRUITING else idle_postings(study, openings)
     if (added := sum(opening.added for opening in openings)) and state != State.PUBLISHING:
         price = study.money(added * study.terms.reward_cost)
-        causes.append(
-            f"Filling every sitting needs {count(added, 'more place')}, for {price} with fees."
-        )
-    flags = "--reopen --yes" if state == State.CLOSED else "--yes"
-    command = f"`secondguess publish {flags}`"
+        every = "every open place" if figures.held_back else "every sitting"
+        causes.append(f"Filling {every} needs {count(added, 'more place')}, for {price} with fees.")
+    command = f"`{publish_command(study)}`"
     if cost <= budget:
         return [" ".join([*causes, f"To go on, run {command}."])] if causes else []
     causes.append(

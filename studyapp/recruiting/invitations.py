@@ -8,6 +8,8 @@ from pathlib import Path
 from studyapp.design.published import Published
 from studyapp.folder.own_sheets import INVITATIONS, open_sheet
 from studyapp.models import Attempt, Invitation
+from studyapp.money.budget import sittings_held_back
+from studyapp.money.places import publish_command
 from studyapp.sittings import leases
 from studyapp.words import count
 
@@ -16,10 +18,14 @@ LINK = re.compile(r"https?://[^\s,;|\"]+/start/(?=\?participant=)")
 MOST_INVITATIONS = 100_000
 
 
-def invite(study: Published, total: int | None) -> int:
-    """Create invitations up to `total`, by default enough to fill the study. Return the count."""
+def invite(study: Published, total: int | None, *, has_grown: bool = False) -> int:
+    """Create invitations up to `total`, and return the count.
+
+    By default there are enough for the open places, at first and whenever the study `has_grown`.
+    """
     terms, made = study.terms, Invitation.objects.count()
-    total = total or made or math.ceil(terms.sittings / (terms.sittings_per_person or 1))
+    enough = math.ceil((terms.sittings - sittings_held_back()) / (terms.sittings_per_person or 1))
+    total = total or (enough if has_grown or not made else made)
     Invitation.objects.bulk_create([Invitation() for _ in range(total - made)], batch_size=500)
     return max(total, made)
 
@@ -55,6 +61,6 @@ def invitations_advice(study: Published) -> list[str]:
         return []
     return [
         f"{count(unused, 'invitation is', 'invitations are')} unused, for "
-        f"{count(free, 'open place')}. `secondguess publish --yes --invitations {made + lacking}` "
+        f"{count(free, 'open place')}. `{publish_command(study)} --invitations {made + lacking}` "
         "makes enough."
     ]

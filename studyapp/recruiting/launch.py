@@ -1,6 +1,9 @@
 """What `publish` would do, and what stands in its way. Nothing here changes the platform."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
+
+from django.db import transaction
 
 import hits
 from studyapp.design.consent import consent_fault, consent_text, consent_version, written_consent
@@ -15,8 +18,9 @@ from studyapp.folder.study import Study
 from studyapp.models import Attempt, FrozenDesign
 from studyapp.money import ledger
 from studyapp.money.adjustment import Adjustment
+from studyapp.money.budget import sittings_held_back
 from studyapp.money.owed import debts
-from studyapp.money.places import Opening, first_openings
+from studyapp.money.places import Opening, first_openings, open_sittings
 from studyapp.recruiting.postings import find_postings
 from studyapp.recruiting.reach import is_local, reach_fault
 from studyapp.recruiting.sync import fetch
@@ -37,6 +41,17 @@ class Launch:
     balance: hits.Balance | None
     #: Why the consent text is not yet fit for the public.
     consent_fault: str | None = None
+    #: How many sittings are held back before this launch, and after it.
+    held_back_before: int = 0
+    held_back: int = 0
+
+    @property
+    def places(self) -> int:
+        return self.terms.sittings - self.held_back
+
+    @property
+    def opens_more(self) -> bool:
+        return self.held_back < self.held_back_before
 
     @property
     def published(self) -> Published | None:
@@ -52,11 +67,16 @@ class Launch:
 
     @property
     def cost(self) -> int:
-        return self.adjustment.cost() if self.adjustment else self.terms.cost.total
+        if self.adjustment:
+            return self.adjustment.cost()
+        return self.terms.cost_with_pilots(self.held_back)
 
 
-def prepare(study: Study, *, reopen: bool = False) -> Launch:
-    """Work out what `publish` would do, refusing any change to a design that has opened."""
+def prepare(study: Study, *, reopen: bool = False, places: int | None = None) -> Launch:
+    """Work out what `publish` would do, refusing any change to a design that has opened.
+
+    `places` is how many sittings should be open in all. Without it, every one is.
+    """
     published = find_published()
     if published:
         refuse_a_copy(published.design)
@@ -69,11 +89,23 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
     if published and (changed := changes(published.rules, draft)):
         refuse_once_open(published, changed)
         published = None
+    total = (published or draft).terms.sittings
+    places = total if places is None else places
+    if not 0 < places <= total:
+        raise StudyError(f"--places takes 1 to {total:,}, since the study has that many sittings.")
+    if published and places < (opened := total - sittings_held_back()):
+        if has_opened(published):
+            raise StudyError(
+                f"{opened:,} places have been opened, and --places counts those too. Give "
+                f"{opened:,} or more. `secondguess close` stops recruiting."
+            )
+        published = None
     check_offer(draft.terms)
     draft = replace(draft, terms=draft.terms.with_quote())
     balance, fault = draft.terms.platform.balance(), consent_fault(written_consent(study))
     if published is None:
-        return Launch(draft, consent, None, {}, first_openings(draft.terms), balance, fault)
+        openings = first_openings(draft.terms, places_by_list(draft, places))
+        return Launch(draft, consent, None, {}, openings, balance, fault, total, total - places)
 
     ledger.store_quote(published, draft.terms.quote)
     postings = fetch(published).postings
@@ -82,7 +114,21 @@ def prepare(study: Study, *, reopen: bool = False) -> Launch:
     adjustment = replace(Adjustment.of(published, study.file), reopens=True)
     if adjustment.changes():
         ledger.quote_bonuses(adjustment.after, debts(adjustment.after))
-    return Launch(draft, consent, adjustment, postings, adjustment.figures.openings, balance, fault)
+    before = sittings_held_back()
+    with transaction.atomic():
+        # The adjustment keeps the figures that it works out here, as if the places were open.
+        open_sittings(places)
+        openings = adjustment.figures.openings
+        transaction.set_rollback(True)
+    return Launch(
+        draft, consent, adjustment, postings, openings, balance, fault, before, total - places
+    )
+
+
+def places_by_list(draft: Draft, places: int) -> Counter[int | None]:
+    held_back = draft.held_back(places)
+    lists = (s.list_number for index, s in enumerate(draft.sittings) if index not in held_back)
+    return Counter([*lists, *[None] * places])
 
 
 def refuse_once_open(published: Published, changed: list[str]) -> None:
@@ -108,8 +154,14 @@ def describe(launch: Launch) -> str:
     where = f", through {recruit.endpoint_url}" if recruit.endpoint_url else ""
     rows = [("Platform", recruit.platform + where), *design_rows(terms, len(launch.draft.items))]
     rows += money_rows(terms)
-    if (cost := launch.cost) != terms.cost.total:
-        shown = hits.money(cost, terms.rules.pay.currency)
+    shown = hits.money(launch.cost, terms.rules.pay.currency)
+    if launch.held_back:
+        part = f"{launch.places:,} of the {terms.sittings:,}; a later `publish` opens the rest"
+        rows += [("Places", part), ("At most", f"{shown}, until then")]
+    elif launch.opens_more and launch.published:
+        rest = f"all {terms.sittings:,}, with the {launch.held_back_before:,} that were held back"
+        rows += [("Places", rest), ("At most", shown)]
+    elif launch.cost != terms.cost_with_pilots():
         rows.append(("At most", f"{shown}, with costs beyond the plan, such as spare places"))
     if terms.platform.pays:
         balance = launch.balance
@@ -142,13 +194,15 @@ def check_money(launch: Launch) -> None:
         )
     if launch.adjustment:
         launch.adjustment.check()
-    offers_more = launch.state == State.PUBLISHING or any(o.offered for o in launch.openings)
+    offers_more = launch.state == State.PUBLISHING or launch.opens_more
+    offers_more = offers_more or any(opening.offered for opening in launch.openings)
     if offers_more and (cost := launch.cost) > pay.budget:
         fix = (
             "Raise that" if launch.state != State.PUBLISHING else "Raise that, or shrink the study"
         )
+        extras = "fees and piloting" if terms.cost_of_pilots else "fees"
         raise StudyError(
-            f"The study costs {hits.money(cost, pay.currency)} with fees, which is over [pay] "
+            f"The study costs {hits.money(cost, pay.currency)} with {extras}, which is over [pay] "
             f"budget of {hits.money(pay.budget, pay.currency)}. {fix}."
         )
     needed = sum(opening.unfunded for opening in launch.openings) * terms.sitting_cost.total

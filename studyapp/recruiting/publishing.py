@@ -14,7 +14,7 @@ from studyapp.errors import StudyError
 from studyapp.models import Failure, FrozenDesign, Posting
 from studyapp.money.budget import affords_another
 from studyapp.money.forecast import forecast
-from studyapp.money.places import Opening, unfilled_by_list
+from studyapp.money.places import Opening, open_sittings, unfilled_by_list
 from studyapp.recruiting import postings
 from studyapp.recruiting.failures import remembering_failure
 from studyapp.recruiting.launch import Launch
@@ -28,11 +28,12 @@ State = FrozenDesign.State
 def publish(launch: Launch, *, simulated: bool = False) -> Published:
     """Freeze or adjust the design, open its places on the platform, and return the study."""
     if launch.published is None:
-        freeze(launch.draft, launch.consent, simulated=simulated)
+        freeze(launch.draft, launch.consent, simulated=simulated, places=launch.places)
     published = launch.published or require_published()
     write_plan(published, settings.STUDY_FOLDER)
     if launch.adjustment:
         launch.adjustment.store_all_but_a_higher_bonus()
+        open_sittings(launch.places)
     state_before = State(published.design.state)
     if state_before != State.PUBLISHING:
         # Open here first, so that nobody whom the platform sends is told that the study is closed.

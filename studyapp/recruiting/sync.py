@@ -104,7 +104,7 @@ def reconcile(study: Published, submissions: Sequence[Submission], *, is_live: b
         key = ledger.reward_key(submission.id, submission.worker)
         if rewards.get(key) != Payment.State.PAID:
             if submission.status == Status.APPROVED:
-                ledger.record_approval(study, key, attempt)
+                ledger.record_approval(study, key, attempt, submission.posting_id)
             elif key in rewards and submission.status != Status.PENDING:
                 # An approval in doubt never arrived. Drop its line: approving again cannot pay
                 # twice.

@@ -60,6 +60,8 @@ def progress(study: Published) -> Progress:
     unpaid = {due.attempt.participant_id for due in owed.due}
     unpaid |= {attempt.participant_id for attempt, *_ in owed.waiting}
     spent = f"{study.money(figures.spent)} of {study.money(study.rules.pay.budget)}"
+    if figures.on_pilots:
+        spent += f", with {study.money(figures.on_pilots)} for piloting"
     if figures.unconfirmed:
         spent += f", with {study.money(figures.unconfirmed)} sent but not confirmed"
     by_condition, unit = tallies(study), "annotations" if terms.has_annotations else "trials"

@@ -82,6 +82,8 @@ def earlier_attempt(arrival: Arrival, again: bool) -> Attempt | None:
 
 
 def check_entry(study: Published, arrival: Arrival) -> Posting | None:
+    if any(pilot.included(arrival.worker) for pilot in study.rules.pilots):
+        raise TurnedAway(refusals.ENOUGH)
     if not study.platform.pays:
         invited = Invitation.objects.filter(code=arrival.worker)
         if not study.rules.recruit.open and not invited.exists():

@@ -16,7 +16,7 @@ def unfilled() -> QuerySet[Sitting]:
 
 
 def free() -> QuerySet[Sitting]:
-    return unfilled().filter(held_until__lte=timezone.now())
+    return unfilled().filter(held_until__lte=timezone.now(), opens_at=None)
 
 
 def unseen(sittings: QuerySet[Sitting], attempts: QuerySet[Attempt]) -> QuerySet[Sitting]:

@@ -114,11 +114,22 @@ class Panel:
         if cents > self.available_balance():
             raise Rejection("There are insufficient funds in the workspace.")
 
+    def offers(self, study: Study, participant: str) -> bool:
+        """A blocklist keeps out whoever has any submission there, returned or timed out too."""
+        blocked = [
+            self.studies[study_id]
+            for chosen in study.fields.get("filters") or []
+            if chosen["filter_id"] == "previous_studies_blocklist"
+            for study_id in chosen["selected_values"]
+            if study_id in self.studies
+        ]
+        return study.is_open_to(participant) and not any(s.latest(participant) for s in blocked)
+
     def start(self, study: Study, participant: str) -> Submission:
         latest = study.latest(participant)
         if latest and latest.status == "ACTIVE":
             return latest
-        if not study.is_open_to(participant):
+        if not self.offers(study, participant):
             raise Rejection("This study has no place left for you.", status=409)
         submission = Submission(new_id(), study, participant, self.world.now())
         self.submissions[submission.id] = submission

@@ -17,7 +17,9 @@ def listing(panel: Panel, request: Request) -> Reply:
         request,
         "prolific_list",
         worker=worker,
-        available=[_facts(study) for study in panel.studies.values() if study.is_open_to(worker)],
+        available=[
+            _facts(study) for study in panel.studies.values() if panel.offers(study, worker)
+        ],
         held=[
             _facts(s.study) | {"status": s.status, "may_return": s.status in RETURNABLE}
             for s in _latest(panel, worker)

@@ -13,6 +13,7 @@ from studyapp.design.planning import sizing
 from studyapp.design.planning.detection import power_rows, power_warnings
 from studyapp.design.planning.sizing import FEWEST_CLUSTERS, Size
 from studyapp.design.planning.summary import design_rows, money_rows
+from studyapp.design.terms import Terms
 from studyapp.design.text_warnings import text_warnings
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining import check_protocol, estimate_seconds, load_explanations
@@ -54,20 +55,37 @@ def time_to_explain(study: Study) -> str:
 
 
 def overview(study: Study, plan: Plan) -> str:
-    size = plan.size
+    size, measured = plan.size, plan.size.terms.at_measured_pace()
     people = f"at least {size.fewest_people:,}"
     if size.likely_people > size.fewest_people:
         people += f"; {size.likely_people:,} are assumed below"
     return aligned(
         [
             ("Texts", f"{size.texts:,}, in {count(len(size.grids), 'dataset')}"),
-            *design_rows(size.terms, size.items),
+            *design_rows(measured, size.items),
             ("People", people),
-            *money_rows(size.terms),
+            *pace_rows(size.terms),
+            *money_rows(measured),
             ("Explaining", "done" if plan.records else time_to_explain(study)),
             *power_rows(size),
         ]
     )
+
+
+def pace_rows(terms: Terms) -> list[tuple[str, str]]:
+    if (measured := terms.at_measured_pace()) is terms:
+        return []
+    seconds = count(measured.rules.design.seconds_per_item, "second")
+    return [("Time", f"{seconds} an item, the pilot's median, for the minutes and hourly pay here")]
+
+
+def pace_warnings(terms: Terms) -> Iterator[str]:
+    if (measured := terms.at_measured_pace()).minutes != terms.minutes:
+        yield (
+            f"participants are told {count(terms.minutes, 'minute')}, but at the pilot's pace a "
+            f"sitting takes {measured.minutes:,}. To tell them that, set [design] seconds_per_item "
+            f"= {measured.rules.design.seconds_per_item}."
+        )
 
 
 def five_questions_warnings(study: Study, plan: Plan) -> Iterator[str]:
@@ -100,9 +118,12 @@ def warnings(study: Study, plan: Plan) -> Iterator[str]:
         yield "with one rater, agreement cannot be measured."
     if 0 < rules.design.attention_checks < rules.exclusions.failed_checks:
         yield "[exclusions] failed_checks is above [design] attention_checks, so it never applies."
-    if size.terms.cost.total > rules.pay.budget:
+    if size.terms.cost_with_pilots() > rules.pay.budget:
         yield "the cost is over [pay] budget, so `publish` will refuse."
-    if size.terms.hourly_pay < (floor := LOW_HOURLY_PAY.get(rules.pay.currency, 0)):
+    yield from pace_warnings(size.terms)
+    if size.terms.at_measured_pace().hourly_pay < (
+        floor := LOW_HOURLY_PAY.get(rules.pay.currency, 0)
+    ):
         yield f"the pay is under Prolific's floor of {money(floor, rules.pay.currency)} an hour."
 
 

@@ -1,8 +1,11 @@
 """A design's size and cost, as `plan` and `publish` print them."""
 
+from collections.abc import Sequence
+
 from hits import money
 from protocols import Protocol
 from protocols.factors import Factor
+from studyapp.design.pilots import Pilot
 from studyapp.design.terms import Terms
 from studyapp.words import count
 
@@ -72,11 +75,21 @@ def money_rows(terms: Terms) -> list[tuple[str, str]]:
         against += f"; and up to {shown(largest)} for right answers, which the cost includes"
     is_estimate = terms.platform.cost_is_estimate and not terms.quote
     basis = ", estimated from [recruit] fee_percent" if is_estimate else ""
+    used = terms.cost_of_pilots
+    left = f", of which piloting leaves {shown(max(pay.budget - used, 0))}" if used else ""
     return [
         (
             "Pay",
             f"{shown(terms.sitting_pay)} a sitting, {shown(terms.hourly_pay)} an hour{against}",
         ),
         ("Cost", f"{shown(cost.pay)} plus {shown(cost.fees)} in fees: {shown(cost.total)}{basis}"),
-        ("Budget", shown(pay.budget)),
+        *pilot_rows(terms.rules.pilots),
+        ("Budget", shown(pay.budget) + left),
+    ]
+
+
+def pilot_rows(pilots: Sequence[Pilot]) -> list[tuple[str, str]]:
+    return [
+        ("Pilot", f"{pilot.size}, for {money(pilot.cost, pilot.currency)} with fees")
+        for pilot in pilots
     ]

@@ -33,6 +33,7 @@ PRIVATE = [
     "invitations.csv",
     "payments.csv",
     "backups/",
+    "pilot.json",
     "preview.html",
     "ethics.html",
 ]
@@ -65,10 +66,10 @@ def write_preset(folder: str | PathLike[str], name: str) -> list[Path]:
     written = [path for path in contents if not path.exists()]
     for path in written:
         path.write_bytes(contents[path])
-    return written + _ignore_private_files(folder / ".gitignore")
+    return written + ignore_private_files(folder / ".gitignore")
 
 
-def _ignore_private_files(path: Path) -> list[Path]:
+def ignore_private_files(path: Path) -> list[Path]:
     present = path.read_bytes() if path.exists() else b""
     missing = [pattern for pattern in PRIVATE if pattern.encode() not in present.splitlines()]
     if not missing:

@@ -25,6 +25,12 @@ class Command(StudyCommand):
         parser.add_argument("--yes", action="store_true", help="do it, not only print the plan")
         parser.add_argument("--reopen", action="store_true", help="recruit again after `close`")
         parser.add_argument(
+            "--places",
+            type=int,
+            metavar="N",
+            help="open only N places in all, evenly over the conditions; without it, every place",
+        )
+        parser.add_argument(
             "--invitations", type=int, metavar="N", help="raise the number of invitations to N"
         )
 
@@ -42,7 +48,7 @@ class Command(StudyCommand):
                 refuse_a_copy(stored.design)
                 for line in store_a_lower_bonus(stored, self.study.file)[1]:
                     self.stdout.write(line)
-            launch = prepare(self.study, reopen=options["reopen"])
+            launch = prepare(self.study, reopen=options["reopen"], places=options["places"])
             self.stdout.write(describe(launch) + "\n\n")
             for change in changes_since_preregistration(self.study.folder, launch.draft):
                 self.warn(f"since the preregistration, {change}. The report will list that.")
@@ -68,7 +74,7 @@ class Command(StudyCommand):
             published = publish(launch)
             self.stdout.write(f"The study is open. Its design is {published.design.hash[:12]}.")
             if by_invitation:
-                made = count(invite(published, total), "invitation")
+                made = count(invite(published, total, has_grown=launch.opens_more), "invitation")
                 self.stdout.write(f"{write_invitations(published, self.study.folder)} has {made}.")
             elif is_link:
                 self.stdout.write(f"Send people to {published.offer.entry_url}")

@@ -1,10 +1,17 @@
+from argparse import SUPPRESS
+from pathlib import Path
 from typing import Any
 
+from django.core.management.base import CommandParser
+
+from studyapp.design.pilots import write_pilots
 from studyapp.design.published import find_published
+from studyapp.errors import StudyError
 from studyapp.management.base import StudyCommand
+from studyapp.piloting.summing_up import sum_up
 from studyapp.results.progress import progress
 from studyapp.results.usable import Tally
-from studyapp.storage.ownership import original_of
+from studyapp.storage.ownership import original_of, refuse_a_copy
 from studyapp.words import aligned
 
 
@@ -16,7 +23,26 @@ def in_words(tally: Tally, unit: str) -> str:
 
 
 class Command(StudyCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        # For `init --from`, which cannot itself open another folder's database.
+        parser.add_argument("--pilot-record", type=Path, help=SUPPRESS)
+
+    def write_pilot_record(self, path: Path) -> None:
+        if not (study := find_published()):
+            raise StudyError(
+                "It has not been published, so it has no people, cost or time to carry over. Copy "
+                "the folder instead. If it ran on PostgreSQL, set DATABASE_URL for this command."
+            )
+        refuse_a_copy(study.design)
+        pilot, notes = sum_up(study)
+        write_pilots(path, [*study.rules.pilots, pilot])
+        for note in notes:
+            self.warn(note)
+
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["pilot_record"]:
+            self.write_pilot_record(options["pilot_record"])
+            return
         published = find_published()
         self.warn_of_unused_keys(published)
         if published is None:

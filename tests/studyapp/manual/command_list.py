@@ -1,6 +1,7 @@
 """Rewrite the list in docs/commands.md: python -m tests.studyapp.manual.command_list"""
 
 import os
+from argparse import SUPPRESS
 from pathlib import Path
 
 import django
@@ -32,6 +33,7 @@ def page():
     for name, summary in COMMANDS.items():
         parser = load_command_class("studyapp", name).create_parser("secondguess", name)
         arguments = [action for action in parser._actions if action.dest not in COMMON]
+        arguments = [action for action in arguments if action.help != SUPPRESS]
         lines += ["", f"## `{name}`", "", f"{summary}.", *[""] * bool(arguments)]
         lines += [f"- {spelled(action)}{meaning(action.help)}" for action in arguments]
     return PAGE.read_text(encoding="utf-8").split(MARK)[0] + MARK + "\n".join(lines) + "\n"

@@ -1,0 +1,1 @@
+"""Going from a pilot to the main study."""
