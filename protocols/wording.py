@@ -39,7 +39,8 @@ def five_questions(
             else:
                 question["labels"] = labels
     example, main = table["phases"]
-    table["phases"] = [example] * practice + [main | {"items": items}]
+    main |= {"items": items}
+    table["phases"] = [example, main] if practice else [main]
     table["analysis"]["primary"] |= {k: v for k, v in (primary or {}).items() if v is not None}
     return protocol_from(table, source="study.toml")
 
