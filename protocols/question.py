@@ -125,7 +125,10 @@ class Question(Section):
         return [self.prompt, *self.options.values(), *self.labels, *self.ends]
 
     def read(self, values: Sequence[str], records: Records, decimal_mark: str = ".") -> str:
-        """Return the answer to store for its field's non-blank `values`, or raise `BadAnswer`."""
+        """Return the answer to store for its field's non-blank `values`, or raise `BadAnswer`.
+
+        `values` is empty if the person left the field blank, and a form can send several.
+        """
         if len(values) != 1 or values[0] not in self.offered(records):
             raise BadAnswer("Please choose one of the answers below.")
         return values[0]
