@@ -76,11 +76,16 @@ class Forecast:
         if min(self.texts, self.raters) < 1 or not 0 <= self.model_accuracy <= 1:
             raise ValueError("texts and raters must be at least 1, and model_accuracy a share")
 
+    @cached_property
+    def primary(self) -> Primary | None:
+        """The comparison that the report leaves uncorrected, whether declared or implied."""
+        return planned.primary_of(as_meant(self.protocol))
+
     @property
     def comparison(self) -> Primary | None:
         """The primary comparison, or else the first on the first question that is compared."""
-        if primary := self.protocol.analysis.primary:
-            return primary
+        if self.primary:
+            return self.primary
         tests = [test for test in self.corrected_tests if test.question]
         asked = [(phase.name, name) for phase in self.protocol.phases for name in phase.asked]
         tests.sort(key=lambda t: (asked.index((t.phase, t.question)), t.between != "methods"))

@@ -34,8 +34,8 @@ def section(tables: Tables, declared: bool) -> Section:
     ]
     table = Table(
         "contrasts",
-        "Differences in percentage points (Q2: on its 1–5 scale), with 95% intervals from the "
-        "two-way cluster jackknife. Holm’s correction applies to p, not to the intervals, and "
+        "Differences in percentage points (a rating: on its own scale), with 95% intervals from "
+        "the two-way cluster jackknife. Holm’s correction applies to p, not to the intervals, and "
         "counts two rows that are the same test once.",
         contrasts,
         Grid(["Contrast", "Measure"], ["Difference", "p", "Holm’s p"], rows),
@@ -75,9 +75,9 @@ def gains(contrasts: pd.DataFrame) -> Table:
     ]
     return Table(
         "control",
-        "Each method’s gain over randomly highlighted words, in percentage points (Q2: on its 1–5 "
-        "scale), with its 95% interval. Random words have another answer key on Q3, so the fair "
-        "comparison there is the yes-rate: how often people expected confidence to rise.",
+        "Each method’s gain over randomly highlighted words, in percentage points (a rating: on "
+        "its own scale), with its 95% interval. Random words have another answer key on Q3, so the "
+        "fair comparison there is the yes-rate: how often people expected confidence to rise.",
         against,
         Grid(["Method", "Measure"], ["With it", "With control", "Gain"], rows),
         terminal="Gain over the random control [95% interval]",

@@ -94,13 +94,13 @@ class Size:
 
     @property
     def has_primary(self) -> bool:
-        return self.terms.protocol.analysis.primary is not None
+        return self.forecast.primary is not None
 
     @property
     def has_paper_power(self) -> bool:
         """Whether to use the paper's power formula, which allows for a few busy workers."""
-        plan = as_meant(self.terms.protocol).analysis
-        return bool(plan.paper and plan.primary and plan.primary.measure == "accuracy")
+        is_paper, primary = as_meant(self.terms.protocol).analysis.paper, self.forecast.primary
+        return bool(is_paper and primary and primary.measure == "accuracy")
 
     @property
     def measures_agreement(self) -> bool:
@@ -121,7 +121,7 @@ class Size:
 
         Where none is primary, it is that of the first comparison, after Holm's correction.
         """
-        primary = self.terms.protocol.analysis.primary
+        primary = self.forecast.primary
         if not (primary and self.has_paper_power):
             tests = 1 if primary else max(self.forecast.family, 1)
             return self.forecast.detectable(alpha=ALPHA / tests)

@@ -1,12 +1,14 @@
 import json
 import re
 import shutil
+import tomllib
 import zipfile
 
 import pytest
 from bs4 import BeautifulSoup
 
 from explain import write_records
+from protocols import builtin_text
 from studyapp.models import FrozenDesign
 from tests.studyapp import made_up
 from tests.studyapp.sittings.samples import advice
@@ -70,6 +72,17 @@ def test_a_protocols_conditions_measures_and_stored_answers_are_described(new_la
         *("in answer to: Why?", "You may stop at any time.", "A program gives reasons.", "funny"),
     ):
         assert fact in for_the_board
+
+
+def test_without_a_declared_primary_the_five_questions_are_planned_for_q3_against_q1(new_lab):
+    keys = tomllib.loads(builtin_text("uncertainty"))
+    declared = new_lab(protocol=keys, texts=40).run("plan")
+    lab = new_lab(protocol=keys | {"analysis": {}}, texts=40, study=HYPOTHESIS)
+    detects = re.search(r"Detects +(.*)", lab.run("plan"))[1]
+    assert detects in declared
+    lab.run("preregister")
+    for fact in ("between Q3 and Q1, the primary comparison", "The primary comparison is"):
+        assert fact in text(lab, "preregistration.html")
 
 
 def test_it_needs_a_hypothesis_but_the_boards_document_does_not(new_lab):
