@@ -13,7 +13,7 @@ from protocols import (
     load_protocol,
     protocol_from,
 )
-from tests.protocols.samples import EVERYTHING, everything, record
+from tests.protocols.samples import EVERYTHING, FACTORIAL, everything, record
 
 ASKS_FIRST = '{ show = ["text"], ask = ["first"] }'
 SURVEY = '[{ ask = ["age", "remarks"] }]'
@@ -31,8 +31,8 @@ FAULTS = {
         (SURVEY, '[{ show = ["text"], ask = ["age", "remarks"] }]', "`text` needs a text"),
         (SURVEY, '[{ ask = ["age", "remarks", "first"] }]', "`first` needs a text"),
         (SURVEY, '{ ask = ["age"] }', "survey, screens: should be a list of tables"),
-        ('type = "text"', 'type = "txt"', "[questions.remarks] type: should be 'choice', 'label'"),
-        ('type = "text"', 'type = "text"\nmin = 1', "`min` is for a `number` question"),
+        ('type = "text"', 'type = "txt"', "[questions.remarks] type: should be 'choice', 'grid'"),
+        ('type = "text"', 'type = "text"\nmin = 1', "`min` is for a `number` or `slider` question"),
         ('type = "text"', 'type = "choice"', "a choice needs `options`"),
         ('type = "text"', 'type = "choice"\noptions = [1, 1]', "listed twice"),
         ('type = "text"', 'type = "text"\nitems = 1', "it belongs under [[phases]]"),
@@ -156,7 +156,7 @@ def places(value):
 
 @settings(derandomize=True, max_examples=600, deadline=None)
 @given(
-    text=st.sampled_from([EVERYTHING, *map(builtin_text, FAULTS)]),
+    text=st.sampled_from([EVERYTHING, FACTORIAL, FACTORIAL, *map(builtin_text, FAULTS)]),
     place=st.integers(0, 10_000),
     value=st.sampled_from([None, "", "main", "within", 0, 1.5, True, [], [[]], [{}], {}, {"a": 1}]),
 )

@@ -1,14 +1,20 @@
 """What a study's protocol needs of its texts, methods and tables."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from explain import Record, read_records
 from explain.methods.registry import REGISTRY
-from protocols import ProtocolError, check_study
+from protocols import Protocol, ProtocolError, check_study
+from protocols.advice import as_advised
+from protocols.checks.study import check_cells
+from protocols.facts import shown_facts
+from protocols.parts import Condition
 from protocols.records import WORD_KINDS
 from studyapp.errors import StudyError
-from studyapp.folder.columns import dataset_columns
+from studyapp.folder.columns import dataset_columns, read_test_table
+from studyapp.folder.fixed_texts import count_fixed_texts
 from studyapp.folder.study import Study
 
 
@@ -40,17 +46,22 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     with suppress(ValueError):
         records = read_records(study.explanations)
     methods = [record.method for record in records if record.method]
-    if records and not (restart or study.explanations_run.exists()):
+    are_own = records and not (restart or study.explanations_run.exists())
+    if are_own:
         ids = defaultdict(set)
+        fixed = [phase.texts.items() for phase in protocol.phases if phase.texts]
         for record in records:
-            ids[record.dataset].add(record.text_id)
+            if not any(wanted <= record.columns.items() for wanted in fixed):
+                ids[record.dataset].add(record.text_id)
         texts = {dataset: len(each) for dataset, each in ids.items()}
         models = list(dict.fromkeys(record.model for record in records))
         columns = sorted({name for record in records for name in record.columns})
     else:
         methods = [*file.explain.methods, *methods]
         texts, models = dict.fromkeys(file.datasets, file.explain.examples), list(file.models)
-        columns = dataset_columns(study, protocol.columns) if protocol.columns else []
+        has_columns = protocol.columns or protocol.markdown
+        columns = dataset_columns(study, protocol.columns) if has_columns else []
+    source = str(study.path(file.study.protocol or ""))
     try:
         check_study(
             protocol,
@@ -58,11 +69,61 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
             models=models,
             columns=columns,
             texts=texts,
-            source=str(study.path(file.study.protocol or "")),
+            source=source,
         )
+        rows = (record.columns for record in records) if are_own else _rows(study, protocol.columns)
+        check_cells(protocol, rows, source=source)
     except ProtocolError as error:
         raise StudyError(str(error)) from None
     _check_own_methods(study, records)
+    if not are_own:
+        count_fixed_texts(study)
+        _check_confidence_columns(study, protocol)
+
+
+def _rows(study: Study, columns: Sequence[str]) -> Iterator[dict[str, str]]:
+    for dataset in study.file.datasets:
+        table = read_test_table(study, dataset)
+        yield from (table.cells(item, columns) for item in table.rows)
+
+
+def lacking_confidence(study: Study, records: list[Record]) -> str | None:
+    """Describe the first text whose advice has no confidence for a screen to show, if any."""
+    protocol = study.protocol
+    for condition in _showing_confidence(protocol) if protocol else ():
+        for record in records:
+            # `check_records` reports a column that has yet to be copied.
+            is_copied = protocol and set(protocol.columns) <= record.columns.keys()
+            if is_copied and condition.model in (None, record.model):
+                shown = as_advised(condition, vars(record))
+                if shown["predicted_label"] and shown["confidence"] is None:
+                    return (
+                        f"the advice on text {record.text_id} ({record.text[:40]!r}) has no "
+                        f"confidence, but {study.file.study.protocol} shows it. Fill that in, or "
+                        "take `confidence` off the screens"
+                    )
+    return None
+
+
+def _showing_confidence(protocol: Protocol) -> list[Condition]:
+    names = (
+        condition
+        for phase, screen, condition in protocol.screens_met()
+        if not phase.example and "confidence" in shown_facts(protocol, screen, condition)
+    )
+    return [protocol.condition(name) for name in dict.fromkeys(names)]
+
+
+def _check_confidence_columns(study: Study, protocol: Protocol) -> None:
+    for condition in _showing_confidence(protocol):
+        for name, model in study.file.models.items():
+            has_none = model.columns and not (model.columns.confidence or condition.confidence)
+            if has_none and condition.model in (None, name):
+                raise StudyError(
+                    f"{study.toml}: [models.{name}] columns has no `confidence`, but "
+                    f'{study.file.study.protocol} shows it. Add confidence = "COLUMN", or take '
+                    "`confidence` off the screens."
+                )
 
 
 def _check_own_methods(study: Study, records: list[Record]) -> None:

@@ -63,7 +63,9 @@ class Fitting:
         file, base = self.study.file, self.study.file.models[self.model].base or ""
         recipe = Recipe(seed=file.study.seed, **file.train.model_dump(exclude={"rows", "dev_rows"}))
         source = self.study.model_source(base, f"[models.{self.model}] base")
-        return FineTuning(source, self.data.labels, [*self.data.train], [*self.data.dev], recipe)
+        train = [(each.text, each.label) for each in self.data.train]
+        dev = [(each.text, each.label) for each in self.data.dev]
+        return FineTuning(source, self.data.labels, train, dev, recipe)
 
     def fit(self) -> None:
         self.workshop.mkdir(parents=True, exist_ok=True)
@@ -106,14 +108,14 @@ class Fitting:
 
         labels, start = self.data.labels, monotonic()
         forest = Forest.fit(
-            [joined(text) for text, _ in self.data.train],
-            [labels.index(label) for _, label in self.data.train],
+            [joined(each.text) for each in self.data.train],
+            [labels.index(each.label) for each in self.data.train],
             labels,
             seed=self.study.file.study.seed,
             **keys.model_dump(),
         )
         seconds = monotonic() - start
-        texts, gold = map(list, zip(*self.data.dev, strict=True))
+        texts, gold, _ = map(list, zip(*self.data.dev, strict=True))
         predicted = [labels[output] for output in forest.probabilities(texts).argmax(axis=1)]
         self._deliver(
             forest.save,

@@ -1,13 +1,16 @@
 import re
+import tomllib
 from itertools import takewhile
 
 import pandas as pd
 import pytest
 
 import analysis
+from protocols import TYPES, Phase, Screen, protocol_from
+from protocols.parts import Level
 from studyapp.cli import COMMANDS
 from studyapp.importing.column_map import load_map
-from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, COUNT_COLUMNS
+from studyapp.results.rows import ANNOTATION_COLUMNS, ANSWER_COLUMNS, COUNT_COLUMNS, SCREEN_COLUMNS
 from tests.studyapp.manual.command_list import PAGE, page
 
 ROOT = PAGE.parents[1]
@@ -43,9 +46,17 @@ def test_the_formats_page_names_every_column():
     between = {f"seconds_q{number}" for number in (2, 3, 4)}
     assert {
         name
-        for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS + COUNT_COLUMNS
+        for name in ANNOTATION_COLUMNS + ANSWER_COLUMNS + SCREEN_COLUMNS + COUNT_COLUMNS
         if f"`{name}`" not in text
     } == between
+
+
+def test_the_manuals_protocols_load_and_it_names_every_key_of_the_language():
+    text = read(ROOT / "docs/experiments.md")
+    for protocol in re.findall(r"```toml\n(.*?)```", text, re.S):
+        assert protocol_from(tomllib.loads(protocol)).paid_trials
+    keys = {key for part in (Level, Phase, Screen, *TYPES.values()) for key in part.model_fields}
+    assert [key for key in keys if not re.search(rf"`{key}[` ]|\b{key} =", text)] == []
 
 
 def test_the_map_of_an_older_study_loads(tmp_path):
