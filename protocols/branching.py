@@ -51,16 +51,15 @@ def go_together(protocol: "Protocol", whens: Sequence[When]) -> bool:
     return True
 
 
-def most_on_one_path(protocol: "Protocol", amounts: Sequence[tuple[When, Amount]]) -> Amount:
-    """Return the largest sum of `amounts` whose `when`s one person can all meet."""
-
-    def most(taken: list[When], rest: Sequence[tuple[When, Amount]]) -> Amount:
-        rest = [(w, amount) for w, amount in rest if amount and go_together(protocol, [*taken, w])]
-        if go_together(protocol, [*taken, *(when for when, _ in rest)]):
-            return sum(amount for _, amount in rest)
-        (when, amount), *later = rest
-        with_first = amount + most([*taken, when], later)
-        is_free = not any(when.keys() & other.keys() for other, _ in later)
-        return with_first if is_free else max(with_first, most(taken, later))
-
-    return most([], amounts)
+def most_on_one_path(
+    protocol: "Protocol", amounts: Sequence[tuple[When, Amount]], met: Sequence[When] = ()
+) -> Amount:
+    """Return the largest sum of `amounts` whose `when`s one person can meet, as well as `met`."""
+    left = [(w, amount) for w, amount in amounts if amount and go_together(protocol, [*met, w])]
+    if go_together(protocol, [*met, *(when for when, _ in left)]):
+        return sum(amount for _, amount in left)
+    (when, amount), *later = left
+    with_first = amount + most_on_one_path(protocol, later, [*met, when])
+    if not any(when.keys() & other.keys() for other, _ in later):
+        return with_first
+    return max(with_first, most_on_one_path(protocol, later, met))

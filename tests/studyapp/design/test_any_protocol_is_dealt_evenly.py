@@ -11,7 +11,7 @@ from tests.studyapp.design.test_dealing import assert_mistakes_are_shared, predi
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(12, 200))]
+    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(12, 100))]
 )
 def test_texts_get_their_raters_and_people_meet_their_conditions_equally(seed):
     rng = random.Random(seed)

@@ -182,12 +182,16 @@ def as_compared(row):
     )
 
 
+#: Between them, these three draw every type of question, kind of phase and way to assign.
+QUICK = (22, 29, 49)
+
+
 @pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(4, 50))]
+    "seed", [n if n in QUICK else pytest.param(n, marks=pytest.mark.full) for n in range(50)]
 )
 def test_pages_hide_what_they_should_and_answers_and_pay_are_those_earned(new_lab, seed):
     rng = random.Random(seed)
-    table = drawn.random_protocol(rng, most_conditions=4 if seed < 4 else 6)
+    table = drawn.random_protocol(rng, most_conditions=6)
     records = drawn.random_records(rng, table)
     pay = {"per_sitting": REWARD / 100}
     lab = new_lab(protocol=table, records=records, pay=pay)
