@@ -1,6 +1,7 @@
 """A question that is answered with one of the dataset's labels."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from protocols.keys import key_of
 from protocols.phrases import Verbatim
@@ -11,7 +12,7 @@ from protocols.simulated import Habits
 
 class Label(Question):
     takes = (*KEYED, "shuffle")
-    measures = ("share",)
+    measures: ClassVar[tuple[str, ...]] = ("share",)
     is_safe_while_blind = True
     is_safe_to_publish = True
     needs_text = True

@@ -1,5 +1,7 @@
 """A question that is answered with one point of a scale, stored as its number from 1."""
 
+from typing import ClassVar
+
 from protocols.keys import key_of
 from protocols.phrases import Phrase
 from protocols.question import KEYED, Question, Say, listed_options
@@ -8,7 +10,7 @@ from protocols.simulated import Habits
 
 
 class Scale(Question):
-    takes = (*KEYED, "points", "ends", "labels", "describe")
+    takes: ClassVar[tuple[str, ...]] = (*KEYED, "points", "ends", "labels", "describe")
     measures = ("mean",)
     is_safe_while_blind = True
     is_safe_to_publish = True
