@@ -87,4 +87,4 @@ def _scored_trials(protocol: "Protocol", group: str) -> list[tuple[int, list[Scr
 
 def _most_for_a_trial(protocol: "Protocol", screens: Sequence[Screen]) -> int:
     bonuses = [(s.when, sum(protocol.questions[name].bonus for name in s.ask)) for s in screens]
-    return most_on_one_path(protocol, bonuses)
+    return round(most_on_one_path(protocol, bonuses))

@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from protocols.records import Record
 from protocols.values import When, column_in, question_in
 
 if TYPE_CHECKING:
     from protocols.protocol import Protocol
-
-Amount = TypeVar("Amount", int, float)
 
 
 def may_meet(when: When, levels: Mapping[str, str]) -> bool:
@@ -52,8 +50,8 @@ def go_together(protocol: "Protocol", whens: Sequence[When]) -> bool:
 
 
 def most_on_one_path(
-    protocol: "Protocol", amounts: Sequence[tuple[When, Amount]], met: Sequence[When] = ()
-) -> Amount:
+    protocol: "Protocol", amounts: Sequence[tuple[When, float]], met: Sequence[When] = ()
+) -> float:
     """Return the largest sum of `amounts` whose `when`s one person can meet, as well as `met`."""
     left = [(w, amount) for w, amount in amounts if amount and go_together(protocol, [*met, w])]
     if go_together(protocol, [*met, *(when for when, _ in left)]):
