@@ -13,8 +13,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import tomli_w
 
 from analysis import ANSWER_COLUMNS, write_csv
+from benchmarks import mixed_design
 from benchmarks.experiments import Experiment, answers
 from benchmarks.simulation import Scenario, annotations
 from protocols import BUILTIN, builtin, builtin_text
@@ -62,6 +64,19 @@ def experiment(name: str, folder: Path) -> float:
     return cpu
 
 
+def factorial(folder: Path) -> float:
+    """CPU seconds for a mixed 2 × 2 with two splits, whose family is every effect."""
+    design, file = mixed_design.MixedDesign(200, 40), folder / "answers.csv"
+    table = design.answers(np.random.default_rng(0))
+    write_csv(table, file)
+    protocol = mixed_design.protocol(by=["advice_right", "gold"])
+    keys = protocol.model_dump(mode="json", exclude_defaults=True)
+    (folder / "protocol.toml").write_text(tomli_w.dumps(keys), "utf-8")
+    cpu, wall = timed(OURS, "analyze", file, "--protocol", folder / "protocol.toml")
+    print(f"{len(table):,} answers to a mixed 2 × 2: {cpu:.1f} CPU s, {wall:.1f} wall s")
+    return cpu
+
+
 def main() -> None:
     cpu = {}
     print("annotations   CPU s   wall s   peer CPU s   ratio")
@@ -73,6 +88,7 @@ def main() -> None:
             (cpu[size], wall), (peer, _) = timed(OURS, "analyze", file), timed(PEER, file)
             print(f"{size:11,} {cpu[size]:7.1f} {wall:8.1f} {peer:12.1f} {cpu[size] / peer:7.1f}")
         slowest = max(experiment(name, Path(folder)) for name in BUILTIN[1:])
+        slowest = max(slowest, factorial(Path(folder)))
     if cpu[900] >= LIMIT or cpu[90_000] > 10 * cpu[9_000]:
         raise SystemExit(f"Off target: under {LIMIT} s for 900, and no worse than linear")
     if slowest >= EXPERIMENT_LIMIT:
