@@ -30,9 +30,6 @@ ENTRIES = {
     "Scale": {"question": "trust", "measure": "mean", "effect": "forcing"},
     "Brier": {"question": "sure", "measure": "brier", "effect": "forcing"},
 }
-DESIGNS = {"16 people a cell": MixedDesign(40, 4), "60 people a cell": MixedDesign(60, 10)}
-#: The manual says that this interval is wider than needed.
-MAY_BE_WIDE = {"Times, by trial": 99.5}
 LEVELS = {"none": 0, "given": 1, "wait": 1, "false": 0, "true": 1}
 
 
@@ -52,7 +49,9 @@ def cells(name: str) -> list[tuple[float, dict[str, int]]]:
     """Each cell's weight, and its place in the simulation's columns."""
     found = []
     for cell in tests()[name].cells:
-        at = declaring().levels(cell.condition) | {"advice": value for _, value in cell.values}
+        at = declaring().levels(cell.condition) | (
+            {"advice": cell.values[0][1]} if cell.values else {}
+        )
         found.append((cell.weight, {column: LEVELS[level] for column, level in at.items()}))
     return found
 
@@ -119,8 +118,8 @@ def measure(design: MixedDesign, runs: int, seed: int = 0) -> dict[str, dict[str
     return {n: dict(zip(names, 100 * np.mean(o, axis=0), strict=True)) for n, o in found.items()}
 
 
-def misses(name: str, figures: dict[str, float]) -> Iterator[str]:
-    if not 93 <= round(figures["coverage"], 6) <= MAY_BE_WIDE.get(name, 98):
+def misses(figures: dict[str, float]) -> Iterator[str]:
+    if not 93 <= round(figures["coverage"], 6) <= 98:
         yield "coverage"
     if figures["false equivalence"] > 6.5:
         yield "false equivalence"
@@ -130,13 +129,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2000)
     runs, missed = parser.parse_args().runs, []
-    for title, design in DESIGNS.items():
-        print(title)
-        for name, figures in measure(design, runs).items():
-            print(
-                f"  {name:28}", *(f"{k} {value:5.1f} " for k, value in figures.items()), flush=True
-            )
-            missed += [f"{title}, {name}: {what}" for what in misses(name, figures)]
+    for name, figures in measure(MixedDesign(), runs).items():
+        print(f"{name:28}", *(f"{key} {value:5.1f} " for key, value in figures.items()))
+        missed += [f"{name}: {what}" for what in misses(figures)]
     if missed:
         raise SystemExit("Off target: " + "; ".join(missed))
 

@@ -47,9 +47,9 @@ def levels_of(rows: pd.DataFrame, named: pd.Series, protocol: Protocol, name: st
                 f"line {rows.index[clash][0]}: {column} is {given[clash].iloc[0]!r}, but condition "
                 f"is {named[clash].iloc[0]!r}; make them agree, or leave one out"
             )
-        levels = levels.where(levels.notna(), given.to_numpy())
+        levels = levels.where(levels.notna(), given)
     if factor.assign != "between":
         return levels
     own = levels.groupby(rows["participant"].to_numpy()).transform("first")
-    levels = levels.where(levels.notna(), own.to_numpy())
+    levels = levels.where(levels.notna(), own)
     return levels.fillna(next(iter(factor.levels))) if len(factor.levels) == 1 else levels

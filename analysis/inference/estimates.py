@@ -135,7 +135,7 @@ def variance_of_many(samples: Sequence[Sample], offset: Offset | None) -> float:
         cluster, own = np.divmod(parts, count)
         lost, fewer = times * np.bincount(part, totals), times * np.bincount(part, counts)
         moved = (total[own] - lost) / (size[own] - fewer) - total[own] / size[own]
-        return jackknife.of_shifts(np.bincount(cluster, signs[own] * moved) + shift)
+        return jackknife.of_shifts(np.bincount(cluster, signs[own] * moved).astype(float) + shift)
 
     person, times = joined(samples, "person"), 2 if samples[0].in_pairs else 1
     if samples[0].text is None:

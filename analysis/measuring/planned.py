@@ -120,7 +120,8 @@ def exploratory_tests(
 
 def without(tests: Iterable[PlannedTest], others: Iterable[PlannedTest]) -> list[PlannedTest]:
     """Return the `tests` that are not among the `others`, each once."""
-    known, kept = {test.identity for test in others}, {}
+    known = {test.identity for test in others}
+    kept: dict[Hashable, PlannedTest] = {}
     for test in tests:
         if (identity := test.identity) not in known:
             kept.setdefault(identity, test)

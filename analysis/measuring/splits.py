@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -54,8 +55,8 @@ class Splits:
     @cached_property
     def seen(self) -> Seen:
         seen: dict[tuple[str, str, str], dict[str, list[str]]] = {}
-        groups = self.rows.groupby(["phase", "question", "condition"]).groups
-        for (phase, name, condition), places in groups.items():  # type: ignore[misc,has-type]
+        for (phase, name, condition), at in positions(self.rows, "condition").items():
+            places = self.rows.index[at]
             for split, codes in self._codes.items():
                 found = [self.values[split][c] for c in np.unique(codes[places]) if c >= 0]
                 seen.setdefault((split, phase, question_of(name)), {})[condition] = found
@@ -63,8 +64,16 @@ class Splits:
 
     def _numbered(self, split: str) -> Codes:
         codes = np.full(self.rows.index.max() + 1 if len(self.rows) else 0, -1)
-        codes[self.rows.index] = pd.Index(self.values[split]).get_indexer(self.cells[split])
+        codes[self.rows.index] = pd.Index(self.values[split]).get_indexer(
+            pd.Index(self.cells[split])
+        )
         return codes
+
+
+def positions(rows: pd.DataFrame, *columns: str) -> Mapping[tuple[str, ...], Codes]:
+    """Find the rows of each phase and question, and of each value of any more `columns`."""
+    found = rows.groupby(["phase", "question", *columns]).indices
+    return cast(Mapping[tuple[str, ...], Codes], found)
 
 
 def split_cells(rows: pd.DataFrame, protocol: Protocol, split: str) -> pd.Series:
@@ -102,7 +111,7 @@ def revealed(rows: pd.DataFrame, protocol: Protocol) -> pd.Series:
     pressed = rows["revealed"].mask(rows["revealed"].eq(""))
     if has_screen_for(protocol, "revealed"):
         has_button = np.zeros(len(rows), bool)
-        for (phase, name), places in rows.groupby(["phase", "question"]).indices.items():  # type: ignore[misc,has-type]
+        for (phase, name), places in positions(rows).items():
             having = conditions_with(protocol, "revealed", protocol.phase(phase), name)
             has_button[places] = rows["condition"].iloc[places].isin(having) | (having == [""])
         pressed = pressed.where(has_button)

@@ -79,7 +79,7 @@ class Trials:
             values: dict[str, list[pd.Series]] = {}
             for m in self._measures:
                 if (m.phase, m.question) == (phase.name, name) and self._has_column(m):
-                    trials = self.rows["trial"].loc[m.samples[0].place].to_numpy()
+                    trials = self.rows["trial"][m.samples[0].place].to_numpy()
                     values.setdefault(m.name, []).append(pd.Series(m.samples[0].totals, trials))
             for measure, parts in values.items():
                 suffix = {"accuracy": "_right", "mean": ""}.get(measure, f"_{measure}")

@@ -256,6 +256,4 @@ def test_the_benchmark_s_short_cut_finds_what_the_analysis_does():
 @pytest.mark.full
 def test_each_new_kind_of_estimate_covers_and_equivalence_is_seldom_false():
     found = effect_coverage.measure(MixedDesign(), runs=2000)
-    assert not [
-        (name, miss) for name in found for miss in effect_coverage.misses(name, found[name])
-    ]
+    assert not [(name, miss) for name in found for miss in effect_coverage.misses(found[name])]

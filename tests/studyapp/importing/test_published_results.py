@@ -55,10 +55,9 @@ def test_zhang_s_report_has_the_author_s_own_weights_and_lme4_agrees(imported, o
     check_zhang(pd.read_csv(report / "measures.csv"), ours)
     trials = pd.read_csv(report / "trials.csv")
     theirs = pd.read_csv(outside_data / "answers" / FILES["zhang_2023"])
-    weights = trials["final_weight_on_advice"]
-    assert weights.dropna().tolist() == pytest.approx(
-        theirs["weight_on_advice"][weights.notna()].tolist(), abs=1e-6
-    )
+    weights = trials.set_index(["participant", "text_id"])["final_weight_on_advice"].dropna()
+    theirs = theirs.set_index(["participant_id", "question_id"])["weight_on_advice"]
+    assert weights.tolist() == pytest.approx(theirs[weights.index].tolist(), abs=1e-6)
     fitted = ESTIMATE.findall(run_r(report))
     assert [int(n) for _, n in fitted] == [2455] * 3
     assert [float(value) for value, _ in fitted] == pytest.approx(
