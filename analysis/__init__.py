@@ -14,7 +14,7 @@ from analysis.api import (
     write_report,
 )
 from analysis.diagnostics import Diagnosis
-from analysis.facts import Preregistration, StudyFacts, Translation
+from analysis.facts import Materials, Preregistration, StudyFacts, Translation
 from analysis.inference.power import detectable_effect, power
 from analysis.measuring.forecast import Forecast, family_size
 from analysis.paper.contrasts import Contrast
@@ -36,6 +36,7 @@ __all__ = [
     "Contrast",
     "Diagnosis",
     "Forecast",
+    "Materials",
     "Preregistration",
     "StudyFacts",
     "Translation",

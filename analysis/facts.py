@@ -32,6 +32,19 @@ class Translation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Materials:
+    """The texts and the models that a study shows."""
+
+    datasets: Mapping[str, str] = field(default_factory=dict)
+    models: Mapping[str, str] = field(default_factory=dict)
+    """Both map a name to what it is, such as its name on the Hugging Face Hub, or to ""."""
+    chosen: str | None = None
+    """Sentences on how the texts were chosen."""
+    sets_accuracy: bool = False
+    """Whether they were chosen by whether the model gets them right."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class StudyFacts:
     """Facts for the participant flow and the appendix. The report says which are left unset."""
 
@@ -70,6 +83,7 @@ class StudyFacts:
     started: Mapping[str, int] = field(default_factory=dict)
     finished: Mapping[str, int] = field(default_factory=dict)
     """People by condition. These two count those who left before their first answer."""
+    materials: Materials = field(default_factory=Materials)
     replaced_texts: int | None = None
     """Texts redrawn for lacking a kind of word, for identical sides, or for empty prose."""
     skipped_texts: int = 0

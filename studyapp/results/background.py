@@ -23,6 +23,7 @@ from studyapp.models import Item
 from studyapp.results.answer_files import AnswerFile
 from studyapp.results.archived import archived_records, read_archived
 from studyapp.results.facts import planned_facts, published_facts, shortfall, with_study_files
+from studyapp.results.materials import materials
 from studyapp.results.rows import FIVE
 from studyapp.sittings import leases
 
@@ -147,6 +148,7 @@ def add_published(found: Background, published: Published, folder: Path) -> None
         unfilled = shortfall(planned - leases.unfilled().count(), planned)
         found.facts = with_study_files(found.facts, study, design, unfilled)
         found.facts = replace(found.facts, replaced_texts=replaced_texts(study))
+        found.facts = replace(found.facts, materials=materials(study, found.records))
     except ValueError as error:
         found.warnings.append(f"the report lacks some of the appendix's facts. {error}")
 
@@ -161,6 +163,7 @@ def add_planned(found: Background, file: AnswerFile, folder: Path, design_hash: 
         records = [item.model_dump(mode="json") for item in draft.items]
         facts = planned_facts(draft.terms, consent_text(study), records)
         found.facts = replace(facts, replaced_texts=replaced_texts(study), design_hash=design_hash)
+        found.facts = replace(found.facts, materials=materials(study, records))
         found.records = records
         filled = file.filled_sittings if "sitting" in file.table else draft.terms.sittings
         unfilled = shortfall(filled, draft.terms.sittings)
