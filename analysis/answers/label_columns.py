@@ -43,7 +43,17 @@ def check_share_labels(asked: pd.DataFrame, needed: Collection[str]) -> None:
     """Check the `needed` columns against the labels among which the answers share their points."""
     shared = (json.loads(answer) for answer in asked["answer"].unique() if answer)
     labels = set(map(cells.folded, {label for shares in shared for label in shares}))
-    labels |= set(map(cells.folded, listed_labels(asked)))
+    listed = listed_labels(asked)
+    known = set(map(cells.folded, listed))
+
+    def refuse_strangers(answer: str) -> None:
+        for label in json.loads(answer) if answer else ():
+            if cells.folded(label) not in known:
+                raise ValueError(f"has a share for {label[:80]!r}; give {cells.either(listed)}")
+
+    if known and labels - known:
+        parsed(asked["answer"], refuse_strangers)
+    labels |= known
     for name in needed if labels else ():
         check_same_terms(asked[name], labels)
         if name == "predicted_label":

@@ -40,7 +40,7 @@ def test_a_grids_rows_share_its_table_of_values(tmp_path):
     [
         (SHARES, {"A": "x", "B": "y"}, "most", "line 2: `q` for A is 'most'"),
         (SHARES, {"A": "x", "B": "y"}, "50", "line 2: .* adds up to 80"),
-        (SHARES, {"C": "x", "B": "y"}, "70", "line 2: gold_label"),
+        (SHARES, {"C": "x", "B": "y"}, "70", "line 2: answer has a share for 'C'"),
         (SHARES, {"A": ["x"]}, "70", "answers q: takes a column's name, or a table"),
         (GRID, {"eazy": "x"}, "1", "unknown row `eazy`; .*easy"),
         ({"type": "label"}, {"A": "x"}, "A", "has one answer"),
