@@ -173,8 +173,8 @@ class Attempt(models.Model):
     outcome = models.CharField(max_length=16, choices=Outcome, default="", db_index=True)
     #: The highest [pay] bonus that this person was shown or paid, in cents. It cannot fall.
     promised_bonus = models.PositiveIntegerField(default=0, db_index=True)
-    #: Cents earned without filling a place: by stopping, by finishing after someone else, or by
-    #: the researcher's choice after a withdrawal.
+    #: Cents earned without filling a place: by stopping, by finishing after someone else, by
+    #: being excluded and replaced, or by the researcher's choice after a withdrawal.
     unplanned_pay = models.PositiveIntegerField(default=0)
 
     class Meta:

@@ -22,6 +22,7 @@ NEWER_KEYS = {
     ("design", "assistance"),
     ("exclusions", "copies"),
     ("exclusions", "tab_leaves"),
+    ("exclusions", "replace"),
 }
 #: Keys left out of the hash: the protocol file's path, and the hypothesis, which no participant
 #: sees.

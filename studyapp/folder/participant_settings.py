@@ -184,6 +184,12 @@ class Exclusions(Section):
     tab_leaves: int | None = Field(
         None, ge=1, description="The same for the times that the person left the tab."
     )
+    # False is stored as unset, so that it leaves the design's hash as it was.
+    replace: Annotated[bool | None, AfterValidator(lambda chosen: chosen or None)] = Field(
+        None,
+        description="`true` reopens the place of a sitting that these rules exclude, within the "
+        "budget. Its person is still paid.",
+    )
 
 
 class Primary(Section):

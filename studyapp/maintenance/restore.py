@@ -69,7 +69,7 @@ def restore(unpacked: Path, folder: Path) -> Path | None:
 
 
 def remove_leftovers(folder: Path) -> None:
-    """Delete the replaced study's preregistration, pilots and translations, so none is inherited."""
+    """Delete the replaced study's preregistration, pilots and translations, lest they stay."""
     for pattern in (RECORD, PILOT_RECORD, *backup.PATTERNS):
         for path in list(folder.glob(pattern)):
             path.unlink()

@@ -51,6 +51,7 @@ def preregistration_page(
         "assumed_people": size.likely_people if size.likely_people > size.fewest_people else None,
         "detects": detection_lines(size),
         "design": terms.rules.design,
+        "replaces": terms.rules.exclusions.replace,
         "pilots": terms.rules.pilots,
         "seed": terms.rules.study.seed,
         "version": version("secondguess"),

@@ -3,11 +3,12 @@
 from collections import Counter
 
 from studyapp.design.published import Published
-from studyapp.models import FrozenDesign, Posting
+from studyapp.models import Attempt, FrozenDesign, Posting
 from studyapp.money.forecast import Forecast
 from studyapp.money.places import Opening, publish_command
 from studyapp.recruiting.invitations import invitations_advice
 from studyapp.recruiting.postings import time_since
+from studyapp.sittings.exclusion_rules import is_to_be_replaced
 from studyapp.words import count
 
 State = FrozenDesign.State
@@ -32,6 +33,7 @@ def recruiting_advice(study: Published, figures: Forecast) -> list[str]:
             f"The study is {design.state} here, but {platform.title} was still sending people, "
             "who are turned away. Run `secondguess sync`."
         )
+    notes += replacements(study, figures)
     if figures.held_back:
         notes.append(
             f"{count(figures.held_back, 'place is', 'places are')} held back, and in none of the "
@@ -43,6 +45,26 @@ def recruiting_advice(study: Published, figures: Forecast) -> list[str]:
         every = "Every open place" if figures.held_back else "Every sitting"
         notes.append(f"{every} is filled. `secondguess close` stops the platform sending more.")
     return notes
+
+
+def replacements(study: Published, figures: Forecast) -> list[str]:
+    """Say what [exclusions] replace has done, and what stands in its way."""
+    without_a_place = Attempt.objects.filter(unplanned_pay__gt=0).defer("feedback")
+    excluded = sum(is_to_be_replaced(a, study.rules) and not a.withdrew for a in without_a_place)
+    if not excluded:
+        return []
+    if not figures.unfilled:
+        outcome = "Others have filled every such place."
+    elif figures.if_filled > figures.budget:
+        outcome = "The budget does not cover filling every place now."
+    elif any(opening.added for opening in figures.openings):
+        outcome = f"{study.platform.title} sends people for them only once it is given more places."
+    else:
+        outcome = f"In all, {count(figures.unfilled, 'open place is', 'open places are')} unfilled."
+    return [
+        f"[exclusions] replace reopened the place of {count(excluded, 'excluded sitting')}, whose "
+        f"pay stands. {outcome}"
+    ]
 
 
 def how_to_fill(study: Published, figures: Forecast, is_offered: bool) -> list[str]:

@@ -75,7 +75,10 @@ def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
     recruit = study.file.recruit.model_copy(
         update=keys | SETTINGS[platform].for_stand_in(sandbox.url)
     )
-    return replace(study, file=study.file.model_copy(update={"recruit": recruit}))
+    # A simulated worker's times are stored after they finish, so all would be replaced as too fast.
+    exclusions = study.file.exclusions.model_copy(update={"replace": None})
+    tables = {"recruit": recruit, "exclusions": exclusions}
+    return replace(study, file=study.file.model_copy(update=tables))
 
 
 def recruit(

@@ -39,10 +39,11 @@ class AnswerFile:
         flags = self.table.get("simulated", pd.Series([""]))
         return bool(flags.str.lower().isin(["true", "1", "yes"]).all())
 
-    @property
-    def filled_sittings(self) -> int:
+    def filled_sittings(self, *, replaces_excluded: bool) -> int:
         reasons_given = self.table.get("exclusion_reason", pd.Series("", index=self.table.index))
         left_open = reasons_given.str.contains(f"{UNFINISHED}|{PLACE_FILLED}|{WITHDRAWN}")
+        if replaces_excluded:
+            left_open = reasons_given.fillna("") != ""
         return self.table.loc[~left_open].get("sitting", pd.Series()).nunique()
 
     @property

@@ -165,7 +165,9 @@ def add_planned(found: Background, file: AnswerFile, folder: Path, design_hash: 
         found.facts = replace(facts, replaced_texts=replaced_texts(study), design_hash=design_hash)
         found.facts = replace(found.facts, materials=materials(study, records))
         found.records = records
-        filled = file.filled_sittings if "sitting" in file.table else draft.terms.sittings
+        filled = draft.terms.sittings
+        if "sitting" in file.table:
+            filled = file.filled_sittings(replaces_excluded=bool(study.file.exclusions.replace))
         unfilled = shortfall(filled, draft.terms.sittings)
         found.facts = with_study_files(found.facts, study, Design.drafted(draft), unfilled)
     except ValueError as error:

@@ -2,6 +2,7 @@
 
 from studyapp.design.rules import Rules
 from studyapp.models import Attempt
+from studyapp.sittings.exclusion_rules import broken_rules, is_to_be_replaced
 from studyapp.words import count
 
 #: The reasons of an attempt that fills no sitting.
@@ -9,23 +10,13 @@ UNFINISHED, PLACE_FILLED, WITHDRAWN = "unfinished sitting", "place already fille
 
 
 def reasons(attempt: Attempt, rules: Rules) -> list[str]:
-    limits, seconds = rules.exclusions, attempt.seconds_per_item
-    too_many = attempt.checks_failed + attempt.comprehension_failed >= limits.failed_checks
+    has_no_place = attempt.finished and attempt.unplanned_pay > 0 and not attempt.withdrew
     applies = {
-        "attention check": too_many and attempt.checks_failed > 0,
-        "comprehension check": too_many and attempt.comprehension_failed > 0,
-        "too fast": seconds is not None and seconds < limits.min_seconds_per_item,
-        "copied text": reaches(attempt.copies, limits.copies),
-        "left the tab": reaches(attempt.tab_leaves, limits.tab_leaves),
         UNFINISHED: not attempt.finished,
-        PLACE_FILLED: attempt.finished and attempt.unplanned_pay > 0 and not attempt.withdrew,
+        PLACE_FILLED: has_no_place and not is_to_be_replaced(attempt, rules),
         WITHDRAWN: attempt.withdrew,
     }
-    return [reason for reason in applies if applies[reason]]
-
-
-def reaches(number: int | None, limit: int | None) -> bool:
-    return limit is not None and (number or 0) >= limit
+    return broken_rules(attempt, rules) + [reason for reason in applies if applies[reason]]
 
 
 def rule_sentences(rules: Rules) -> list[str]:
@@ -53,4 +44,9 @@ def rule_sentences(rules: Rules) -> list[str]:
     for act, limit in (("copied text", limits.copies), ("left the tab", limits.tab_leaves)):
         if limit:
             sentences.append(f"A sitting was left out if the person {act} {limit} or more times.")
+    if limits.replace:
+        sentences.append(
+            "The place of a sitting that was left out was offered again, as far as the budget "
+            "allowed."
+        )
     return sentences

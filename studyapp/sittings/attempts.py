@@ -14,6 +14,7 @@ from studyapp.money.budget import affords_another, promised_cost
 from studyapp.money.owed import SETTLED, is_too_late, pay_for_part
 from studyapp.sittings import leases, refusals
 from studyapp.sittings.arrivals import counted_attempts, on_offer, seat
+from studyapp.sittings.exclusion_rules import fill_unless_replaced
 from studyapp.sittings.refusals import TurnedAway
 
 #: How long someone who has lost their place may go on. Without an end, debts could arise for ever.
@@ -112,7 +113,7 @@ def holds_a_place(study: Published, attempt: Attempt) -> bool:
 def finish(study: Published, attempt: Attempt) -> None:
     attempt.outcome, attempt.ended_at = Attempt.Outcome.FINISHED, timezone.now()
     attempt.seconds_per_item = median_item_seconds(attempt)
-    if not leases.fill(attempt):
+    if not fill_unless_replaced(attempt, study.rules):
         attempt.unplanned_pay = study.terms.reward
     attempt.save()
 

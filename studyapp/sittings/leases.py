@@ -53,7 +53,7 @@ def release(attempts: QuerySet[Attempt]) -> None:
 
 
 def reopen(attempt: Attempt) -> None:
-    """Free the sitting that this attempt filled."""
+    """Free the sitting that this attempt holds or has filled."""
     Sitting.objects.filter(holder=attempt).update(is_filled=False, holder=None, held_until=NEVER)
 
 

@@ -12,6 +12,7 @@ from studyapp.design.published import Published
 from studyapp.models import Attempt
 from studyapp.money.owed import platform_deadline
 from studyapp.sittings import leases
+from studyapp.sittings.exclusion_rules import fill_unless_replaced
 
 Return = Attempt.Return
 
@@ -30,7 +31,8 @@ def note_submission(study: Published, attempt: Attempt, submission: Submission) 
                 leases.reopen(attempt)
             elif not returned and attempt.finished and attempt.gave_up_pay:
                 # The platform has undone the return, but someone else may have the place by now.
-                same.update(unplanned_pay=0 if leases.fill(attempt) else study.terms.reward)
+                has_filled = fill_unless_replaced(attempt, study.rules)
+                same.update(unplanned_pay=0 if has_filled else study.terms.reward)
     leases.note_status(attempt, submission.status)
 
 

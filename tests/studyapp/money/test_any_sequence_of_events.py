@@ -29,6 +29,7 @@ COMMANDS = [
     *("pay --yes --request-returns", "pay --yes --resend-unknown"),
     *("close", "close --pause", "publish --reopen --yes"),
 ]
+NEXT_COMMAND = r"To go on, .*`secondguess (publish.*?)`"
 
 
 def figure(pattern, printed):
@@ -36,17 +37,29 @@ def figure(pattern, printed):
     return sum(map(cents, re.findall(pattern.replace("$", r"(\$[\d,]+\.\d\d)"), printed)))
 
 
+def wrong_check(tab):
+    return str(int(tab.form()["check"]) % 5 + 1) if tab.field == "check" else None
+
+
 class Run:
     def __init__(self, new_lab, seed):
         self.rng = rng = random.Random(seed)
-        self.lab = new_lab("prolific", design=FOUR_SITTINGS, pay={"per_item": "0.35"})
+        # A stream of its own, so that a seed's other events do not depend on these choices.
+        self.options = random.Random(-seed - 1)
+        self.replaces = seed % 3 != 0
+        self.lab = new_lab(
+            "prolific",
+            design=FOUR_SITTINGS | {"attention_checks": int(self.replaces)},
+            pay={"per_item": "0.35"},
+            exclusions={"replace": self.replaces},
+        )
         self.sandbox, self.tabs, self.names = self.lab.sandbox, [], count()
         self.sandbox.set_fees(*rng.choice([(33.3, 0), (42.8, 20)]))
         self.sandbox.approval_delay, self.sandbox.bonus_delay = rng.choices([0, 120], k=2)
         least = cents(re.search(r"in fees: (\S+)", self.lab.run("publish"))[1])
         self.cap = least + rng.choice([0, 0, 50, 200])
         self.lab.edit(pay={"budget": amount(self.cap)})
-        self.lab.publish()
+        self.lab.publish("--places", self.options.choice([1, 3, 4, 4]))
         self.opening_balance, self.highest_bonus = self.sandbox.balance, 0
         self.withdrawn, self.paid_anyway = set(), set()
 
@@ -61,6 +74,8 @@ class Run:
             self.researcher_renames_the_study: 1,
             self.a_finisher_withdraws: 1,
         }
+        if self.replaces:
+            weights[self.a_finisher_fails_the_check] = 3
         self.rng.choices(list(weights), list(weights.values()))[0]()
 
     def someone_comes(self):
@@ -78,7 +93,7 @@ class Run:
     def act(self, tab):
         pages = self.rng.choice([0, 1, 8, 8, 20, 20])
         while "step" in tab.hidden and (pages := pages - 1) >= 0:
-            tab.send()
+            tab.send(wrong_check(tab) if self.options.random() < 0.6 else None)
         ending = self.rng.choice(["hand in"] * 3 + ["return", "no code", "leave"])
         if "step" in tab.hidden and ending in ("hand in", "return"):
             tab.stop()
@@ -101,6 +116,12 @@ class Run:
             if self.rng.random() < 0.5:
                 self.paid_anyway.add(tab.submission)
                 self.command(f"pay --yes --withdrawn {tab.worker.id}")
+
+    def a_finisher_fails_the_check(self):
+        name = f"p{next(self.names)}"
+        if self.lab.worker(name).available() and "step" in (tab := self.lab.arrive(name)).hidden:
+            tab.until("check").send(wrong_check(tab)).finish().hand_in()
+            self.tabs.append(tab)
 
     def researcher_renames_the_study(self):
         self.lab.rename_on_prolifics_site(f"Name {next(self.names)}")
@@ -156,6 +177,7 @@ class Run:
 
     def check_money(self):
         assert self.opening_balance - self.sandbox.balance <= self.cap
+        assert not Sitting.objects.filter(is_filled=True, holder__checks_failed__gt=0).exists()
         assert self.lab.prolific_study, "There must be exactly one."
         paid = {payment.submission_id for payment in self.sandbox.payments}
         assert self.withdrawn & paid <= self.paid_anyway
@@ -185,9 +207,13 @@ class Run:
     def check_that_a_stall_is_explained(self):
         """If nobody can come and nobody is at work, `status` names a command."""
         study = self.lab.prolific_study
-        is_full = not Sitting.objects.filter(is_filled=False).exists()
+        is_full = not Sitting.objects.filter(is_filled=False, opens_at=None).exists()
         if not is_full and study["status"] != "ACTIVE":
-            assert re.search(r"To go on, .*`secondguess publish", self.lab.run("status"))
+            assert re.search(NEXT_COMMAND, self.lab.run("status"))
+
+    @property
+    def open_places(self):
+        return Sitting.objects.filter(opens_at=None).count()
 
     def undo_waiting_edits(self):
         pay = load_published().rules.pay
@@ -198,7 +224,7 @@ class Run:
         edits = self.lab.tables["pay"]
         self.undo_waiting_edits()
         pay, status = self.lab.says("pay"), self.lab.says("status")
-        publish = self.lab.says("publish", "--reopen")
+        publish = self.lab.says("publish", "--reopen", "--places", self.open_places)
         self.lab.tables["pay"] = edits
         self.lab.edit()
         assert figure("Spent +$", status) == figure("has spent $", pay)
@@ -224,11 +250,11 @@ class Run:
         for _ in range(4):
             assert self.command("sync")
             status = self.lab.run("status")
-            if "4 of 4 filled" in status:
+            if f"{self.open_places} of 4 filled" in status:
                 return
             if budget := re.search(r"raise \[pay\] budget to (\S+)", status):
                 self.lab.edit(pay={"budget": budget[1]})
-            if advice := re.search(r"To go on, .*`secondguess (.*?)`", status):
+            if advice := re.search(NEXT_COMMAND, status):
                 assert self.command(advice[1])
             while (worker := self.lab.worker(name := f"p{next(self.names)}")).available():
                 if "step" not in (tab := self.lab.arrive(name)).hidden:
@@ -245,6 +271,8 @@ class Run:
 def test_the_cap_the_ledger_and_the_advice_hold(new_lab, seed):
     run = Run(new_lab, seed)
     run.rng.choice([run.researcher_renames_the_study, run.a_finisher_withdraws])()
+    if run.replaces:
+        run.a_finisher_fails_the_check()
     for step in range(run.rng.randint(10, 40)):
         run.step()
         run.check_money()
@@ -262,3 +290,7 @@ def test_the_cap_the_ledger_and_the_advice_hold(new_lab, seed):
     run.check_money()
     run.check_ledger()
     assert run.lab.charged <= at_most
+    excluded = Attempt.objects.filter(outcome="finished", checks_failed__gt=0)
+    handed_in = excluded.filter(platform_status__in=["submitted", "approved"])
+    paid = {payment.submission_id for payment in run.sandbox.payments}
+    assert {attempt.submission_id for attempt in handed_in} <= paid
