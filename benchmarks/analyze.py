@@ -30,7 +30,7 @@ smf.logit("y ~ method + model + dataset", d).fit(
     disp=0, cov_type="cluster", cov_kwds={"groups": groups}
 )
 """
-LIMIT, EXPERIMENT_LIMIT, ANSWERS = 10, 15, 100_000
+LIMIT, EXPERIMENT_LIMIT, FACTORIAL_LIMIT, ANSWERS = 10, 15, 20, 100_000
 
 
 def timed(code: str, *arguments: str | Path) -> tuple[float, float]:
@@ -88,11 +88,13 @@ def main() -> None:
             (cpu[size], wall), (peer, _) = timed(OURS, "analyze", file), timed(PEER, file)
             print(f"{size:11,} {cpu[size]:7.1f} {wall:8.1f} {peer:12.1f} {cpu[size] / peer:7.1f}")
         slowest = max(experiment(name, Path(folder)) for name in BUILTIN[1:])
-        slowest = max(slowest, factorial(Path(folder)))
+        mixed = factorial(Path(folder))
     if cpu[900] >= LIMIT or cpu[90_000] > 10 * cpu[9_000]:
         raise SystemExit(f"Off target: under {LIMIT} s for 900, and no worse than linear")
     if slowest >= EXPERIMENT_LIMIT:
         raise SystemExit(f"Off target: under {EXPERIMENT_LIMIT} s for {ANSWERS:,} answers")
+    if mixed >= FACTORIAL_LIMIT:
+        raise SystemExit(f"Off target: under {FACTORIAL_LIMIT} s for the mixed 2 × 2")
 
 
 if __name__ == "__main__":

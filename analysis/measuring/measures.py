@@ -332,12 +332,17 @@ def people_table(measures: Sequence[Measure], rows: pd.DataFrame) -> pd.DataFram
         return pd.DataFrame(columns=columns)
     names = rows.drop_duplicates("person").set_index("person")["participant"]
     size, parts = int(rows["person"].max()) + 1, []
-    for m in measures:
+    for number, m in enumerate(measures):
         totals = np.array([np.bincount(s.person, s.sign * s.totals, size) for s in m.samples])
         counts = np.array([np.bincount(s.person, s.counts, size) for s in m.samples])
         people = np.flatnonzero(counts.all(axis=0))
         estimates = (totals[:, people] / counts[:, people]).sum(axis=0)
         n = np.bincount(m.samples[0].person, minlength=size)[people]
-        values = [names[people].to_numpy(), m.condition, *m.subject, estimates, n, *split_of(m)]
-        parts.append(pd.DataFrame(dict(zip(columns, values, strict=True))))
-    return pd.concat(parts).sort_values("participant", kind="stable", ignore_index=True)
+        parts.append((people, np.full(len(people), number), estimates, n))
+    person, owner, estimate, n = map(np.concatenate, zip(*parts, strict=True))
+    # People are numbered in the order of their names.
+    order = np.argsort(person, kind="stable")
+    about = [(m.condition, *m.subject, *split_of(m)) for m in measures]
+    table = pd.DataFrame(about, columns=[*columns[1:5], *SPLIT]).take(owner[order])
+    table["participant"] = names.reindex(person[order]).array
+    return table.assign(estimate=estimate[order], n=n[order])[columns].reset_index(drop=True)

@@ -15,6 +15,7 @@ from analysis.vocabulary import CONTROL
 
 NAME = "model.R"
 FUNCTIONS = Path(__file__).parent / "templates" / NAME
+SIMULATED = 'cat("SIMULATED ANSWERS: not evidence about people.\\n")\n'
 #: A cell's weight, measure, phase and question, and the cell itself.
 Term = tuple[float, str, str, str, Cell]
 
@@ -22,7 +23,8 @@ Term = tuple[float, str, str, str, Cell]
 def script(results: Results) -> str:
     calls = [call(comparison, results) for comparison in results.declared]
     nothing = 'cat("The protocol has no comparison to fit.\\n")\n'
-    return "\n".join([FUNCTIONS.read_text("utf-8"), *(calls or [nothing])])
+    warning = [SIMULATED] if results.everything["simulated"].any() else []
+    return "\n".join([*warning, FUNCTIONS.read_text("utf-8"), *(calls or [nothing])])
 
 
 def call(comparison: Comparison, results: Results) -> str:

@@ -11,7 +11,6 @@ script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 folder <- if (length(script)) dirname(gsub("~+~", " ", script[1], fixed = TRUE)) else "."
 trials <- read.csv(file.path(folder, "trials.csv"), colClasses = "character",
                    na.strings = character(0), check.names = FALSE, encoding = "UTF-8")
-if ("simulated" %in% names(trials)) cat("SIMULATED: these answers were not given by people.\n")
 
 # The trials that have an `outcome`, and in each column of `where` one of the values beside it.
 # A questionnaire's answer is repeated on each of a person's rows, so `once` keeps the first.
