@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 PROTOCOL = Path(__file__).with_name("advice_protocol.toml")
-REWARD = 120
+REWARD = 300
 QUIZ = {
     "test": "test.csv",
     "text_column": "question",
