@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from protocols import Protocol, five_questions
 from protocols.section import Section
+from studyapp.design.pilots import Pilot, read_pilots
 from studyapp.design.platforms import platform_for
 from studyapp.folder import participant_settings
 from studyapp.folder.study import About, Study, StudyFile
@@ -21,6 +22,7 @@ NEWER_KEYS = {
     ("design", "assistance"),
     ("exclusions", "copies"),
     ("exclusions", "tab_leaves"),
+    ("exclusions", "replace"),
 }
 #: Keys left out of the hash: the protocol file's path, and the hypothesis, which no participant
 #: sees.
@@ -46,10 +48,13 @@ class Rules(Section):
     has_own_options: bool = False
     #: The methods whose items are in prose, so that the invented examples should be. Not hashed.
     prose_methods: list[str] = []
+    #: Not hashed: the record is private, and an archive must rebuild the hash without it.
+    pilots: tuple[Pilot, ...] = ()
 
     @classmethod
     def of(cls, study: Study) -> Self:
-        return cls.untranslated(study).model_copy(update={"translations": own_translations(study)})
+        beside = {"translations": own_translations(study), "pilots": read_pilots(study)}
+        return cls.untranslated(study).model_copy(update=beside)
 
     @classmethod
     def untranslated(cls, study: Study) -> Self:
@@ -108,9 +113,8 @@ class Rules(Section):
         """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
         not_tables = {"content_warnings", "protocol_file", "translations", "fixed_texts"}
-        tables = self.model_dump(
-            mode="json", exclude={*not_tables, "has_own_options", "prose_methods"}
-        )
+        not_hashed = {"has_own_options", "prose_methods", "pilots"}
+        tables = self.model_dump(mode="json", exclude=not_tables | not_hashed)
         frozen = {
             f"[{table}] {key}": value
             for table, values in tables.items()

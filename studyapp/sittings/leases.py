@@ -16,7 +16,7 @@ def unfilled() -> QuerySet[Sitting]:
 
 
 def free() -> QuerySet[Sitting]:
-    return unfilled().filter(held_until__lte=timezone.now())
+    return unfilled().filter(held_until__lte=timezone.now(), opens_at=None)
 
 
 def unseen(sittings: QuerySet[Sitting], attempts: QuerySet[Attempt]) -> QuerySet[Sitting]:
@@ -53,7 +53,7 @@ def release(attempts: QuerySet[Attempt]) -> None:
 
 
 def reopen(attempt: Attempt) -> None:
-    """Free the sitting that this attempt filled."""
+    """Free the sitting that this attempt holds or has filled."""
     Sitting.objects.filter(holder=attempt).update(is_filled=False, holder=None, held_until=NEVER)
 
 
