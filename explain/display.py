@@ -43,13 +43,13 @@ def highlighted_html(explanation: "Explanation") -> str:
     )
 
 
-def prose_html(explanation: "Explanation") -> str:
+def prose_html(explanation: "Explanation", prose: str) -> str:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("zero", {"breaks": True})
     parser.enable(["emphasis", "escape", "list", "newline", "backticks", "strikethrough"])
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore" dir="auto">{parser.render(explanation.prose)}'
+        f'<div class="tex2jax_ignore mathjax_ignore" dir="auto">{parser.render(prose)}'
         f"<p><small>{escape(_title(explanation))}</small></p></div>"
     )
 

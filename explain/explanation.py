@@ -116,4 +116,4 @@ class Explanation:
             raise ValueError(f"{self.method} gives no scores; read its `prose`")
 
     def _repr_html_(self) -> str:
-        return prose_html(self) if self.prose else highlighted_html(self)
+        return prose_html(self, self.prose) if self.prose else highlighted_html(self)

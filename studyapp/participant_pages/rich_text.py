@@ -73,7 +73,7 @@ def rich_text(text: str, link: Link | None = None) -> Markup:
     return drawn(CELLS, text, link)
 
 
-def drawn(parser: Parser, text: str, link: Link | None = None) -> Markup:
+def drawn(parser: MarkdownIt, text: str, link: Link | None = None) -> Markup:
     if too_much_markdown(text):
         return Markup('<p class="unparsed">{}</p>').format(text)
     tokens = parser.parse(text)
