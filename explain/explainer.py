@@ -26,6 +26,7 @@ from explain.rationales import marked_units
 from explain.record import text_id
 from explain.text import Span, Text, clean_parts, joined, prepared, typed, unjoined
 from explain.units import Units
+from protocols.version import VERSION
 
 #: The methods that work on any classifier. `Explainer.methods` lists all that one model can serve.
 METHODS = tuple(name for name, method in REGISTRY.items() if not method.needs)
@@ -144,9 +145,9 @@ class Explainer:
     def provenance(self) -> dict[str, Any]:
         """The model, settings and library versions that decide the results, ready for JSON."""
         model = copy.deepcopy(self._classifier.provenance)
-        libraries = {name: version(name) for name in ("secondguess", "numpy", "scipy", "icu4py")}
+        libraries = {name: version(name) for name in ("numpy", "scipy", "icu4py")}
         return {
-            "libraries": libraries | model.pop("libraries"),
+            "libraries": {"secondguess": VERSION} | libraries | model.pop("libraries"),
             "model": model,
             "temperature": self.temperature,
             "max_tokens": self._max_tokens,

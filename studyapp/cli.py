@@ -59,9 +59,9 @@ def main() -> None:
         print(overview())
         return
     if arguments == ["--version"]:
-        from importlib.metadata import version
+        from protocols.version import VERSION
 
-        print(version("secondguess"))
+        print(VERSION)
         return
 
     # Django's settings name the database, so the folder must be known before they load.

@@ -1,5 +1,8 @@
 """Small pieces of the sentences that commands print."""
 
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterable, Sequence
 
 
@@ -10,6 +13,13 @@ def count(number: int, one: str, several: str = "") -> str:
 def as_heading(column: str) -> str:
     name = column.replace("_", " ")
     return name[0].upper() + name[1:]
+
+
+def as_argument(text: object) -> str:
+    """Quote a path for a command that the user will paste. cmd.exe knows no single quotes."""
+    if sys.platform == "win32":
+        return subprocess.list2cmdline([str(text)])
+    return shlex.quote(str(text))
 
 
 def some(names: Sequence[str], most: int = 5) -> str:

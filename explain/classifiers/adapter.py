@@ -19,7 +19,7 @@ def load_adapter(folder: Path, *, prompted: bool) -> Checkpoint:
         import peft
     except ImportError:
         raise ValueError(
-            f"{folder}: is a PEFT adapter, which needs pip install 'secondguess[peft]'"
+            f"{folder}: is a PEFT adapter, which needs the `peft` extra (docs/installing.md)"
         ) from None
     with reading(str(folder), "a PEFT adapter"):
         config = peft.PeftConfig.from_pretrained(str(folder))

@@ -12,6 +12,7 @@ import pandas as pd
 import tomli_w
 
 from analysis import write_csv
+from protocols.version import VERSION
 from studyapp.archiving.answers import hash_texts_used_as_ids, ids_in, known_columns, public_tables
 from studyapp.archiving.codebook import codebook
 from studyapp.archiving.explanations import NAMES, all_lines, public_line
@@ -29,7 +30,7 @@ from studyapp.results.archived import Archived
 from studyapp.results.background import Background
 from studyapp.results.item_measures import item_measures
 
-ANALYSIS_LIBRARIES = ("secondguess", "numpy", "pandas", "scipy", "statsmodels", "matplotlib")
+ANALYSIS_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib")
 
 
 def members(
@@ -92,6 +93,7 @@ def preregistration_files(study: Study) -> Iterator[tuple[str, str]]:
 
 def version_lines(of_explanations: dict[str, str]) -> Iterator[str]:
     yield f"The report was made with Python {platform.python_version()} and:"
+    yield f"  secondguess {VERSION}"
     yield from (f"  {name} {version(name)}" for name in ANALYSIS_LIBRARIES)
     if of_explanations.keys() - {"secondguess"}:
         yield "The explanations were made with:"

@@ -18,7 +18,7 @@ def hub_splits(study: Study, name: str) -> tuple[dict[str, pd.DataFrame], dict[s
     try:
         import datasets
     except ImportError:
-        raise StudyError(f"{place}: needs pip install 'secondguess[datasets]'") from None
+        raise StudyError(f"{place}: needs the `datasets` extra (docs/installing.md)") from None
     local = study.path(keys.hub or "")
     try:
         place_of_files = str(local) if local.is_dir() else keys.hub

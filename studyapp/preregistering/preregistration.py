@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 
 from django.template.loader import render_to_string
 
 from analysis.rendering.wording import method_name
 from analysis.report import design
 from protocols import as_meant
+from protocols.version import VERSION
 from studyapp.design.consent import consent_text
 from studyapp.design.draft import Draft
 from studyapp.design.planning.detection import detection_lines
@@ -54,7 +54,7 @@ def preregistration_page(
         "replaces": terms.rules.exclusions.replace,
         "pilots": terms.rules.pilots,
         "seed": terms.rules.study.seed,
-        "version": version("secondguess"),
+        "version": VERSION,
     }
     return render_to_string("documents/preregistration.html", context)
 

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from typing import Any
 
 from analysis import Preregistration, StudyFacts, Translation
 from hits import money
 from hits.registry import SETTINGS
+from protocols.version import VERSION
 from studyapp.design.consent import consent_version
 from studyapp.design.published import Published
 from studyapp.design.registration import (
@@ -91,7 +91,7 @@ def versions(records: Records) -> dict[str, str]:
             libraries = record["provenance"].get(key)
             for name, number in libraries.items() if isinstance(libraries, dict) else ():
                 found[name].add(str(number))
-    found["secondguess"].add(version("secondguess"))
+    found["secondguess"].add(VERSION)
     return {name: " and ".join(sorted(numbers)) for name, numbers in found.items()}
 
 

@@ -1,6 +1,7 @@
 """Running the pages: waitress on SQLite, and gunicorn's processes on PostgreSQL."""
 
 import logging
+import select
 import threading
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -21,6 +22,8 @@ THREADS = 2 * CALLS_AT_ONCE
 DEFAULT_WORKERS = 3
 #: Longer than Caddy keeps an idle connection, or it may send an answer down one that is closing.
 IDLE_SECONDS = 130
+#: Windows has no `poll`, and its `select` fails on more than 512 sockets.
+CONNECTIONS = 900 if hasattr(select, "poll") else 500
 
 
 def application() -> Any:
@@ -60,7 +63,7 @@ def waitress_server(host: str, port: int) -> Any:
             host=host,
             port=port,
             threads=THREADS,
-            connection_limit=900,
+            connection_limit=CONNECTIONS,
             asyncore_use_poll=True,
             channel_timeout=IDLE_SECONDS,
             max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,

@@ -107,7 +107,7 @@ def test_an_adapter_is_merged_into_a_base_that_has_no_head(tiny_folder, tmp_path
     assert Explainer(tmp_path / "adapter").explain(TEXT, "loo").scores == expected
     assert Explainer(adapted, tokenizer=tokenizer).explain(TEXT, "loo").scores == expected
     monkeypatch.setitem(sys.modules, "peft", None)
-    with pytest.raises(ValueError, match=r"secondguess\[peft\]"):
+    with pytest.raises(ValueError, match="the `peft` extra"):
         Explainer(tmp_path / "adapter")
 
 

@@ -24,7 +24,7 @@ def spss_rows(data: bytes) -> list[Row]:
         import pyreadstat
     except ImportError:
         raise TableError(
-            "is an SPSS file, which needs pip install 'secondguess[spss]'. Or save it as CSV."
+            "is an SPSS file, which needs the `spss` extra (docs/installing.md). Or save it as CSV."
         ) from None
     try:
         _, facts = pyreadstat.read_sav(BytesIO(data), metadataonly=True)

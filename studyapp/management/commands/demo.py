@@ -1,6 +1,5 @@
 import sys
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -8,6 +7,13 @@ from django.core.management.base import CommandParser
 from studyapp.folder.presets import write_preset
 from studyapp.folder.study import load_study
 from studyapp.management.base import StudyCommand
+from studyapp.words import as_argument
+
+
+def as_started() -> str:
+    """Return the words that start this program, which need not be installed or on the PATH."""
+    started = {"secondguess": [sys.argv[0]], "manage": [sys.executable, sys.argv[0]]}
+    return " ".join(map(as_argument, started.get(Path(sys.argv[0]).stem, ["secondguess"])))
 
 
 class Command(StudyCommand):
@@ -30,8 +36,7 @@ class Command(StudyCommand):
         self.stdout.write(rehearse(study, platform="mturk")[0] + "\n")
         self.stdout.write(analyze(study.annotations, study.report, study.folder)[0])
 
-        program = sys.argv[0] if Path(sys.argv[0]).stem == "secondguess" else "secondguess"
-        run, here = f"  {quote(program)}", f"--study {quote(str(folder))}"
+        run, here = f"  {as_started()}", f"--study {as_argument(folder)}"
         self.stdout.write(
             f"\nThe report is {folder / 'report' / 'index.html'}\n\n"
             f"To read every page that a participant sees:\n{run} preview {here}\n"

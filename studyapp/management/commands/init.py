@@ -1,5 +1,4 @@
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -11,7 +10,7 @@ from studyapp.folder.presets import PRESETS, write_preset
 from studyapp.folder.study import load_study
 from studyapp.management.base import StudyCommand
 from studyapp.piloting.main_study import start_from_pilot
-from studyapp.words import aligned
+from studyapp.words import aligned, as_argument
 
 
 class Command(StudyCommand):
@@ -42,7 +41,7 @@ class Command(StudyCommand):
             self.warn(note)
         self.stdout.write(
             "[pay] budget must cover the pilot too. Edit study.toml if need be, then:\n\n"
-            f"  cd {quote(str(folder))}\n  secondguess plan"
+            f"  cd {as_argument(folder)}\n  secondguess plan"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -57,5 +56,5 @@ class Command(StudyCommand):
         self.stdout.write(
             f"Wrote {names} in {folder}.\n"
             "Edit study.toml, fill in consent.md, then:\n\n"
-            f"  cd {quote(str(folder))}\n  secondguess {first}\n  secondguess explain"
+            f"  cd {as_argument(folder)}\n  secondguess {first}\n  secondguess explain"
         )

@@ -90,7 +90,7 @@ def test_an_old_stata_files_encoding_is_never_guessed(tmp_path):
 
 def test_a_missing_extra_says_what_to_install_and_stata_needs_none(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    with pytest.raises(StudyError, match=r"table: is an SPSS file.*'secondguess\[spss\]'"):
+    with pytest.raises(StudyError, match=r"table: is an SPSS file.*the `spss` extra"):
         read_table(saved(tmp_path, "sav"))
     assert len(read_table(saved(tmp_path, "dta"))) == 3
 

@@ -67,7 +67,7 @@ def test_options_are_read_from_a_list_with_positions_as_mmlu_has_them(hub_study,
 def test_a_missing_extra_says_what_to_install(hub_study, monkeypatch):
     study = hub_study(train=reviews(30, 0))
     monkeypatch.setitem(sys.modules, "datasets", None)
-    with pytest.raises(StudyError, match=r"pip install 'secondguess\[datasets\]'"):
+    with pytest.raises(StudyError, match="the `datasets` extra"):
         read_splits(study, "reviews")
 
 
