@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from protocols import Protocol
 from protocols.faults import too_much_markdown
-from protocols.prose import emphasis_without_spaces, highlights, render_right_to_left
+from protocols.prose import emphasis_without_spaces, highlights, render_right_to_left, struck_out
 from studyapp.languages import say
 from studyapp.serving.templating import direction
 
@@ -53,7 +53,9 @@ class Parser(MarkdownIt):
 
 PROMPTS = Parser()
 #: Code is drawn as code, or the underscores of `__init__` would vanish.
-CELLS = Parser("list", "newline", "backticks", "fence", "link", "autolink").use(highlights)
+BLOCKS_AND_CODE = ("list", "newline", "backticks", "fence")
+CELLS = Parser(*BLOCKS_AND_CODE, "link", "autolink").use(highlights)
+METHODS = Parser(*BLOCKS_AND_CODE).use(struck_out)
 
 
 def emphasised(protocol: Protocol, prompt: str) -> str:
@@ -68,17 +70,21 @@ def rich_text(text: str, link: Link | None = None) -> Markup:
 
     A text that would be slow to parse stays as it was typed.
     """
+    return drawn(CELLS, text, link)
+
+
+def drawn(parser: Parser, text: str, link: Link | None = None) -> Markup:
     if too_much_markdown(text):
         return Markup('<p class="unparsed">{}</p>').format(text)
-    tokens = CELLS.parse(text)
+    tokens = parser.parse(text)
     for token in tokens:
         if token.type == "list_item_open" and token.info:
             # Markdown would count 1, 3 as 1, 2, and the numbers may refer to statements.
             token.attrs["value"] = token.info
         _adapt(token.children or [], link)
     if direction(text) == "rtl":
-        return Markup(render_right_to_left(CELLS, tokens))
-    return Markup(CELLS.renderer.render(tokens, CELLS.options, {}))
+        return Markup(render_right_to_left(parser, tokens))
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
 def _adapt(inline: Sequence[Token], link: Link | None) -> None:
@@ -87,6 +93,8 @@ def _adapt(inline: Sequence[Token], link: Link | None) -> None:
             token.type = "hardbreak"
         elif token.type == "mark_open":
             token.attrs["data-spoken"] = say("highlighted")
+        elif token.type == "s_open":
+            token.attrs["data-spoken"] = say("struck out")
         elif token.type == "link_open":
             address = str(token.attrs["href"])
             token.attrs = {
