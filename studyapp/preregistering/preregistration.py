@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from django.template.loader import render_to_string
 
+from analysis.facts import StudyFacts
 from analysis.rendering.wording import method_name
 from analysis.report import design
 from protocols import as_meant
@@ -36,7 +37,7 @@ def preregistration_page(
         "questions": [(name, design.question(q)) for name, q in protocol.questions.items()],
         "measures": list(measure_rows(terms)),
         "assignment": assignment(draft),
-        "conditions": list(condition_rows(draft)),
+        "conditions": list(condition_rows(draft, facts)),
         "phases": [(phase.name, design.phase(phase)) for phase in protocol.phases],
         "materials": list(material_rows(draft)),
         "primary": primary_sentence(terms),
@@ -75,11 +76,11 @@ def assignment(draft: Draft) -> str:
     )
 
 
-def condition_rows(draft: Draft) -> Iterator[tuple[str, str]]:
+def condition_rows(draft: Draft, facts: StudyFacts) -> Iterator[tuple[str, str]]:
     if conditions := draft.terms.protocol.conditions:
         for place, (name, shown) in enumerate(conditions.items()):
             role = " The control." if place == 0 and len(conditions) > 1 else ""
-            yield name, design.condition(shown) + role
+            yield name, design.condition(shown, facts) + role
         return
     for method, items in sorted(Counter(i.method for i in draft.items if i.method).items()):
         yield method_name(method), count(items, "item")
