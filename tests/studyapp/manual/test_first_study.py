@@ -18,6 +18,7 @@ import pytest
 import tomli_w
 
 from explain import write_records
+from studyapp.cli import COMMANDS
 from tests.explain.tiny import save_tiny_model
 from tests.studyapp import made_up
 from tests.studyapp.explaining.studies import labelled, sentences, write_table
@@ -128,10 +129,15 @@ def test_the_first_study_runs_as_written_from_an_installed_wheel(installed, tmp_
     assert rows == [("false", '["negative", "neutral", "positive"]')] * 4
 
 
-def test_the_readmes_commands_are_make_targets_and_its_picture_follows_the_first_study():
-    for command in commands("README.md"):
-        assert command[0] == "make"
-        subprocess.run([*command, "--dry-run"], cwd=ROOT, check=True, capture_output=True)
+def test_the_readmes_commands_exist_and_its_picture_follows_the_first_study():
+    install, *others = commands("README.md")
+    assert install == commands("docs/installing.md")[0]
+    for command in others:
+        if command[0] == "secondguess":
+            assert command[1] in COMMANDS
+        else:
+            assert command[0] == "make"
+            subprocess.run([*command, "--dry-run"], cwd=ROOT, check=True, capture_output=True)
     labels = ElementTree.parse(ROOT / "docs/data-flow.svg").iterfind("*[@class='command']/{*}text")
     pictured = {label.text for label in labels}
     assert {"archive"} < pictured <= {command[1] for command in commands("docs/first-study.md")}
