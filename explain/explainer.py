@@ -32,6 +32,7 @@ from explain.served.replies import Replies
 from explain.served.threads import in_threads
 from explain.text import Span, Text, clean_parts, joined, prepared, typed, unjoined
 from explain.units import Units
+from protocols.version import VERSION
 
 #: The methods that score words for any classifier. `Explainer.methods` lists one model's.
 METHODS = tuple(name for name in SCORING if not REGISTRY[name].needs)
@@ -185,9 +186,9 @@ class Explainer:
     def provenance(self) -> dict[str, Any]:
         """The model, settings and library versions that decide the results, ready for JSON."""
         model = copy.deepcopy(self._classifier.provenance)
-        libraries = {name: version(name) for name in ("secondguess", "numpy", "scipy", "icu4py")}
+        libraries = {name: version(name) for name in ("numpy", "scipy", "icu4py")}
         return {
-            "libraries": libraries | model.pop("libraries"),
+            "libraries": {"secondguess": VERSION} | libraries | model.pop("libraries"),
             "model": model,
             "temperature": self.temperature,
             "max_tokens": self._max_tokens,
