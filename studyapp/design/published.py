@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from studyapp.folder.study import load_study
 from studyapp.models import FrozenDesign
 from studyapp.storage.database import alone, database_exists, open_database
 from studyapp.storage.ownership import check_engine, refuse_a_copy
+from studyapp.storage.statements import find
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,7 @@ class Published:
 
     @cached_property
     def terms(self) -> Terms:
-        design = self.design
-        quote = Quote(*design.quote) if design.quote else None
-        return Terms(self.rules, design.lists, design.sitting_size, quote)
+        return terms_of(self.design, self.rules)
 
     @property
     def protocol(self) -> Protocol:
@@ -60,9 +60,26 @@ class Published:
         vars(self).pop("terms", None)
 
 
+def terms_of(design: FrozenDesign, rules: Rules) -> Terms:
+    quote = Quote(*design.quote) if design.quote else None
+    return Terms(rules, design.lists, design.sitting_size, quote)
+
+
+#: The terms that were last loaded, after the stored values that they follow from.
+_latest: tuple[object, Terms] | None = None
+
+
 def load_published() -> Published | None:
-    design = FrozenDesign.objects.first()
-    return Published(design, Rules.model_validate(design.rules)) if design else None
+    """Read the design afresh. Its terms are worked out again only if what is stored has changed."""
+    global _latest
+    if (design := find(FrozenDesign)) is None:
+        return None
+    stored, latest = (design.rules, design.lists, design.sitting_size, design.quote), _latest
+    if latest is None or latest[0] != stored:
+        _latest = latest = deepcopy(stored), terms_of(design, Rules.model_validate(design.rules))
+    study = Published(design, latest[1].rules)
+    vars(study)["terms"] = latest[1]
+    return study
 
 
 def find_published() -> Published | None:

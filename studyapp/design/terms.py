@@ -1,12 +1,12 @@
 """What follows from the rules: the pay, time and cost of a sitting, and the offer made."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hits import Cost, Offer, Platform
 from hits.amounts import percent_of
@@ -74,7 +74,12 @@ class Terms:
         chosen = self.rules.design.practice
         return self.rules.protocol(practice=self.sitting_size > 1 if chosen is None else chosen)
 
-    @property
+    @cached_property
+    def known_instructions(self) -> dict[object, Any]:
+        """Where `instructions_for` keeps its results, which every page shows again."""
+        return {}
+
+    @cached_property
     def has_annotations(self) -> bool:
         """Whether the protocol asks the five questions, so that annotations.csv can be written."""
         return has_five_answers(self.protocol)
@@ -161,7 +166,12 @@ class Terms:
             return percent_of(amount, Decimal(self.quote.fee_on_10_000) / 100)
         return self.platform.bonus_cost(amount).fees if amount else 0
 
-    @property
+    @cached_property
+    def largest_bonuses(self) -> Mapping[str, int]:
+        """By group, the most that right answers can earn."""
+        return self.protocol.largest_bonuses
+
+    @cached_property
     def largest_bonus(self) -> int:
         """The most that a finisher can earn above the reward."""
         return self.rules.pay.bonus + self.protocol.largest_bonus

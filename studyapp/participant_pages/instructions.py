@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from protocols import Phase, Protocol, Question, Screen, shown_facts
 from protocols.phrases import Phrase
 from studyapp.design.terms import Terms
-from studyapp.languages import say, say_count
+from studyapp.languages import current, say, say_count
 from studyapp.participant_pages.rich_text import emphasised
 from studyapp.participant_pages.worked_example import WorkedExample, worked_example
 
@@ -35,6 +35,14 @@ class Instructions:
 
 def instructions_for(terms: Terms, condition: str) -> Instructions:
     """Gather the instructions of `condition`, or with "" those that all conditions share."""
+    known, key = terms.known_instructions, (condition, current())
+    if key not in known:
+        known[key] = gathered(terms, condition)
+    instructions: Instructions = known[key]
+    return instructions
+
+
+def gathered(terms: Terms, condition: str) -> Instructions:
     protocol = terms.protocol
     # Instructions that changed with a trial's level would announce it.
     condition = protocol.block_of(condition)

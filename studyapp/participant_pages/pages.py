@@ -33,7 +33,7 @@ def study_facts(terms: Terms) -> dict[str, Any]:
         "time_limit": say_count("{count} minute", "{count} minutes", lease_minutes),
         "pay": say_money(terms, terms.sitting_pay),
         # Before the instructions, a bonus is promised only if every group can earn one.
-        "has_bonus": all(terms.protocol.largest_bonuses.values()),
+        "has_bonus": all(terms.largest_bonuses.values()),
         "minutes": terms.minutes,
         "size": terms.sitting_size,
         "counts_assistance": rules.design.counts_assistance,
@@ -69,8 +69,7 @@ def earlier_earnings(study: Published, attempt: Attempt) -> str:
 
 def has_bonus(terms: Terms, attempt: Attempt) -> bool:
     """Say whether right answers can earn a bonus in this person's group."""
-    protocol = terms.protocol
-    return bool(protocol.largest_bonuses[protocol.group_of(attempt.sitting.condition)])
+    return bool(terms.largest_bonuses[terms.protocol.group_of(attempt.sitting.condition)])
 
 
 def stop_page(request: HttpRequest, study: Published, attempt: Attempt) -> HttpResponse:

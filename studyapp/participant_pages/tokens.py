@@ -8,6 +8,7 @@ from django.urls import reverse
 from studyapp.models import Attempt
 from studyapp.sittings import refusals
 from studyapp.sittings.refusals import TurnedAway
+from studyapp.storage.statements import find
 
 #: Longer than the longest lease. The entry link always gives a new token.
 LIFETIME = timedelta(days=14)
@@ -24,10 +25,10 @@ def task_url(attempt: Attempt) -> str:
 def attempt_named(token: str) -> Attempt:
     try:
         key = signer().unsign(token, max_age=LIFETIME)
-        return Attempt.objects.select_related("sitting", "participant").get(key=key)
     except signing.SignatureExpired:
         raise TurnedAway(refusals.EXPIRED) from None
     except signing.BadSignature:
         raise TurnedAway(refusals.FORGED) from None
-    except Attempt.DoesNotExist:
-        raise TurnedAway(refusals.GONE) from None
+    if attempt := find(Attempt, joined=("sitting", "participant"), key=key):
+        return attempt
+    raise TurnedAway(refusals.GONE)

@@ -28,6 +28,8 @@ from studyapp.sittings.steps import (
     steps_to_come,
 )
 from studyapp.sittings.tries import TRY_AGAIN, first_tries, note_first_tries, repeats_first_try
+from studyapp.storage.database import writing
+from studyapp.storage.statements import find, insert, update
 
 TOO_EARLY = Phrase("That was too soon. Please wait a little, and then press Next again.")
 FEEDBACK_LIMIT = 2000
@@ -47,7 +49,7 @@ class StaleForm(Exception):
         self.attempt = attempt
 
 
-@transaction.atomic
+@writing()
 def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, Errors | None]:
     """Save a page's form. Return the attempt, and None if it has moved on.
 
@@ -92,7 +94,7 @@ def go_on(study: Published, attempt: Attempt) -> None:
     if attempt.steps_done == len(sitting_steps(study.protocol, attempt)):
         attempts.finish(study, attempt)
     else:
-        attempt.save()
+        attempts.save_progress(attempt)
 
 
 def catch_up(study: Published, attempt: Attempt) -> Attempt:
@@ -203,12 +205,13 @@ def store(
     elapsed = round((timezone.now() - attempt.step_shown_at).total_seconds(), 2)
     # It is negative if the server's clock was set back.
     seconds, planned = elapsed if elapsed >= 0 else None, step.trial
+    position = step.position or 0
     # The screens before this one may all have been skipped.
-    trial = attempt.trials.filter(position=step.position or 0).first() if step.number else None
+    trial = find(Trial, attempt_id=attempt.pk, position=position) if step.number else None
     if trial is None:
         trial = Trial(
             attempt=attempt,
-            position=step.position or 0,
+            position=position,
             phase=planned.phase,
             condition=planned.condition,
             block=planned.block,
@@ -217,9 +220,12 @@ def store(
         )
     trial.seconds = None if trial.seconds is None or seconds is None else trial.seconds + seconds
     trial.is_complete = step.ends_trial
-    trial.save()
-    Answer.objects.bulk_create(
-        Answer(
+    if trial.pk:
+        update(trial, besides=("attempt", "position", "item"))
+    else:
+        insert(trial)
+    for name, value in answers.items():
+        answer = Answer(
             trial=trial,
             question=name,
             value=value,
@@ -230,8 +236,7 @@ def store(
             timed_out=attempt.timed_out,
             **counts,
         )
-        for name, value in answers.items()
-    )
+        insert(answer)
     add_counts(attempt, counts)
     attempt.items_done += trial.is_complete and phase.has_text
 

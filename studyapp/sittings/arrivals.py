@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
@@ -27,6 +26,7 @@ from studyapp.sittings.platform_gate import asking_the_platform
 from studyapp.sittings.refusals import Refusal, TurnedAway
 from studyapp.sittings.steps import intro_pages
 from studyapp.sittings.withdrawals import note_submission
+from studyapp.storage.database import writing
 
 
 def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt:
@@ -100,7 +100,7 @@ def check_entry(study: Published, arrival: Arrival) -> Posting | None:
     return posting
 
 
-@transaction.atomic
+@writing()
 def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bool) -> Attempt:
     # Locking the person makes two tabs opened at once share one attempt.
     people = Participant.objects.select_for_update(no_key=True)

@@ -16,18 +16,27 @@ from studyapp.sittings import leases, refusals
 from studyapp.sittings.arrivals import counted_attempts, on_offer, seat
 from studyapp.sittings.exclusion_rules import fill_unless_replaced
 from studyapp.sittings.refusals import TurnedAway
+from studyapp.storage.statements import find, update
 
 #: How long someone who has lost their place may go on. Without an end, debts could arise for ever.
 LATE_LIMIT = timedelta(days=1)
+#: Indexed fields that no step changes. SQLite would write each one's index to disk at every answer.
+NOT_PROGRESS = (
+    *("key", "participant", "sitting", "submission_id"),
+    *("returned", "outcome", "promised_bonus", "unplanned_pay"),
+)
 
 
 def locked(attempt: Attempt) -> Attempt:
     """Reread the attempt, and lock it against a double click until the transaction ends."""
-    attempts = Attempt.objects.select_for_update(of=["self"], no_key=True)
-    try:
-        return attempts.select_related("sitting", "participant").get(pk=attempt.pk)
-    except Attempt.DoesNotExist:
-        raise TurnedAway(refusals.GONE) from None
+    if found := find(Attempt, joined=("sitting", "participant"), lock=True, id=attempt.pk):
+        return found
+    raise TurnedAway(refusals.GONE)
+
+
+def save_progress(attempt: Attempt) -> None:
+    """Save a locked attempt that has moved on, but has not ended."""
+    update(attempt, besides=NOT_PROGRESS)
 
 
 def keep_place(study: Published, attempt: Attempt) -> Attempt:

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from protocols import Screen
@@ -12,6 +11,7 @@ from studyapp.design.published import Published
 from studyapp.models import Attempt
 from studyapp.sittings import attempts, leases
 from studyapp.sittings.steps import Step, current_step
+from studyapp.storage.database import writing
 
 #: How long after its limit a form still counts, since one that is sent in time must travel.
 GRACE_SECONDS = 5
@@ -59,7 +59,7 @@ def start_clock(study: Published, attempt: Attempt) -> Attempt:
 
     if not seconds_to_start(attempt):
         return attempt
-    with transaction.atomic():
+    with writing():
         attempt = attempts.locked(attempt)
         if seconds := seconds_to_start(attempt):
             attempt.is_clock_running, attempt.step_shown_at = True, (now := timezone.now())
@@ -67,5 +67,5 @@ def start_clock(study: Published, attempt: Attempt) -> Attempt:
             until = now + timedelta(seconds=seconds) + study.terms.lease / 2
             if now < attempt.expires_at < until and leases.extend(attempt, until):
                 attempt.expires_at = until
-            attempt.save()
+            attempts.save_progress(attempt)
     return attempt

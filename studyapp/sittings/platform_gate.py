@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.utils import timezone
 
 from hits import PlatformError
@@ -16,8 +17,10 @@ from studyapp.sittings.refusals import TurnedAway
 
 logger = logging.getLogger(__name__)
 
-#: Half of a server process's threads.
-CALLS_AT_ONCE = 4
+#: Half of a server process's threads. An arrival that waits for its turn holds a thread too, so
+#: this must keep up with a launch: 12 calls of 200 ms admit 60 people a second. PostgreSQL is
+#: served by three processes, each of whose threads takes one of its 100 connections.
+CALLS_AT_ONCE = 4 if settings.DATABASE_URL else 12
 #: An arrival waits for its turn only while calls keep starting at least this often.
 SECONDS_BETWEEN_CALLS = 0.5
 

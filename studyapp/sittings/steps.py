@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, cast
 
 from protocols import Phase, Protocol, Screen, shown_facts
 from protocols.advice import as_advised
@@ -14,6 +14,7 @@ from studyapp.design.freeze import trials_in
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt, Item, Sitting
 from studyapp.sittings.invented_texts import example_records
+from studyapp.storage.statements import find
 
 #: For an attention check, where the protocol has no scale of five labels to borrow.
 AGREEMENT = (
@@ -121,6 +122,7 @@ def _build_steps(protocol: Protocol, attempt: Attempt) -> list[Step]:
     examples = [p for p in protocol.phases[first_real:] if p.example and attempt.is_first]
     steps: list[Step] = []
     opened: set[object] = set()
+    screens: dict[tuple[str, str], tuple[int, ...]] = {}
 
     def add_examples(before: int) -> None:
         while examples and places[examples[0].name] < before:
@@ -140,7 +142,9 @@ def _build_steps(protocol: Protocol, attempt: Attempt) -> list[Step]:
             steps.append(
                 Step("opening", str(len(steps)), phase, 0, trial, None, opens_phase, opens_block)
             )
-        for number in (numbers := tuple(protocol.screens_under(phase, trial.condition))):
+        if (kind := (phase.name, trial.condition)) not in screens:
+            screens[kind] = tuple(protocol.screens_under(phase, trial.condition))
+        for number in (numbers := screens[kind]):
             key = str(len(steps))
             steps.append(Step("screen", key, phase, number, trial, position, numbers=numbers))
     add_examples(before=len(phases))
@@ -183,9 +187,9 @@ def records_at(protocol: Protocol, step: Step) -> list[Mapping[str, Any]]:
     """Return the records that a step is about, with its condition's advice, in side order."""
     if step.is_example:
         return [*example_records(protocol, step.trial.condition)]
-    records = dict(Item.objects.filter(pk__in=step.trial.records).values_list("pk", "record"))
+    items = [find(Item, id=pk) for pk in step.trial.records]
     condition = protocol.condition(step.trial.condition)
-    return [as_advised(condition, records[pk]) for pk in step.trial.records]
+    return [as_advised(condition, cast(Item, item).record) for item in items]
 
 
 def order_seed(attempt: Attempt, step: Step) -> str:

@@ -1,13 +1,14 @@
 """Making a study's database and secret ready for use."""
 
 import secrets
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection, connections
+from django.db import connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
@@ -15,6 +16,7 @@ from studyapp.errors import StudyError
 from studyapp.storage.ownership import check_engine, check_owner
 
 SECRET = ".secret"
+_writer = threading.Lock()
 
 
 def database_exists() -> bool:
@@ -58,6 +60,24 @@ def migrate(alias: str) -> None:
         raise StudyError("A newer secondguess wrote this database. Upgrade secondguess to open it.")
     if executor.migration_plan(graph.leaf_nodes()):
         call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """Run a transaction that many pages may want at once.
+
+    SQLite has one writer at a time, and the others sleep for up to 100 ms between tries, even once
+    it is free. So this process's threads queue here, where the next is woken at once.
+    """
+    must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
+    # If another process keeps the database locked, each thread is to find that out for itself.
+    has_turn = must_queue and _writer.acquire(timeout=1)
+    try:
+        with transaction.atomic():
+            yield
+    finally:
+        if has_turn:
+            _writer.release()
 
 
 @contextmanager

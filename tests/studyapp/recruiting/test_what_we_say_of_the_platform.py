@@ -8,6 +8,7 @@ import pytest
 from hits import retry
 from hits.sandbox import Fault
 from studyapp.models import Attempt
+from studyapp.sittings.platform_gate import CALLS_AT_ONCE
 from tests.studyapp.lab import FOUR_SITTINGS
 from tests.studyapp.tab import Tab
 
@@ -144,9 +145,10 @@ def test_publish_checks_the_servers_own_token(new_lab):
 
 
 def test_people_at_work_do_not_wait_for_a_platform_that_hangs(new_lab):
-    lab = new_lab("prolific", texts=13).publish().serve()
+    crowd = 3 * CALLS_AT_ONCE
+    lab = new_lab("prolific", texts=crowd + 1).publish().serve()
     at_work = lab.arrive("p0").until("q1")
-    entries = [lab.worker(f"p{n}").accept(at_work.posting) for n in range(1, 13)]
+    entries = [lab.worker(f"p{n}").accept(at_work.posting) for n in range(1, crowd + 1)]
     hanging, answers = threading.Semaphore(0), threading.Event()
 
     def hang(request):
@@ -154,10 +156,10 @@ def test_people_at_work_do_not_wait_for_a_platform_that_hangs(new_lab):
         answers.wait(60)
 
     lab.sandbox.on_request = hang
-    with ThreadPoolExecutor(12) as pool:
+    with ThreadPoolExecutor(crowd) as pool:
         tabs = pool.map(lambda entry: Tab(over_http=True).open(entry), entries)
         try:
-            assert all(hanging.acquire(timeout=30) for _ in range(4))
+            assert all(hanging.acquire(timeout=30) for _ in range(CALLS_AT_ONCE))
             at_work.finish()
             # Any further call would mean that an earlier one had been waited out.
             assert not hanging.acquire(blocking=False)
