@@ -1,10 +1,12 @@
 """The server under load, and with much stored, on SQLite and PostgreSQL.
 
     python -m benchmarks.load
+    python -m benchmarks.load --chats 50    # only the case of a model that hangs
 
 The peer is the same server's page of consent text: two queries and one page.
 """
 
+import argparse
 import os
 import re
 import sys
@@ -12,7 +14,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -29,13 +31,17 @@ from studyapp.dashboard.login import set_password  # noqa: E402
 from studyapp.design.freeze import trials_in  # noqa: E402
 from studyapp.models import Answer, Attempt, Participant, Sitting, Trial  # noqa: E402
 from studyapp.rehearsal.browser import Browser, Page  # noqa: E402
+from tests.model_server import ModelServer  # noqa: E402
 from tests.studyapp.databases import SQLite, find_initdb, running_postgresql  # noqa: E402
 from tests.studyapp.lab import Lab  # noqa: E402
+from tests.studyapp.sittings.samples import one_phase  # noqa: E402
 from tests.studyapp.tab import Tab  # noqa: E402
 
 PAUSE, ROUNDS, LIMIT = 5, 4, 0.2
 CROWDS = (200, 400, 600, 800, 1000, 1200, 1600)
 ITEMS, PER_SITTING = 600, 15
+CHATTING, ANSWERS_BESIDE = 50, 100
+WAITING_URL = re.compile(r'data-waiting-url="(.*?)"')
 RADIO = re.compile(r'type="radio" name="(.*?)" value="(.*?)"')
 
 
@@ -94,6 +100,63 @@ def under_load(name: str, folder: Path, database: object) -> bool:
             if not results[-1]:
                 break
     return results[0]
+
+
+def in_a_chat(lab: Lab, page: Page, delay: float, done: threading.Event) -> bool:
+    """Send a message and poll as chat.js does. Return whether its reply was awaited throughout."""
+    time.sleep(delay)
+    with closing(Browser(lab.url)) as browser:
+        page = browser.send(page, {"ask": ["Why?"], "ask.send": ["1"]})
+        url, polled = lab.url + WAITING_URL.search(page.html)[1], set()
+        while not done.wait(1):
+            polled.add(browser.open(url).html)
+    return polled == {'{"waiting": 1}'}
+
+
+def waits_of_one_person(browser: Browser, page: Page) -> list[float]:
+    waits = []
+    for _ in range(ANSWERS_BESIDE):
+        time.sleep(0.1)
+        began = time.perf_counter()
+        page = step(browser, page)
+        waits.append(time.perf_counter() - began)
+    return waits
+
+
+def beside_a_model_that_hangs(name: str, folder: Path, database: object, people: int) -> bool:
+    """Time one person's pages alone, and then while the others send messages and poll."""
+    screen, chat = {"show": ["text"], "ask": ["first", "ask"]}, {"type": "chat", "model": "m"}
+    chat |= {"prompt": "Ask.", "system": "{text}", "optional": True}
+    with ExitStack() as stack:
+        model, done = stack.enter_context(ModelServer()), threading.Event()
+        model.answering.clear()
+        tables = {
+            "protocol": one_phase(screen, items=ANSWERS_BESIDE + 1, ask=chat),
+            "models": {"m": {"endpoint": model.address, "served_as": model.model}},
+            "design": {"raters": people + 2},
+            "pay": {"budget": "99999"},
+            "recruit": {"arrivals_per_minute": 10**6},
+        }
+        lab = Lab(folder, database, "link", None, texts=ANSWERS_BESIDE + 1, **tables)
+        stack.callback(lab.close)
+        browser = stack.enter_context(closing(Browser(lab.publish().serve().url)))
+        pages = [seated(lab, browser, f"p{number}") for number in range(people + 2)]
+        alone = waits_of_one_person(browser, pages.pop())
+        pool = stack.enter_context(ThreadPoolExecutor(people))
+        stack.callback(done.set)
+        # The messages arrive over PAUSE seconds, as a crowd's answers do.
+        chats = [
+            pool.submit(in_a_chat, lab, page, PAUSE * number / people, done)
+            for number, page in enumerate(pages[1:])
+        ]
+        beside = waits_of_one_person(browser, pages[0])
+        done.set()
+        all_hung = all(chat.result() for chat in chats) and model.most_at_once == people
+    delay = max(beside) - median(alone)
+    times = (median(alone), max(alone), median(beside), max(beside), delay)
+    cells = " | ".join(f"{seconds * 1000:,.0f} ms" for seconds in times)
+    print(f"| {name} | {model.most_at_once} | {cells} |", flush=True)
+    return all_hung and delay <= LIMIT
 
 
 def store(annotations: int) -> None:
@@ -170,10 +233,22 @@ def with_much_stored(name: str, folder: Path, database: object, annotations: int
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--chats", type=int, metavar="N", help="only N people in chats that hang")
+    only_chats = parser.parse_args().chats
     with tempfile.TemporaryDirectory() as name, running_postgresql(find_initdb(), "on") as server:
         folder, passed = Path(name), []
         databases = {"SQLite": SQLite(folder), "PostgreSQL": server}
-        print("| Database | People at once | 95th percentile | Errors |\n" + "| --- " * 4 + "|")
+        print(
+            "| Database | Requests that hang | Alone: median | Longest | Beside them: median | "
+            "Longest | Longest delay |\n" + "| --- " * 7 + "|"
+        )
+        for name, database in databases.items():
+            place, people = folder / f"{name}-chats", only_chats or CHATTING
+            passed.append(beside_a_model_that_hangs(name, place, database, people))
+        if only_chats:
+            return not all(passed)
+        print("\n| Database | People at once | 95th percentile | Errors |\n" + "| --- " * 4 + "|")
         for name, database in databases.items():
             passed.append(under_load(name, folder / name, database))
         print(

@@ -31,6 +31,10 @@ OPTION_VALUE_CHARACTERS = 200
 #: Of one answer to a `text` question, and to a `number` question.
 TEXT_CHARACTERS = 2000
 NUMBER_CHARACTERS = 15
+#: Of a chat, whose messages are as long as a `text` answer.
+TURNS = 20
+TRIES_A_TURN = 3
+REPLY_TOKENS = 4000
 #: In a text whose words people mark: each is a field of the form.
 WORDS_TO_MARK = 1000
 

@@ -19,6 +19,7 @@ from pydantic import (
 from protocols import bonuses, limits
 from protocols.analysis_plan import Analysis
 from protocols.branching import may_meet
+from protocols.conversation import Conversation
 from protocols.factors import CONDITION, Assign, Factor, Levels, combined, crossing, filled
 from protocols.facts import highlighted_kinds, shown_facts
 from protocols.parts import Condition, Phase, Screen
@@ -276,6 +277,11 @@ class Protocol(Section):
             if method in condition.methods or not self.conditions
             for kind in highlighted_kinds(condition, facts)
         )
+
+    def conversations(self, names: Iterable[str] | None = None) -> dict[str, Conversation]:
+        """Pick out the conversations among the named questions, or among all."""
+        among = self.questions if names is None else names
+        return {name: chat for name in among if (chat := self.questions[name].conversation)}
 
     def screens_met(self) -> Iterator[tuple[Phase, Screen, str]]:
         """Yield every screen with its phase, once for each condition that meets it."""

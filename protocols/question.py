@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, get_origin
 from pydantic import Field, ModelWrapValidatorHandler, field_validator, model_validator
 
 from protocols import limits
+from protocols.conversation import Conversation
 from protocols.errors import BadAnswer
 from protocols.keys import key_of
 from protocols.records import Record, Records
@@ -131,6 +132,11 @@ class Question(Section):
     def listed(self, records: Records) -> dict[str, str]:
         """Map each thing that the page lists, and that `shuffle` reorders, to its wording."""
         return self.offered(records)
+
+    @property
+    def conversation(self) -> Conversation | None:
+        """The model that people talk to, and its limits, if the answer is such a transcript."""
+        return None
 
     @property
     def is_radio_group(self) -> bool:

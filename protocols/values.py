@@ -81,7 +81,7 @@ def _explanation(typed: str) -> str:
     return _wording(typed)
 
 
-def _fact(typed: str) -> str:
+def standard_fact(typed: str) -> str:
     return _spelled(typed, "fact", FACTS, ["column", "answer", "verdict"])
 
 
@@ -119,7 +119,7 @@ Name = Annotated[str, AfterValidator(_name)]
 Names = Annotated[tuple[str, ...], OneOrSeveral, EachOnce]
 Markdown = Annotated[str, AfterValidator(_text)]
 Wording = Annotated[str, AfterValidator(_wording)]
-Fact = Annotated[str, AfterValidator(_fact)]
+Fact = Annotated[str, AfterValidator(standard_fact)]
 Facts = Annotated[tuple[Fact, ...], OneOrSeveral, EachOnce]
 Column = Annotated[str, AfterValidator(_column)]
 Split = Annotated[str, AfterValidator(_split)]

@@ -251,6 +251,39 @@ class Answer(models.Model):
         constraints = [models.UniqueConstraint(fields=["trial", "question"], name="asked_once")]
 
 
+class Turn(models.Model):
+    """A message to a model, on the screen that an attempt has reached.
+
+    When the person goes on, a question's turns become its answer, and are deleted.
+    """
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="turns", db_index=False)
+    question = models.TextField()
+    #: From 1.
+    number = models.PositiveIntegerField()
+    message = models.TextField()
+    reply = models.TextField(null=True)
+    #: Whether `max_tokens` ended the reply.
+    is_cut = models.BooleanField(default=False)
+    tries = models.PositiveIntegerField(default=1)
+    #: A try that has no reply by then has failed. A known failure moves it into the past.
+    waits_until = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["attempt", "question", "number"], name="sent_once")
+        ]
+
+    @cached_property
+    def is_waiting(self) -> bool:
+        """Read once for this copy of the row, so that all the parts of a page agree."""
+        return self.reply is None and self.waits_until > timezone.now()
+
+    @property
+    def has_failed(self) -> bool:
+        return self.reply is None and not self.is_waiting
+
+
 class Posting(models.Model):
     """A HIT or a Prolific study, as the platform showed it at `seen_at`."""
 
@@ -342,3 +375,5 @@ class Probe(models.Model):
     key = models.CharField(max_length=24, primary_key=True, default=new_key)
     #: The [recruit] table with which the server should try its own credentials.
     recruit = models.JSONField(null=True)
+    #: By name, the served models that the server should try to reach.
+    chat_models = models.JSONField(default=dict)

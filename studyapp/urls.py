@@ -12,6 +12,7 @@ pages = [
     path("task/<str:token>/", worker.task, name="task"),
     path("task/<str:token>/stop/", worker.stop),
     path("task/<str:token>/link/", worker.link),
+    path("task/<str:token>/waiting/", worker.waiting, name="waiting"),
     path("task/<str:token>/another/", worker.another),
     path("declined/", worker.declined, name="declined"),
     path("consent/", worker.information),

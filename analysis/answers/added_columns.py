@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.answers import cells
 from analysis.answers.columns import one_spelling, parsed, without_missing
-from protocols import Protocol
+from protocols import Protocol, conversation
 from protocols.analysis_plan import SCREEN_MEASURES
 from protocols.measures import has_screen_for
 from protocols.values import column_in
@@ -25,11 +25,12 @@ def added_columns(protocol: Protocol) -> list[str]:
             for measure, column in SCREEN_MEASURES.items()
             if measure in protocol.analysis.names or has_screen_for(protocol, measure)
         ),
+        *(conversation.COLUMNS if protocol.conversations() else ()),
     ]
 
 
 def settle_added_columns(rows: pd.DataFrame, protocol: Protocol) -> None:
-    """Write a flag as `true` or `false`, clicks as a whole number, and a missing value as ""."""
+    """Write a flag as `true` or `false`, a count as a whole number, and a missing value as ""."""
     for name in rows.columns.intersection(added_columns(protocol)):
         if name.startswith("factor:"):
             factor = name.removeprefix("factor:")
@@ -38,7 +39,8 @@ def settle_added_columns(rows: pd.DataFrame, protocol: Protocol) -> None:
         elif column_in(name):
             rows[name] = one_spelling(without_missing(rows[name]), cells.composed)
         else:
-            rows[name] = parsed(rows[name], clicks if name == "clicks" else flag).astype("str")
+            read = whole_number if name in ("clicks", "turns") else flag
+            rows[name] = parsed(rows[name], read).astype("str")
 
 
 def require_split_columns(rows: pd.DataFrame, protocol: Protocol) -> None:
@@ -56,7 +58,7 @@ def flag(text: str) -> str:
     return "" if cells.folded(text) in cells.BLANKS else str(cells.flag(text)).lower()
 
 
-def clicks(text: str) -> str:
+def whole_number(text: str) -> str:
     if (typed := cells.folded(text)) in cells.BLANKS:
         return ""
     if not re.fullmatch(r"[0-9]{1,9}", typed):

@@ -28,6 +28,7 @@ def cautions(results: Results) -> list[str]:
         *unanswered(results),
         *abstentions(results.found),
         *pulled_means(results),
+        *failed_chats(results),
     ]
 
 
@@ -124,6 +125,18 @@ def unanswered(results: Results) -> Iterator[str]:
                     f"Of {asked.sum():,} answers to “{name}”, {missing.sum():,} {verb}. Its "
                     "figures describe only the rest."
                 )
+
+
+def failed_chats(results: Results) -> Iterator[str]:
+    rows = results.rows
+    for name in results.protocol.conversations() if "chat_failed" in rows else ():
+        flags = rows.loc[rows["question"].eq(name), "chat_failed"]
+        if failed := flags.eq("true").sum():
+            yield (
+                f"In {failed:,} of the {len(flags):,} trials of “{name}”, the model failed or the "
+                "person went on without its reply. They are analysed with the rest, and "
+                "`chat_failed` marks them in the answers."
+            )
 
 
 def abstentions(measures: Sequence[Measure]) -> Iterator[str]:

@@ -100,7 +100,7 @@ class Forecast:
 
     @property
     def is_standardised(self) -> bool:
-        return bool(self.comparison and self.comparison.measure in ("mean", "overlap"))
+        return bool(self.comparison and self.comparison.measure in ("mean", "overlap", "turns"))
 
     @property
     def baseline(self) -> float:

@@ -42,7 +42,7 @@ USED = [
     "person",
     "text",
 ]
-USED += ["trial", "dataset", "top_words", "seconds", *SCREEN_MEASURES.values()]
+USED += ["trial", "dataset", "top_words", "seconds", "turns", *SCREEN_MEASURES.values()]
 #: Rows, by phase, question and condition.
 Groups = Mapping[tuple[str, str, str], pd.DataFrame]
 
@@ -125,6 +125,7 @@ def all_measures(rows: pd.DataFrame, protocol: Protocol) -> list[Measure]:
                 for measure in [
                     *(own(groups, key, protocol, labels) if len(groups[key]) else ()),
                     *declared(groups, key, protocol),
+                    *turns(asked[key], phase, protocol.questions[question_of(name)]),
                     *of_screens(asked[key], key[2], phase, recorded),
                 ]
                 if measure.has_answers
@@ -219,6 +220,15 @@ def calibration(rows: pd.DataFrame, has_text: bool) -> Iterator[Measure]:
     for name, values, least in (("brier", gaps**2, 0), ("overconfidence", gaps, -1)):
         sample = Sample.of(values, rows, has_text)
         yield Measure(name, (sample,), (least, 1), is_share=False, beside=beside, judged=pairs)
+
+
+def turns(asked: pd.DataFrame, phase: Phase, question: Question) -> Iterator[Measure]:
+    """Yield a conversation's mean number of messages, with 0 for someone who sent none."""
+    if question.conversation and "turns" in asked:
+        known = asked[asked["turns"].ne("")]
+        sample = Sample.of(known["turns"].astype(float), known, phase.has_text)
+        bounds = (0, question.conversation.turns)
+        yield Measure("turns", (sample,), bounds, is_share=False, beside=median)
 
 
 def recorded_in(protocol: Protocol, phase: Phase, name: str) -> dict[str, list[str]] | None:

@@ -37,7 +37,7 @@ def call(comparison: Comparison, results: Results) -> str:
     if not comparison.samples or any(term[1:4] not in trials.columns for term in terms):
         why = "it is no mean over trials" if comparison.samples else "a cell has no answers"
         return f'cat("\\n", {literal(name)}, "\\n  not fitted: {why}\\n", sep = "")\n'
-    is_binary = test.measure not in ("mean", "seconds", "preference") and all(
+    is_binary = test.measure not in ("mean", "seconds", "turns", "preference") and all(
         np.isin(sample.totals, (0, 1)).all() for sample in comparison.samples
     )
     cells = ",\n".join(f"  {cell_call(term, trials)}" for term in terms)

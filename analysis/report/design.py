@@ -112,6 +112,9 @@ def question(q: Question) -> str:
     text = q.prompt + (f" ({options})" if options else "")
     statements = [row.partition(".")[2] for row in q.exported("", "") if row]
     text += "".join(f" {row}: “{q.listed(())[row]}”" for row in statements)
+    if chat := q.conversation:
+        text += f" A chat with {chat.model}, of up to {counted(chat.turns, 'turn')}."
+        text += f" System message: “{chat.system}”" if chat.system else ""
     text += " Shuffled." if q.shuffle else ""
     text += f" Key: {KEYS.get(q.key, q.key)}." if q.key else ""
     return f"{text} Optional." if q.optional else text

@@ -42,6 +42,7 @@ KINDS = {
     "share": ("Choices", "Share (%)", "Shares (%) of the answers to {asked}"),
     "overlap": ("Marked words", "Word F1", "Mean F1 of the words marked for {asked}"),
     "mean": ("Ratings and numbers", "Mean", "The mean answer to {asked}{scale}"),
+    "turns": ("Conversations", "Messages", "The mean number of messages sent in {asked}"),
 }
 DEFINITIONS = {
     "agreement": "Agreement: the answer is the model’s.",

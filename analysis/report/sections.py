@@ -77,6 +77,9 @@ def remarks(results: Results) -> Section:
         written = written[written["answer"].ne(WITHHELD)]
     for name, part in written.groupby("question", sort=False):
         blocks.append(Heading(protocol.questions[str(name)].prompt))
+        if protocol.questions[str(name)].conversation:
+            blocks.append(Paragraph(f"free_text.csv has {counted(len(part), 'transcript')}."))
+            continue
         for condition in dict.fromkeys([*results.conditions, *part["condition"].unique()]):
             texts = part.loc[part["condition"].eq(condition), "answer"]
             times = texts.value_counts(sort=False)

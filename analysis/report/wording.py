@@ -25,6 +25,7 @@ TITLES = {
     "rsr": "RSR",
     "overlap": "Between people",
     "seconds": "Seconds",
+    "turns": "Turns",
     "brier": "Brier score",
     "overconfidence": "Overconfidence",
     "weight_on_advice": "Weight on advice",
@@ -46,6 +47,7 @@ PHRASES = {
     "rsr": "RSR (ending right where only the person was right at first) on",
     "overlap": "the overlap between people’s words on",
     "seconds": "the mean time on",
+    "turns": "the mean number of messages in",
     "brier": "the Brier score (squared error, so lower is better) on",
     "overconfidence": "overconfidence on",
     "weight_on_advice": "the weight on advice in",
@@ -80,6 +82,8 @@ def unit_of(row: Any, protocol: Protocol) -> Unit:
         return Unit(2, 1, "", " in F1")
     if kind == "seconds":
         return Unit(1, 1, " s", " s")
+    if kind == "turns":
+        return Unit(2, 1, "", " messages")
     if kind in ("brier", "weight_on_advice"):
         return Unit(3, 1, "", "")
     if kind != "mean":

@@ -120,7 +120,8 @@ def _check_comparison(protocol: Protocol, place: str, entry: Primary) -> None:
             f"`{entry.phase}`; choose {' or '.join(measures) or 'another question'}."
         )
     low, high = question.bounds
-    _check_margin(place, entry, {"mean": high - low, "seconds": inf}.get(entry.measure, 1))
+    spans = {"mean": high - low, "seconds": inf, "turns": inf}
+    _check_margin(place, entry, spans.get(entry.measure, 1))
     if entry.effect:
         check_effect(protocol, place, entry)
     elif entry.measure == "preference":

@@ -3,6 +3,7 @@
 from protocols import limits
 from protocols.branching import go_together
 from protocols.checks.factors import placed_levels
+from protocols.conversation import OPTIONS
 from protocols.errors import ProtocolError, phase_place, require_known
 from protocols.facts import shown_facts
 from protocols.parts import Phase, Screen
@@ -27,6 +28,7 @@ def check_screens(protocol: Protocol) -> None:
                 place = phase_place(phase.name, number + 1)
                 where = f"{place}, under `{condition}`" if condition else place
                 _check_answerable(protocol, screen, condition, asked, where)
+                _check_system_messages(protocol, screen, condition, where)
                 asked.update(screen.ask)
     for name in protocol.questions:
         if not any(name in phase.asked for phase in protocol.phases):
@@ -142,6 +144,18 @@ def _check_answerable(
             if protocol.factors:
                 other_fix = " Or keep the screen to other levels, with `when`."
             raise ProtocolError(f"{place}: `{name}` {fault}.{other_fix}")
+
+
+def _check_system_messages(protocol: Protocol, screen: Screen, condition: str, place: str) -> None:
+    shown = shown_facts(protocol, screen, condition, revealed=False)
+    for name, conversation in protocol.conversations(screen.ask).items():
+        for field in conversation.fields:
+            if (fact := "text" if field == OPTIONS else field) not in shown:
+                raise ProtocolError(
+                    f"{place}: the `system` of `{name}` names {{{field}}}, but the screen does not "
+                    f"show `{fact}` outside `reveal`, and people can get a model to repeat it. "
+                    "Show it, or take it out of `system`."
+                )
 
 
 def _check_form_size(protocol: Protocol, screen: Screen, place: str) -> None:

@@ -39,6 +39,8 @@ COLUMNS = {
     "clicks": "Times that the person followed a link from the question's screen",
     "timed_out": "true if the time limit of the question's screen left an answer empty",
     "order": "The question's options or rows in the order shown, as a JSON list, if shuffled",
+    "turns": "In a chat's row, how many messages the person sent",
+    "chat_failed": "In a chat's row, true if a request failed, or a message was left with no reply",
     "copies": "Times that the person copied text on the row's screens; empty if not counted",
     "tab_leaves": "Times that the person left the tab on the row's screens; empty if not counted",
     "sitting_copies": "Copies over the whole sitting; empty if not counted",

@@ -39,7 +39,7 @@ def written_consent(study: Study) -> str:
 def consent_text(study: Study) -> str:
     """Return the whole consent text: consent.md, then the paragraphs that study.toml adds."""
     with speaking(language_of(study)):
-        added = [*about_assistance(study.file), about_ethics(study.file.ethics)]
+        added = [*about_assistance(study.file), about_chats(study), about_ethics(study.file.ethics)]
         return "\n\n".join(filter(None, [say(written_consent(study)), *added]))
 
 
@@ -55,6 +55,16 @@ def about_assistance(file: StudyFile) -> list[str]:
     )
     paragraphs = [pledge] if file.design.asks_pledge else []
     return [*paragraphs, counting] if file.design.counts_assistance else paragraphs
+
+
+def about_chats(study: Study) -> str:
+    if not (study.protocol and study.protocol.conversations()):
+        return ""
+    return say(
+        "**Messages to an AI model.** Some pages may let you write to an AI model. Your messages, "
+        "and what the page shows, are sent to that model’s provider. We save them and the replies "
+        "with your answers. Please write nothing personal in them."
+    )
 
 
 def about_ethics(ethics: Ethics) -> str:

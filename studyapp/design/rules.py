@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from protocols import Protocol, five_questions
 from protocols.section import Section
+from studyapp.design.chat_models import ChatModel, chat_models
 from studyapp.design.pilots import Pilot, read_pilots
 from studyapp.design.platforms import platform_for
 from studyapp.folder import participant_settings
@@ -50,6 +51,8 @@ class Rules(Section):
     prose_methods: list[str] = []
     #: Not hashed: the record is private, and an archive must rebuild the hash without it.
     pilots: tuple[Pilot, ...] = ()
+    #: By name, the models of its chats. Their addresses may change, and are not hashed.
+    chat_models: dict[str, ChatModel] = {}
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -65,6 +68,7 @@ class Rules(Section):
             **tables,
             content_warnings={name: text for name, text in warnings.items() if text},
             protocol_file=json.dumps(protocol.stored()) if protocol else None,
+            chat_models=chat_models(file, protocol),
         )
 
     def with_fixed_texts(self, by_dataset: Iterable[Mapping[str, int]]) -> Self:
@@ -107,12 +111,19 @@ class Rules(Section):
         values = self.model_dump(mode="json")
         for table, key in self.adjustable() - ({("pay", "bonus")} if except_bonus else set()):
             values[table][key] = getattr(file, table).model_dump(mode="json")[key]
+        values["chat_models"] = {n: model.as_in(file, n) for n, model in self.chat_models.items()}
         return self.model_validate(values)
 
     def frozen_values(self) -> dict[str, Any]:
         """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
-        not_tables = {"content_warnings", "protocol_file", "translations", "fixed_texts"}
+        not_tables = {
+            "chat_models",
+            "content_warnings",
+            "protocol_file",
+            "translations",
+            "fixed_texts",
+        }
         not_hashed = {"has_own_options", "prose_methods", "pilots"}
         tables = self.model_dump(mode="json", exclude=not_tables | not_hashed)
         frozen = {
@@ -124,6 +135,8 @@ class Rules(Section):
         }
         for dataset, warning in self.content_warnings.items():
             frozen[f"[datasets.{dataset}] content_warning"] = warning
+        for name, model in self.chat_models.items():
+            frozen[f"[models.{name}] served_as"] = model.served_as
         for text, translation in corrections(self.study.language, self.translations).items():
             frozen[f"the study's translation of “{text}”"] = translation
         return frozen | (protocol_values(self.protocol()) if self.protocol_file else {})

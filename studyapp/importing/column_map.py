@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationError
 
 from analysis import ANSWER_COLUMNS
+from protocols import conversation
 from protocols.section import Section
 from protocols.toml_files import TomlError, read_toml
 from studyapp.errors import StudyError
@@ -13,7 +14,7 @@ from studyapp.folder import faults
 from studyapp.results.rows import FIVE, KEY, SCREEN_COLUMNS, SECONDS
 
 ANNOTATION_TARGETS = ["participant", "text", *KEY, *FIVE, "gold_label", "labels", *SECONDS]
-ANSWER_TARGETS = [*ANSWER_COLUMNS, *SCREEN_COLUMNS, "text"]
+ANSWER_TARGETS = [*ANSWER_COLUMNS, *SCREEN_COLUMNS, *conversation.COLUMNS, "text"]
 #: Each is followed by a name of the user's.
 PREFIXES = ("factor:", "column:")
 #: Besides a question's answers, these can hold options.

@@ -15,6 +15,7 @@ from studyapp.models import (
     Participant,
     Sitting,
     Trial,
+    Turn,
 )
 from studyapp.money.ledger import reward_key, unknown_bonuses
 from studyapp.money.owed import debts
@@ -84,7 +85,7 @@ def remove_traces(study: Study) -> None:
             cursor.execute("VACUUM")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         else:
-            for table in (Participant, Attempt, Trial, Answer, Invitation):
+            for table in (Participant, Attempt, Trial, Answer, Turn, Invitation):
                 cursor.execute(f"VACUUM (FULL, ANALYZE) {table._meta.db_table}")
 
 

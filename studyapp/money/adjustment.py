@@ -41,6 +41,9 @@ class Adjustment:
             name: (shown(self.before, *name), shown(self.after, *name))
             for name in sorted(self.before.rules.adjustable())
         }
+        for name, model in self.after.rules.chat_models.items():
+            before = self.before.rules.chat_models[name].endpoint
+            values[f"models.{name}", "endpoint"] = before, model.endpoint
         return [
             f"[{table}] {key} changes from {old} to {new}"
             for (table, key), (old, new) in values.items()

@@ -10,6 +10,7 @@ from protocols.phrases import Phrase, Verbatim
 from protocols.question import Parts
 from protocols.records import Records
 from studyapp.languages import current, say
+from studyapp.participant_pages.chat_views import NO_TURNS, ChatView
 from studyapp.participant_pages.passages import Piece, unmarked
 
 
@@ -35,6 +36,8 @@ class QuestionView:
     #: For a comprehension check that awaits its second try, and the wording of its first if known.
     is_second_try: bool = False
     first_try: str = ""
+    #: For a conversation, its turns so far.
+    chat: ChatView = NO_TURNS
 
     @property
     def typed(self) -> Sequence[str]:

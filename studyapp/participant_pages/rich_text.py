@@ -55,6 +55,7 @@ PROMPTS = Parser()
 #: Code is drawn as code, or the underscores of `__init__` would vanish.
 BLOCKS_AND_CODE = ("list", "newline", "backticks", "fence")
 CELLS = Parser(*BLOCKS_AND_CODE, "link", "autolink").use(highlights)
+REPLIES = Parser(*BLOCKS_AND_CODE)
 METHODS = Parser(*BLOCKS_AND_CODE).use(struck_out)
 
 

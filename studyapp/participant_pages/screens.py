@@ -7,12 +7,15 @@ from protocols import Protocol, Question, Screen, shown_facts
 from protocols.answers import Form, parts_in
 from protocols.records import Records
 from studyapp.languages import say
+from studyapp.models import Turn
 from studyapp.participant_pages.blocks import Block, Entries, Option, Panel, panels_of
 from studyapp.participant_pages.cards import EXPLAINING, Card, in_fixed_places, in_order
+from studyapp.participant_pages.chat_views import ChatView
 from studyapp.participant_pages.fields import QuestionView, question_view
 from studyapp.participant_pages.passages import Passage, highlighted
 from studyapp.participant_pages.rich_text import Link, emphasised
 from studyapp.sittings.answers import CHECK
+from studyapp.sittings.chats import SEND
 from studyapp.sittings.tries import TRY_AGAIN
 
 #: With a tenth option, typing 10 would choose the first.
@@ -26,6 +29,8 @@ class ScreenView:
     cards: Sequence[Card] = ()
     #: The words on the button that reveals more, or "" where there is none to press.
     offers_reveal: str = ""
+    #: The item's own options as the screen words and orders them, if it has any.
+    options: Sequence[Option] = ()
 
     @property
     def blocks(self) -> list[Block]:
@@ -98,8 +103,8 @@ def screen_view(
     else:
         cards = in_order(blocks, new)
     if new:
-        return ScreenView(questions, _with_focus_on(new, cards))
-    return ScreenView(questions, cards, _reveal_words(behind))
+        return ScreenView(questions, _with_focus_on(new, cards), options=[*labels.values()])
+    return ScreenView(questions, cards, _reveal_words(behind), [*labels.values()])
 
 
 def check_view(wanted: int, option_labels: Sequence[str], error: str = "") -> ScreenView:
@@ -121,6 +126,23 @@ def with_focus_on_first_error(view: ScreenView) -> ScreenView:
         questions=[replace(q, takes_focus=q in first) for q in view.questions],
         cards=[replace(card, takes_focus=False) for card in view.cards],
     )
+
+
+def with_turns(
+    view: ScreenView, turns: Mapping[str, Sequence[Turn]], pressed: str | None = None
+) -> ScreenView:
+    """Give each conversation its turns, and the focus to the one whose button was `pressed`."""
+
+    def with_own(question: QuestionView) -> QuestionView:
+        question = replace(question, chat=ChatView(turns.get(question.name, ())))
+        if question.name != pressed or question.error:
+            return question
+        # A message that has been sent leaves its box.
+        parts = {} if SEND in question.parts else question.parts
+        return replace(question, parts=parts, takes_focus=True)
+
+    cards = [replace(card, takes_focus=False) for card in view.cards] if pressed else view.cards
+    return replace(view, questions=[with_own(q) for q in view.questions], cards=cards)
 
 
 def with_second_tries(view: ScreenView, first_tries: Mapping[str, str]) -> ScreenView:

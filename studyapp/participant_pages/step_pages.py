@@ -1,9 +1,12 @@
 """The page for the step that an attempt has reached."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 
 from protocols import Phase, Protocol
 from protocols.values import question_in, verdict_in
@@ -12,8 +15,9 @@ from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.languages import say
-from studyapp.models import Answer, Attempt
+from studyapp.models import Answer, Attempt, Turn
 from studyapp.money.owed import is_too_late, pay_for_finishing
+from studyapp.participant_pages.chat_system import system_message
 from studyapp.participant_pages.headings import own_heading, text_place
 from studyapp.participant_pages.instructions import instructions_for
 from studyapp.participant_pages.links import link_to
@@ -24,7 +28,10 @@ from studyapp.participant_pages.screens import (
     screen_view,
     with_focus_on_first_error,
     with_second_tries,
+    with_turns,
 )
+from studyapp.participant_pages.tokens import token_of
+from studyapp.sittings import chat_calls, chats
 from studyapp.sittings.answers import Errors
 from studyapp.sittings.assistance import counts_in
 from studyapp.sittings.attempts import promise_bonus
@@ -59,7 +66,12 @@ def step_page(
         facts["pay"] = say_money(study.terms, pay_for_finishing(attempt, study.terms))
         facts["consent"] = study.design.consent
     elif name == "question":
-        facts["view"] = with_focus_on_first_error(view_at(study, attempt, step, form, errors))
+        view = view_at(study, attempt, step, form, errors, revealed=attempt.revealed)
+        if names := study.protocol.conversations(step.screen.ask):
+            turns = {name: chats.turns_of(attempt, name) for name in names}
+            view = with_turns(view, turns, chats.pressed(form, names))
+            facts["waiting_url"] = reverse("waiting", args=[token_of(attempt)])
+        facts["view"] = with_focus_on_first_error(view)
         facts["counts"] = counts_in(form)
     return page(request, study, name, **facts)
 
@@ -104,7 +116,13 @@ def step_facts(terms: Terms, attempt: Attempt, step: Step) -> tuple[str, dict[st
 
 
 def view_at(
-    study: Published, attempt: Attempt, step: Step, form: dict[str, list[str]], errors: Errors
+    study: Published,
+    attempt: Attempt,
+    step: Step,
+    form: dict[str, list[str]],
+    errors: Errors,
+    *,
+    revealed: bool,
 ) -> ScreenView:
     protocol = study.protocol
     if step.kind == "check":
@@ -127,12 +145,23 @@ def view_at(
         field=field_at(study.terms, step),
         typed=form,
         errors=errors,
-        revealed=attempt.revealed,
+        revealed=revealed,
         earnings=say_money(study.terms, attempt.answer_bonus) if "earnings" in shown else "",
         link=partial(link_to, attempt, step),
         order_seed=order_seed(attempt, step),
     )
     return with_second_tries(view, wrong)
+
+
+def ask_for_reply(study: Published, attempt: Attempt, step: Step, turns: Sequence[Turn]) -> None:
+    """Call the model for a conversation's last turn, as soon as that turn is committed."""
+    (chat,) = study.protocol.conversations([turns[-1].question]).values()
+    view = view_at(study, attempt, step, {}, {}, revealed=False)
+    system = system_message(chat, view, records_at(study.protocol, step))
+    model, messages = study.rules.chat_models[chat.model], chat_calls.messages_for(system, turns)
+    transaction.on_commit(
+        partial(chat_calls.start_call, turns[-1], model, messages, chat.max_tokens)
+    )
 
 
 def heading(protocol: Protocol, step: Step, text_number: int, texts: int) -> str:

@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any
 
 from protocols import BadAnswer, Phase, Protocol, read_answer, shown_facts
+from protocols.limits import TRIES_A_TURN
 from protocols.records import Record, Records
 from protocols.values import verdict_in
 from studyapp.design.assignment.dealing import PlannedSitting, count_with_a_text
 from studyapp.design.draft import Draft
 from studyapp.design.terms import Terms
-from studyapp.models import Attempt, Participant, Sitting
+from studyapp.models import NEVER, Attempt, Participant, Sitting, Turn
 from studyapp.participant_pages.captions import screen_notes, title_of, who_meets
 from studyapp.participant_pages.instructions import instructions_for
 from studyapp.participant_pages.pages import say_money
@@ -20,6 +21,7 @@ from studyapp.participant_pages.screens import (
     check_view,
     screen_view,
     with_second_tries,
+    with_turns,
 )
 from studyapp.participant_pages.step_pages import step_facts
 from studyapp.participant_pages.trial_previews import (
@@ -38,6 +40,13 @@ from studyapp.sittings.tries import TRY_AGAIN
 
 #: Stands for an id or a code, which exist only once the study is published.
 UNKNOWN = "00000000"
+#: The states of a conversation, each as the fields of its one turn.
+CHAT_STATES: dict[str, dict[str, Any]] = {
+    "awaiting a reply": {"waits_until": NEVER.replace(year=9999)},
+    "after a reply": {"reply": "…"},
+    "after the model failed": {},
+    "after its last try failed": {"tries": TRIES_A_TURN},
+}
 
 
 @dataclass(frozen=True)
@@ -175,6 +184,12 @@ def screen_states(
     )
     for state in states:
         yield screen_notes(screen, phase.when, revealed=state), view(answers, revealed=bool(state))
+    names = protocol.conversations(screen.ask)
+    for note, fields in CHAT_STATES.items() if names else ():
+        if note not in errors_shown:
+            errors_shown.add(note)
+            turn = Turn(**{"number": 1, "message": "…", "waits_until": NEVER, **fields})
+            yield [note], with_turns(view(answers), {name: [turn] for name in names})
     if any(map(verdict_in, shown_facts(protocol, screen, condition))):
         wrong = made_up_answers(protocol, phase, records, right_chance=0)
         yield ["after another answer"], view(wrong, revealed=True)

@@ -17,8 +17,12 @@ def signer() -> signing.TimestampSigner:
     return signing.TimestampSigner(salt="attempt", sep=".")
 
 
+def token_of(attempt: Attempt) -> str:
+    return signer().sign(attempt.key)
+
+
 def task_url(attempt: Attempt) -> str:
-    return reverse("task", args=[signer().sign(attempt.key)])
+    return reverse("task", args=[token_of(attempt)])
 
 
 def attempt_named(token: str) -> Attempt:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
@@ -26,7 +26,7 @@ from studyapp.participant_pages.pages import (
     stop_page,
     way_back_after_declining,
 )
-from studyapp.participant_pages.step_pages import step_page
+from studyapp.participant_pages.step_pages import ask_for_reply, step_page
 from studyapp.participant_pages.throttle import count_arrival
 from studyapp.participant_pages.tokens import attempt_named, task_url
 from studyapp.serving.middleware import content_policy
@@ -119,7 +119,7 @@ def task(request: HttpRequest, study: Published, token: str) -> HttpResponse:
     else:
         form = dict(request.POST.lists())
         try:
-            attempt, errors = save_page(study, attempt, form)
+            attempt, errors = save_page(study, attempt, form, partial(ask_for_reply, study))
         except StaleForm as stale:
             is_lost = loses_answers(study, stale.attempt, form)
             return go_to(f"{request.path}?unsaved" if is_lost else request.path)
@@ -133,6 +133,16 @@ def task(request: HttpRequest, study: Published, token: str) -> HttpResponse:
         # Without JavaScript, Back to the reply to a POST is an error page unless it was stored.
         response["Cache-Control"] = "private, no-cache"
     return response
+
+
+@require_GET
+def waiting(request: HttpRequest, token: str) -> HttpResponse:
+    """Count the replies that a person awaits. Pages ask each second, so it loads no study."""
+    try:
+        turns = attempt_named(token).turns.filter(reply=None)
+    except TurnedAway as turned:
+        return JsonResponse({}, status=turned.refusal.status)
+    return JsonResponse({"waiting": sum(turn.is_waiting for turn in turns)})
 
 
 @require_GET

@@ -28,6 +28,7 @@ def ethics_page(study: Study, draft: Draft) -> str:
         "recorded": added_columns(terms.protocol),
         "has_penalty": any(question.penalty for question in terms.protocol.questions.values()),
         "typed": [q.prompt for q in terms.protocol.questions.values() if q.is_free_text],
+        "chats": terms.protocol.conversations(),
         "about_people": [
             terms.protocol.questions[name].prompt
             for phase in terms.protocol.phases

@@ -10,6 +10,7 @@ from studyapp.words import count
 MEANINGS = {
     "accuracy": "the share of answers that match the key",
     "mean": "the mean answer",
+    "turns": "the mean number of messages that a person sends, counting 0 where they send none",
     "brier": "the Brier score, which is the mean squared error of the stated probabilities",
     "overconfidence": "the mean confidence minus the share of right answers",
     "share": "the share of each option",

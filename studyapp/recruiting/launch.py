@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from django.db import transaction
 
 import hits
+from studyapp.design.chat_models import chat_rows
 from studyapp.design.consent import consent_fault, consent_text, consent_version, written_consent
 from studyapp.design.draft import Draft, draft_design
 from studyapp.design.freeze import changed_skips, changes
@@ -153,6 +154,7 @@ def describe(launch: Launch) -> str:
     terms, recruit = launch.terms, launch.terms.rules.recruit
     where = f", through {recruit.endpoint_url}" if recruit.endpoint_url else ""
     rows = [("Platform", recruit.platform + where), *design_rows(terms, len(launch.draft.items))]
+    rows += chat_rows(terms.protocol, terms.rules.chat_models, launch.draft.sittings)
     rows += money_rows(terms)
     shown = hits.money(launch.cost, terms.rules.pay.currency)
     if launch.held_back:
@@ -216,7 +218,7 @@ def check_money(launch: Launch) -> None:
 def still_to_do(launch: Launch) -> list[str]:
     recruit = launch.terms.rules.recruit
     faults = [
-        reach_fault(recruit),
+        reach_fault(recruit, launch.terms.rules.chat_models),
         None if is_local(recruit.url) else launch.consent_fault,
     ]
     return [fault for fault in faults if fault]

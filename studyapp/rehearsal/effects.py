@@ -99,6 +99,8 @@ def measures_moved(protocol: Protocol, phase: str, name: str) -> dict[str, int]:
         return {"the method's share": UP}
     if question.marks_words:
         return {"overlap": UP}
+    if question.conversation:
+        return {"turns": UP}
     if question.is_numeric:
         return {"mean": UP}
     if question.is_radio_group:

@@ -12,6 +12,7 @@ from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.models import Answer, Attempt, Invitation, Trial
 from studyapp.rehearsal.browser import Browser, Page
+from studyapp.rehearsal.chatting import converse
 from studyapp.rehearsal.person import Person
 from studyapp.sittings.attempts import median_item_seconds
 from studyapp.sittings.steps import (
@@ -74,6 +75,7 @@ class Visitor:
             step = steps.get(key) or steps.get(key.removesuffix(SECOND_TRY))
             if step and step.kind == "screen" and step.key not in met:
                 page = self.look_around(browser, page)
+                page = self.chat(browser, page, attempt, step)
                 met[step.key] = self.let_the_clock_run(attempt, step)
             limit = step.screen.time_limit if step else None
             is_in_time = step and not (limit and met.get(step.key) == limit)
@@ -89,6 +91,13 @@ class Visitor:
             page = checked(browser.send(page, {"reveal": ["1"]}))
         if page.sources and self.person.clicks():
             browser.click(self.person.rng.choice(page.sources))
+        return page
+
+    def chat(self, browser: Browser, page: Page, attempt: Attempt, step: Step) -> Page:
+        protocol = self.study.protocol
+        for name in protocol.conversations(step.screen.ask):
+            form = self.person.answer(protocol, step, name, name, records_at(protocol, step))
+            page = checked(converse(browser, page, attempt, name, form.get(name, [])))
         return page
 
     def let_the_clock_run(self, attempt: Attempt, step: Step) -> float | None:
@@ -114,7 +123,7 @@ class Visitor:
         asked = step.screen.ask if step.kind == "screen" else ()
         records = records_at(protocol, step) if asked else []
         form: dict[str, list[str]] = {}
-        for name in asked:
+        for name in (name for name in asked if not protocol.questions[name].conversation):
             form |= self.person.answer(protocol, step, name, field or name, records)
         return form
 

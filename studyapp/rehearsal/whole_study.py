@@ -22,11 +22,12 @@ from studyapp.money.sheet import record_batch
 from studyapp.recruiting.invitations import invite
 from studyapp.recruiting.launch import check_money, prepare
 from studyapp.recruiting.publishing import close, publish
+from studyapp.rehearsal.chatting import Replies
 from studyapp.rehearsal.person import Person
 from studyapp.rehearsal.visits import Visitor
 from studyapp.results.export import export, files_for, stored_count
 from studyapp.serving.server import serve_in_background
-from studyapp.sittings import leases
+from studyapp.sittings import chat_calls, leases
 from studyapp.storage.database import open_database
 
 
@@ -39,6 +40,7 @@ def play(
     connection.settings_dict["OPTIONS"]["init_command"] = "PRAGMA synchronous=OFF"
     connection.close()
     settings.SECURE_SSL_REDIRECT = False
+    chat_calls.ask = replies = Replies()
     with Sandbox() as sandbox:
         study = on_stage(load_study(source), platform, serve_in_background(), sandbox)
         sandbox.currency, sandbox.balance = study.file.pay.currency, study.file.pay.budget
@@ -65,7 +67,7 @@ def play(
         f"Rehearsed on {where}: "
         f"{words.count(Participant.objects.count(), 'simulated worker')} gave "
         f"{stored_count(published.terms)}{part}.\n"
-        f"Paid, in made-up money, {statement.summed(published, dues)}."
+        f"Paid, in made-up money, {statement.summed(published, dues)}.{replies.account()}"
     )
 
 

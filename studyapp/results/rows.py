@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import F
 
-from protocols import Protocol, builtin, key_of
+from protocols import Protocol, builtin, conversation, key_of
 from protocols.advice import as_advised
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
@@ -118,6 +118,8 @@ def answer_rows(study: Published) -> Iterator[Row]:
             row["key"] = key_of(question, item)
             if item and question.marks_words:
                 row["top_words"] = json.dumps(top_words[text_of(item)], sort_keys=True)
+            if question.conversation:
+                row |= conversation.counted_columns(row["answer"])
             for part, answer in question.exported(name, row["answer"]).items():
                 yield shared | row | {"question": part, "answer": answer}
 
@@ -174,6 +176,7 @@ def added_columns(protocol: Protocol) -> list[str]:
         *(f"factor:{name}" for name in protocol.factors),
         *(f"column:{name}" for name in protocol.exported_columns),
         *(name for name in SCREEN_COLUMNS if is_used[name]),
+        *(conversation.COLUMNS if protocol.conversations() else ()),
     ]
 
 

@@ -8,9 +8,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_safe
 
 from hits import PlatformError
+from studyapp.design.chat_models import ChatModel
 from studyapp.design.platforms import platform_for
 from studyapp.folder.participant_settings import Recruit
 from studyapp.models import Probe
+from studyapp.sittings.chat_calls import model_fault
 
 #: Less than this, and SQLite may be unable to grow its log by the next answers.
 LEAST_FREE_BYTES = 5_000_000
@@ -36,4 +38,7 @@ def health(request: HttpRequest) -> HttpResponse:
             platform_for(Recruit.model_validate(probe.recruit)).check_access()
         except PlatformError as error:
             reply["platform"] = str(error)
+    for name, model in probe.chat_models.items() if probe else ():
+        if fault := model_fault(ChatModel.model_validate(model)):
+            reply["chat"] = f"[models.{name}]: {fault}"
     return JsonResponse(reply)

@@ -1,18 +1,18 @@
 """Saving one page's answers and moving the attempt on, in one transaction."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from django.db import transaction
 from django.utils import timezone
 
 from protocols import BadAnswer, Phase, Question, read_answer, read_form
-from protocols.answers import Form, shown_order
+from protocols.answers import Form, parts_in, shown_order
 from protocols.phrases import Phrase
 from protocols.records import Records
 from studyapp.design.published import Published
-from studyapp.models import Answer, Attempt, Trial
-from studyapp.sittings import attempts, leases, skipping
+from studyapp.models import Answer, Attempt, Trial, Turn
+from studyapp.sittings import attempts, chats, leases, skipping
 from studyapp.sittings.assistance import add_counts, counts_in
 from studyapp.sittings.bonuses import add_bonus, recount_bonus
 from studyapp.sittings.clock import clock_at
@@ -37,6 +37,8 @@ CHECK = Question(prompt="An attention check", type="scale")
 #: What to tell the participant, by question, still to be translated.
 #: Under "", what concerns the whole page.
 Errors = dict[str, str]
+#: Has a conversation's last turn answered, once that is committed.
+AskForReply = Callable[[Attempt, Step, Sequence[Turn]], None]
 
 
 class StaleForm(Exception):
@@ -48,10 +50,13 @@ class StaleForm(Exception):
 
 
 @transaction.atomic
-def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, Errors | None]:
+def save_page(
+    study: Published, attempt: Attempt, form: Form, ask_for_reply: AskForReply | None = None
+) -> tuple[Attempt, Errors | None]:
     """Save a page's form. Return the attempt, and None if it has moved on.
 
-    Otherwise the page is to come back with its input and these errors: none, after a reveal.
+    Otherwise the page is to come back with its input and these errors: none, after a reveal or a
+    conversation's button.
     """
     attempt, protocol = attempts.locked(attempt), study.protocol
     if attempt.ended_at:
@@ -59,6 +64,16 @@ def save_page(study: Published, attempt: Attempt, form: Form) -> tuple[Attempt, 
     step = current_step(protocol, attempt)
     clock = clock_at(attempt, step)
     is_first_try = attempt.retrying and form.get("step") == [step.key.removesuffix(SECOND_TRY)]
+    conversations = protocol.conversations(step.screen.ask)
+    is_this_screen = is_first_try or form.get("step") == [step.key]
+    if (name := chats.pressed(form, conversations)) and is_this_screen and not clock.is_up:
+        try:
+            turns = chats.press(attempt, name, conversations[name], form)
+        except BadAnswer as error:
+            return attempt, {name: error.args[0]}
+        if turns and ask_for_reply:
+            ask_for_reply(attempt, step, turns)
+        return attempt, {}
     if is_first_try and not clock.is_up:
         # The first try, sent again, gets the same reply and uses no try.
         return attempt, dict.fromkeys(first_tries(protocol, attempt), TRY_AGAIN)
@@ -142,11 +157,14 @@ def counts_sent(study: Published, form: Form) -> dict[str, int | None]:
 def read_screen(
     study: Published, step: Step, records: Records, form: Form
 ) -> tuple[dict[str, str], Errors]:
-    """Return the answers that can be read from a screen's form, and an error for each other."""
+    """Return the answers that can be read from a screen's form, and an error for each other.
+
+    A conversation is left out, since its answer is not in the form.
+    """
     questions = study.protocol.questions
     answers, errors, field = {}, {}, field_at(study.terms, step)
     mark = study.rules.language.notation.decimal_mark
-    for name in step.screen.ask:
+    for name in (name for name in step.screen.ask if not questions[name].conversation):
         try:
             answers[name] = read_form(
                 questions[name], form, field or name, records, decimal_mark=mark
@@ -156,16 +174,34 @@ def read_screen(
     return answers, errors
 
 
+def read_conversations(
+    study: Published, attempt: Attempt, step: Step, form: Form
+) -> tuple[dict[str, str], Errors]:
+    """Return the transcript of each conversation on a screen, and why any may not be left yet."""
+    transcripts, errors = {}, {}
+    for name, conversation in study.protocol.conversations(step.screen.ask).items():
+        transcripts[name] = chats.as_answer(turns := chats.turns_of(attempt, name))
+        try:
+            question = study.protocol.questions[name]
+            chats.check_ready(question, conversation, turns, parts_in(form, name))
+        except BadAnswer as error:
+            errors[name] = error.args[0]
+    return transcripts, errors
+
+
 def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> Errors:
     protocol, clock = study.protocol, clock_at(attempt, step)
     questions, records = protocol.questions, records_at(protocol, step)
     answers, errors = read_screen(study, step, records, form)
+    transcripts, unready = read_conversations(study, attempt, step, form)
+    # Messages were stored as they were sent, so they are in time even if this form is not.
+    in_time = transcripts if clock.is_late else answers | transcripts
+    # Once no time is left to mend anything, what cannot be read is missing.
+    answers = {name: in_time.get(name, "") for name in step.screen.ask}
     if clock.is_up:
-        # No time is left to mend anything, so what cannot be read is missing.
-        answers = {name: "" if clock.is_late else answers.get(name, "") for name in step.screen.ask}
         attempt.timed_out = "" in answers.values()
-    elif errors:
-        return errors
+    elif errors or unready:
+        return errors | unready
     wrong = {
         name: answer
         for name, answer in answers.items()
@@ -178,6 +214,8 @@ def save_screen(study: Published, attempt: Attempt, step: Step, form: Form) -> E
         if repeats_first_try(protocol, attempt, wrong):
             return dict.fromkeys(wrong, TRY_AGAIN)
     attempt.comprehension_failed += len(wrong)
+    if transcripts:
+        attempt.turns.all().delete()
     if step.is_example:
         attempt.example_answers = {} if step.ends_trial else attempt.example_answers | answers
     elif step.phase:

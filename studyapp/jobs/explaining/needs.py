@@ -45,6 +45,7 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     _check_prose_is_shown(study, study.file.explain.prose_methods)
     if (protocol := study.protocol) is None:
         return
+    _check_chat_models(study, protocol)
     file, records = study.file, []
     # `explain` mends a line that a kill cut short, and reports any other fault itself.
     with suppress(ValueError):
@@ -84,6 +85,18 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     if not are_own:
         count_fixed_texts(study)
         _check_confidence_columns(study)
+
+
+def _check_chat_models(study: Study, protocol: Protocol) -> None:
+    served = [name for name, model in study.file.models.items() if model.endpoint]
+    for name, conversation in protocol.conversations().items():
+        if conversation.model not in served:
+            known = f"Use {' or '.join(served)}, or give" if served else "Give"
+            raise StudyError(
+                f"{study.path(study.file.study.protocol or '')}: [questions.{name}] model: "
+                f"`{conversation.model}` is no served model. {known} [models.{conversation.model}] "
+                "in study.toml an `endpoint` and `served_as`."
+            )
 
 
 def _check_prose_is_shown(study: Study, methods: list[str]) -> None:

@@ -1,9 +1,12 @@
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from studyapp.design.chat_models import chat_models
 from studyapp.design.published import Published, load_published
 from studyapp.errors import StudyError
 from studyapp.management.base import StudyCommand
@@ -37,6 +40,10 @@ class Command(StudyCommand):
         if plain and not is_local(url):
             self.warn(f"{url} is not https, so answers and the password travel unprotected.")
 
+        if self.has_chats(published):
+            # It takes a second, for which the first message would slow everyone's pages.
+            import_module("openai")
+
         def ready() -> None:
             self.stdout.write(f"Serving on http://{host}:{port}, for {url}/start/")
             self.stdout.write(f"The dashboard is {url}/dashboard/. Ctrl-C stops the server.")
@@ -46,6 +53,13 @@ class Command(StudyCommand):
 
         with being_served(port):
             serve(host, port, options["workers"], ready)
+
+    def has_chats(self, published: Published | None) -> bool:
+        if published:
+            return bool(published.rules.chat_models)
+        with suppress(StudyError):
+            return bool(chat_models(self.study.file, self.study.protocol))
+        return False
 
     def adjusted(self, published: Published) -> Published:
         """Apply study.toml's adjustable keys, except the bonus, which waits for a --yes."""
