@@ -1,5 +1,6 @@
 """llama.cpp's own server, running SmolLM2-135M-Instruct. It needs `llama-server` on PATH."""
 
+import json
 import shutil
 
 import numpy as np
@@ -65,7 +66,9 @@ def test_leave_one_out_agrees_with_transformers(endpoint):
 
 
 def test_a_quiz_goes_from_justifications_to_a_report(endpoint, new_lab, outside_data):
-    screen = {"show": ["text", "prediction", "explanation"], "ask": ["final"]}
+    screen = {"show": ["text", "prediction", "explanation"], "ask": ["ask", "final"]}
+    chat = {"prompt": "Ask.", "type": "chat", "model": "smol", "turns": 3, "max_tokens": 30}
+    chat["system"] = "You help with this question: {text}\n{options}"
     columns = {"text_column": "question", "label_column": "correct_answer"}
     options = {letter: f"option{letter}" for letter in "ABCD"}
     served = {"endpoint": endpoint, "served_as": SMOLLM, "prompt": QUIZ_PROMPT}
@@ -73,7 +76,10 @@ def test_a_quiz_goes_from_justifications_to_a_report(endpoint, new_lab, outside_
         protocol={
             "conditions": {"alone": {}, "justified": {"explanation": "justification"}},
             "phases": [{"name": "main", "items": 4, "screens": [screen]}],
-            "questions": {"final": {"prompt": "Which is right?", "type": "label", "key": "gold"}},
+            "questions": {
+                "ask": chat,
+                "final": {"prompt": "Which is right?", "type": "label", "key": "gold"},
+            },
         },
         datasets={"quiz": {"test": "test.csv", "options": options, **columns}},
         models={"smol": served | {"temperature": 1}},
@@ -86,6 +92,11 @@ def test_a_quiz_goes_from_justifications_to_a_report(endpoint, new_lab, outside_
     records = read_records(lab.folder / "explanations.jsonl")
     assert len({record.prose for record in records}) == 8
     assert all(record.provenance["model"]["fingerprint"] for record in records)
-    assert "32 answers" in lab.run("rehearse")
+    print(account := lab.run("rehearse"))
+    assert "64 answers" in account and f"{SMOLLM} at 127.0.0.1 gave 10 replies" in account
+    chats = [json.loads(r["answer"]) for r in lab.table("answers.csv") if r["question"] == "ask"]
+    print(chats[0])
+    assert len({turn["reply"] for turns in chats for turn in turns}) > 5
     lab.run("analyze", lab.folder / "answers.csv", "--out", lab.folder / "report")
     assert "Justification: prose." in (lab.folder / "report" / "index.html").read_text("utf-8")
+    assert "turns" in {row["measure"] for row in lab.table("report/measures.csv")}

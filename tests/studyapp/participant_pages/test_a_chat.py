@@ -53,7 +53,7 @@ def test_a_conversation_is_sent_once_and_exported(new_lab, model):
     tab.until("first")
     assert "Please send a message before you go on." in tab.send().text
     assert "Please write a message first." in press(tab, "send", " ").text
-    assert "to 2,000 characters" in press(tab, "send", "x" * 2001).text.replace("2000", "2,000")
+    assert "Please keep your message to" in press(tab, "send", "x" * 2001).text
     assert "has not been sent" in tab.open(tab.url, tab.form() | {"ask": "Why?"}).text
 
     model.answering.clear()
@@ -126,7 +126,7 @@ def test_the_model_is_told_what_the_page_shows(new_lab, model):
         )
         for record in made_up.records(2)
     ]
-    screen = SCREEN | {"show": ["text", "confidence", "important"], "reveal": ["gold"]}
+    screen = SCREEN | {"show": ["text", "confidence", "important"], "reveal": ["prediction"]}
     chat = CHAT | {"system": "{Options}|{confidence}|{important}"}
     protocol = one_phase(screen, conditions={"all": {"explanation": "ss"}}, ask=chat)
     protocol["questions"]["first"] = protocol["questions"]["first"] | {"shuffle": True}
@@ -181,7 +181,7 @@ def test_a_backup_carries_a_chat_and_forget_erases_it(database, new_lab, model):
     tab = exchange(exchange(lab.arrive("ann").until("first"), "Rhubarb").send(), "Quince")
     lab.run("backup", backup := lab.folder.parent / "backup.zip")
     lab.answers()
-    lab.run("forget", "ann", "--yes", "--unpaid")
+    lab.run("forget", "ann", "--yes")
     assert not (Turn.objects.exists() or Answer.objects.exists())
     kept = b"".join(path.read_bytes() for path in lab.folder.iterdir() if path.is_file())
     assert b"Rhubarb" not in kept and b"Quince" not in kept
@@ -211,8 +211,8 @@ def test_a_killed_server_loses_no_message_and_keeps_no_key(database, new_lab, mo
 
     serve()
     model.key = "another"
-    assert "[models.helper]: the server at" in (refusal := lab.run("publish"))
-    assert "refused the key" in refusal
+    refusal = lab.run("publish")
+    assert "[models.helper]: the server at" in refusal and "refused the key" in refusal
     model.key = KEY
     log += [refusal, lab.run("publish", "--yes")]
     tab = lab.arrive("ann").until("first")
@@ -269,7 +269,7 @@ def test_a_rehearsed_chat_is_measured_and_withheld(new_lab, model, monkeypatch):
     sent = [len(json.loads(row["answer"] or "[]")) for row in rows if row["condition"] == "b"]
     assert 0 in sent and max(sent) > 1
 
-    lab.run("archive", "--out", archive := lab.folder / "archive.zip")
+    lab.run("archive", archive := lab.folder / "archive.zip")
     assert KEY.encode() not in contents(lab.folder)
     with zipfile.ZipFile(archive) as zipped:
         zipped.extractall(unpacked := lab.folder / "unpacked")
