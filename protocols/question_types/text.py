@@ -21,7 +21,7 @@ REMARKS = (
 
 
 class Text(Question):
-    takes = ("describe",)
+    takes: ClassVar[tuple[str, ...]] = ("describe",)
     is_safe_while_blind = True
     is_open = True
     is_free_text = True

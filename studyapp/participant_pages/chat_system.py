@@ -5,6 +5,7 @@ from functools import partial
 from protocols.conversation import OPTIONS, Conversation
 from protocols.records import WORD_KINDS, Record, Records, word_at
 from studyapp.languages import say
+from studyapp.participant_pages.blocks import Option
 from studyapp.participant_pages.screens import ScreenView
 
 
@@ -18,7 +19,7 @@ def _value(view: ScreenView, records: Records, field: str) -> str:
         return str(records[0]["text"])
     if field == OPTIONS:
         # Shuffled options have no letters on the page, so the model must not speak of any.
-        options = view.options or [("", say(label)) for label in records[0]["labels"]]
+        options = view.options or [Option("", say(label)) for label in records[0]["labels"]]
         return "\n".join(f"{letter}. {text}" if letter else f"- {text}" for letter, text in options)
     if field in WORD_KINDS or (field == "explanation" and view.panels):
         return _of_methods(records, field)

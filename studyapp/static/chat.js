@@ -18,6 +18,9 @@
     }
     chat.querySelector(".compose").hidden = newer.querySelector(".compose").hidden;
     chat.toggleAttribute("data-waiting", "waiting" in newer.dataset);
+    // The list of errors at the top of the page must not outlast this one's.
+    document.querySelector(`.summary li:has([href="#${chat.id}"])`)?.remove();
+    document.querySelector(".summary:not(:has(li))")?.remove();
     if (!hadFocus) return;
     if (!document.activeElement.checkVisibility?.() || !chat.contains(document.activeElement)) {
       (log.lastElementChild ?? chat.querySelector("textarea")).focus({ preventScroll: true });
@@ -56,7 +59,6 @@
         box.dispatchEvent(new Event("input", { bubbles: true }));
       }
       await show(response);
-      if (response.ok) document.querySelector(`.summary li:only-child [href="#${chat.id}"]`)?.closest(".summary").remove();
     });
   });
 

@@ -191,7 +191,6 @@ def test_a_backup_carries_a_chat_and_forget_erases_it(database, new_lab, model):
 
 
 @pytest.mark.long
-@pytest.mark.postgresql_too
 def test_a_killed_server_loses_no_message_and_keeps_no_key(database, new_lab, model, monkeypatch):
     lab, log = chat_lab(new_lab, model), []
 

@@ -45,9 +45,13 @@ def test_asking_failing_and_going_on(browser, new_lab, model, java_script, tmp_p
         press("Send message")
         see("Waiting for the reply", "waiting")
         expect(box).to_have_value("")
+        with page.expect_navigation():
+            press("Next")
+        see("Please wait for the reply", "refused")
         box.fill("Are you sure?")
         let_the_model_answer()
         see("the tone is", "replied")
+        expect(page.locator(".error:visible")).to_have_count(0)
         expect(box).to_have_value("Are you sure?")
 
         model.failures = [(500, {})]
