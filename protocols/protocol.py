@@ -140,14 +140,7 @@ class Protocol(Section):
 
     def conditions_of(self, phase: Phase) -> tuple[str, ...]:
         """Name the conditions that go through a phase, in order; ("",) without [conditions]."""
-        names = tuple(self.conditions) or ("",)
-        if phase.repeat and not phase.conditions:
-            # A text keeps its condition, except in a group that skipped the earlier phase.
-            earlier = self.conditions_of(self.phase(phase.repeat))
-            groups = set(map(self.group_of, earlier))
-            names = tuple(n for n in names if n in earlier or self.group_of(n) not in groups)
-        named = tuple(name for name in names if name in phase.conditions) or names
-        return tuple(name for name in named if may_meet(phase.when, self.levels(name)))
+        return self._conditions_by_phase[phase.name]
 
     def screens_under(self, phase: Phase, condition: str) -> dict[int, Screen]:
         """Return, by index, the screens of a phase that someone may meet under a condition."""
@@ -327,6 +320,20 @@ class Protocol(Section):
     def _conditions_by_group(self) -> dict[str, list[str]]:
         names = tuple(self.conditions) or ("",)
         return {group: [n for n in names if self.group_of(n) == group] for group in self.groups}
+
+    @cached_property
+    def _conditions_by_phase(self) -> dict[str, tuple[str, ...]]:
+        met: dict[str, tuple[str, ...]] = {}
+        for phase in self.phases:
+            names = tuple(self.conditions) or ("",)
+            if phase.repeat and not phase.conditions:
+                # A text keeps its condition, except in a group that skipped the earlier phase.
+                earlier = met[phase.repeat]
+                groups = set(map(self.group_of, earlier))
+                names = tuple(n for n in names if n in earlier or self.group_of(n) not in groups)
+            named = tuple(name for name in names if name in phase.conditions) or names
+            met[phase.name] = tuple(n for n in named if may_meet(phase.when, self.levels(n)))
+        return met
 
     @cached_property
     def _conditions_by_name(self) -> dict[str, Condition]:

@@ -110,9 +110,13 @@ def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
     return values
 
 
-OneOrSeveral = BeforeValidator(
-    lambda value: [value] if isinstance(value, str | int | float) else value
-)
+def _listed(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError('is not true or false; give a name or a value in quotes, as in ["NAME"]')
+    return [value] if isinstance(value, str | int | float) else value
+
+
+OneOrSeveral = BeforeValidator(_listed)
 EachOnce = AfterValidator(_each_once)
 
 Name = Annotated[str, AfterValidator(_name)]

@@ -45,3 +45,15 @@ def sitting_seconds(
     )
     # Rounded, so that an error in the last binary digit cannot add a minute.
     return round(longest, 6)
+
+
+def each_phase_once(
+    protocol: "Protocol", *, per_trial: float, per_question: float, texts: int, examples: bool
+) -> float:
+    """Return the seconds that earlier releases advertised, given `sitting_seconds`' arguments.
+
+    They counted every questionnaire and example once, whoever meets it and however often.
+    """
+    questions = sum(len(phase.asked) for phase in protocol.phases if not phase.has_text)
+    practice = sum(phase.example for phase in protocol.phases) if examples else 0
+    return (texts + practice) * per_trial + questions * per_question

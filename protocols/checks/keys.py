@@ -1,65 +1,75 @@
 """No screen may give away the key of a scored question on the same text."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from protocols.branching import go_together
 from protocols.errors import ProtocolError, phase_place
 from protocols.facts import shown_facts
-from protocols.parts import Phase, Screen
+from protocols.parts import Phase
 from protocols.protocol import Protocol
 from protocols.values import When, column_in, verdict_in
 
 
+class Telling(NamedTuple):
+    """A fact on a screen that gives a key away."""
+
+    phase: Phase
+    #: The screen's index.
+    number: int
+    fact: str
+    #: The index of a screen that must also be met: for `earnings`, the one with the paid question.
+    source: int
+
+
 def check_keys_unseen(protocol: Protocol) -> None:
+    # By the phase that first dealt the texts, the condition (which a repeat keeps) and the key.
+    told: dict[tuple[str, str, str], list[Telling]] = defaultdict(list)
     for phase in protocol.phases:
-        for condition in protocol.conditions_of(phase) if phase.is_analysed else ():
+        texts = phase.repeat or phase.name
+        for condition in protocol.conditions_of(phase):
+            for key, telling in _tellings(protocol, phase, condition):
+                told[texts, condition, key].append(telling)
             for number, screen in protocol.screens_under(phase, condition).items():
-                _check_screen(protocol, phase, number, screen, condition)
+                keys = {protocol.questions[name].key: name for name in screen.ask}
+                for key, name in keys.items():
+                    for telling in told[texts, condition, key] if key and phase.is_analysed else ():
+                        if _is_met_by(protocol, telling, phase, number):
+                            place = phase_place(phase.name, number + 1)
+                            raise _refusal(place, condition, name, str(key), telling)
 
 
-def _check_screen(
-    protocol: Protocol, phase: Phase, number: int, screen: Screen, condition: str
-) -> None:
-    keys = {key: name for name in screen.ask if (key := protocol.questions[name].key)}
-    for other, place, before in _met_by(protocol, phase, number, condition) if keys else ():
-        for fact in shown_facts(protocol, other.screens[place], condition):
-            for key in _given_away(protocol, fact, condition, before):
-                if key in keys:
-                    under = f", under `{condition}`" if condition else ""
-                    through = "" if fact == key else f", through `{fact}`"
-                    raise ProtocolError(
-                        f"{phase_place(phase.name, number + 1)}{under}: the key of `{keys[key]}` "
-                        f"is `{key}`, which screen {place + 1} of `{other.name}` shows for the "
-                        f"same text{through}. Show it only after the question, or set "
-                        "scored = false."
-                    )
+def _tellings(protocol: Protocol, phase: Phase, condition: str) -> Iterator[tuple[str, Telling]]:
+    """Yield each key that the phase's screens give away under a condition, with where they do."""
+    screens = protocol.screens_under(phase, condition)
+    paid = {
+        (number, protocol.questions[name].key): name
+        for number, screen in screens.items()
+        for name in screen.ask
+        if phase.is_analysed and protocol.questions[name].affects_bonus
+    }
+    # Earnings tell as much as a verdict on each paid question.
+    verdicts = [(source, f"verdict:{name}") for (source, _), name in paid.items()]
+    for number, screen in screens.items():
+        for fact in shown_facts(protocol, screen, condition):
+            for source, like in verdicts if fact == "earnings" else [(number, fact)]:
+                for key in _given_away(protocol, like, condition):
+                    yield key, Telling(phase, number, fact, source)
 
 
-def _met_by(
-    protocol: Protocol, phase: Phase, number: int, condition: str
-) -> Iterator[tuple[Phase, int, list[str]]]:
-    """Yield each screen that someone may have met for a text, up to the phase's screen `number`.
-
-    Each comes as its phase, its index, and the questions whose bonus its `earnings` would count.
-    A text keeps its condition in a repeat.
-    """
+def _is_met_by(protocol: Protocol, telling: Telling, phase: Phase, number: int) -> bool:
+    """Return whether someone at the phase's screen `number` may have met `telling` for its text."""
     when = phase.screens[number].when
-    for other in protocol.phases[: protocol.phases.index(phase) + 1]:
-        has_same_texts = (other.repeat or other.name) == (phase.repeat or phase.name)
-        if not has_same_texts or condition not in protocol.conditions_of(other):
-            continue
-        is_own = other is phase
-        met = {
-            place: screen
-            for place, screen in protocol.screens_under(other, condition).items()
-            if not is_own or place <= number
-            if go_together(protocol, [screen.when, when if is_own else _on_columns(when)])
-        }
-        asked = [screen.ask if other.is_analysed else () for screen in met.values()]
-        for count, place in enumerate(met):
-            # Before a repeat, the next text's earnings tell of all the answers to this one.
-            answered = asked[:count] if is_own else asked
-            yield other, place, [name for ask in answered for name in ask]
+    if telling.phase is not phase:
+        # Even earnings that come before the answer tell of it, on the next text.
+        when = _on_columns(when)
+    elif telling.number > number or (
+        telling.fact == "earnings" and telling.source >= telling.number
+    ):
+        return False
+    screens = (telling.phase.screens[place] for place in {telling.number, telling.source})
+    return all(go_together(protocol, [screen.when, when]) for screen in screens)
 
 
 def _on_columns(when: When) -> When:
@@ -67,17 +77,25 @@ def _on_columns(when: When) -> When:
     return {key: values for key, values in when.items() if column_in(key)}
 
 
-def _given_away(protocol: Protocol, fact: str, condition: str, answered: list[str]) -> list[str]:
-    """List the keys that showing `fact` tells, where the named questions have been `answered`."""
-    rules, questions = protocol.condition(condition), protocol.questions
+def _given_away(protocol: Protocol, fact: str, condition: str) -> list[str]:
+    """List the keys that showing `fact` tells."""
+    rules = protocol.condition(condition)
     if name := verdict_in(fact):
-        told = [questions[name].key]
-    elif fact == "earnings":
-        told = [questions[name].key for name in answered if questions[name].affects_bonus]
+        told = protocol.questions[name].key
     elif fact == "explanation" and rules.prose_column:
-        told = [f"column:{rules.prose_column}"]
+        told = f"column:{rules.prose_column}"
     else:
-        told = [rules.confidence if fact == "confidence" else fact]
-    if rules.prediction and {"prediction", rules.prediction} & set(told):
-        told += ["prediction", rules.prediction]
-    return [key for key in told if key]
+        told = rules.confidence if fact == "confidence" else fact
+    if rules.prediction and told in ("prediction", rules.prediction):
+        return ["prediction", rules.prediction]
+    return [told] if told else []
+
+
+def _refusal(place: str, condition: str, name: str, key: str, telling: Telling) -> ProtocolError:
+    under = f", under `{condition}`" if condition else ""
+    through = "" if telling.fact == key else f", through `{telling.fact}`"
+    return ProtocolError(
+        f"{place}{under}: the key of `{name}` is `{key}`, which screen {telling.number + 1} of "
+        f"`{telling.phase.name}` shows for the same text{through}. Show it only after the "
+        "question, or set scored = false."
+    )

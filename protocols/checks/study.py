@@ -33,6 +33,10 @@ def check_study(
     with in_file(source):
         for _, place, level in placed_levels(protocol):
             for method in level.methods:
+                if method not in methods and method in (columns or ()):
+                    raise ProtocolError(
+                        f'{place}explanation: `{method}` is a column; write "column:{method}".'
+                    )
                 if method not in methods:
                     known = f"use {' or '.join(methods)}, or " if methods else ""
                     raise ProtocolError(

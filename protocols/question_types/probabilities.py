@@ -16,7 +16,7 @@ from protocols.question_types.label import Label
 from protocols.records import Record, Records
 from protocols.simulated import Habits
 
-POINTS = 100
+POINTS = limits.SHARED_POINTS
 #: How far from their total a file's rounded shares may add up, as a share of it.
 ROUNDING = 0.0201
 

@@ -1,24 +1,34 @@
 """Accuracy by condition, once the study is over."""
 
-from collections import Counter
+from collections import defaultdict
+from statistics import fmean
 
+from protocols import Question
 from studyapp.design.published import Published
 from studyapp.results.rows import answer_rows
 
 
 def accuracy_by_condition(study: Published) -> list[tuple[str, str, str, int, float]]:
-    """List each condition, phase and question with its number of answers and share right.
-
-    Shares among the labels are left to the report, which has rules for ties.
-    """
-    analysed = {phase.name for phase in study.protocol.phases if phase.is_analysed}
-    keyed = {name for name, q in study.protocol.questions.items() if not q.gives_shares}
-    total: Counter[tuple[str, str, str]] = Counter()
-    right: Counter[tuple[str, str, str]] = Counter()
+    """List each condition, phase and question with its number of answers and share right."""
+    protocol = study.protocol
+    analysed = {phase.name for phase in protocol.phases if phase.is_analysed}
+    cells = defaultdict(list)
     for row in answer_rows(study):
-        is_scored = row["key"] and row["answer"] and row["question"] in keyed
-        if is_scored and row["phase"] in analysed and not row["excluded"]:
+        if row["key"] and row["answer"] and row["phase"] in analysed and not row["excluded"]:
             cell = row["condition"], row["phase"], row["question"]
-            total[cell] += 1
-            right[cell] += row["answer"] == row["key"]
-    return [(*cell, n, right[cell] / n) for cell, n in sorted(total.items())]
+            cells[cell].append((row["answer"], row["key"]))
+    return [
+        (condition, phase, name, len(pairs), share_right(protocol.questions[name], pairs))
+        for (condition, phase, name), pairs in sorted(cells.items())
+    ]
+
+
+def share_right(question: Question, pairs: list[tuple[str, str]]) -> float:
+    """Return the accuracy of answers, each paired with its key, as the report counts it."""
+    if not question.gives_shares:
+        return fmean(answer == key for answer, key in pairs)
+    import pandas as pd
+
+    from analysis.answers.shares import top_label_scores
+
+    return fmean(top_label_scores(*map(pd.Series, zip(*pairs, strict=True))))

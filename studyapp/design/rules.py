@@ -46,6 +46,8 @@ class Rules(Section):
     fixed_texts: dict[str, int] = {}
     #: Whether any item has options of its own, so that the invented examples should. Not hashed.
     has_own_options: bool = False
+    #: False in a study that an earlier release published, which keeps its minutes. Not hashed.
+    times_longest_path: bool = False
     #: The methods whose items are in prose, so that the invented examples should be. Not hashed.
     prose_methods: list[str] = []
     #: Not hashed: the record is private, and an archive must rebuild the hash without it.
@@ -63,6 +65,7 @@ class Rules(Section):
         warnings = {name: dataset.content_warning for name, dataset in file.datasets.items()}
         return cls(
             **tables,
+            times_longest_path=True,
             content_warnings={name: text for name, text in warnings.items() if text},
             protocol_file=json.dumps(protocol.stored()) if protocol else None,
         )
@@ -113,7 +116,7 @@ class Rules(Section):
         """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
         not_tables = {"content_warnings", "protocol_file", "translations", "fixed_texts"}
-        not_hashed = {"has_own_options", "prose_methods", "pilots"}
+        not_hashed = {"has_own_options", "times_longest_path", "prose_methods", "pilots"}
         tables = self.model_dump(mode="json", exclude=not_tables | not_hashed)
         frozen = {
             f"[{table}] {key}": value

@@ -13,7 +13,7 @@ from hits.amounts import percent_of
 from hits.platform import RETURN_REASON
 from protocols import Protocol, has_five_answers
 from protocols.phrases import Phrase
-from protocols.workload import sitting_seconds
+from protocols.workload import each_phase_once, sitting_seconds
 from studyapp.design.platforms import platform_for
 from studyapp.design.rules import Rules
 from studyapp.folder.participant_settings import Recruit
@@ -110,7 +110,8 @@ class Terms:
         design = self.rules.design
         # People who take many one-item sittings read the introduction only once.
         has_intro = self.sitting_size > 1 or self.sittings_per_person == 1
-        seconds = sitting_seconds(
+        timed = sitting_seconds if self.rules.times_longest_path else each_phase_once
+        seconds = timed(
             self.protocol,
             per_trial=design.seconds_per_item,
             per_question=SECONDS_PER_QUESTION,

@@ -12,6 +12,7 @@ from studyapp.design.terms import Terms
 from studyapp.languages import say, say_count
 from studyapp.models import Attempt
 from studyapp.money.owed import earned, is_too_late, pay_for_part
+from studyapp.participant_pages.headings import texts_are_questions
 from studyapp.participant_pages.instructions import instructions_for
 from studyapp.sittings.answers import FEEDBACK_LIMIT, Errors
 from studyapp.sittings.arrivals import may_do_another
@@ -36,6 +37,7 @@ def study_facts(terms: Terms) -> dict[str, Any]:
         "has_bonus": all(terms.protocol.largest_bonuses.values()),
         "minutes": terms.minutes,
         "size": terms.sitting_size,
+        "is_quiz": texts_are_questions(terms.protocol),
         "counts_assistance": rules.design.counts_assistance,
     }
 

@@ -161,15 +161,17 @@ def _blocks(entries: Entries, questions: Sequence[QuestionView]) -> Iterator[Blo
     panels = panels_of(entries.protocol.condition(entries.condition), facts, records)
     on_text = any(panel.passage for panel in panels)
     explaining = next((fact for fact in reversed(facts) if fact in EXPLAINING), "")
+    needs_options = entries.labels and not any(_lists_labels(q.declared) for q in questions)
     for fact in facts:
         if fact == "text":
             heading = entries.heading(fact)
             if on_text:
                 yield Block(fact, "panels", heading, entries.heading(explaining), panels=panels)
-            # A question that marks words draws the text itself, but too late for any before it.
-            elif not any(question.gaps for question in questions[:1]):
+            # A question that marks words draws the text itself, but too late for the options, and
+            # for any question before it.
+            elif needs_options or not any(question.gaps for question in questions[:1]):
                 yield Block(fact, "text", heading, passage=highlighted(records[0], ()))
-            if entries.labels and not any(_lists_labels(q.declared) for q in questions):
+            if needs_options:
                 yield Block(fact, "options", options=list(entries.labels.values()))
         elif fact == explaining and panels and not (on_text and "text" in facts):
             yield Block(fact, "panels", entries.heading(fact), panels=panels)

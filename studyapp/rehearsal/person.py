@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from protocols import Protocol, Screen, read_form, simulated_form
 from protocols.answers import is_right
-from protocols.question_types.probabilities import POINTS
+from protocols.limits import SHARED_POINTS
 from protocols.records import Records
 from studyapp.design.assignment.dealing import PlannedTrial
 from studyapp.rehearsal.effects import is_reached, names_of, weighs_advice
@@ -84,9 +84,9 @@ class Person:
         """Return each label's points, after moving some from the other labels to the advice."""
         weight = self.rng.gauss(WEIGHT_ON_ADVICE + self.generosity + effect, 0.15)
         kept = 1 - min(max(weight, 0), 1) if advice else 1
-        points = {label: round(POINTS * share * kept) for label, share in before.items()}
+        points = {label: round(SHARED_POINTS * share * kept) for label, share in before.items()}
         if advice:
-            points[advice] += POINTS - sum(points.values())
+            points[advice] += SHARED_POINTS - sum(points.values())
         return points
 
     def effect(self, protocol: Protocol, step: Step, name: str, records: Records) -> float:

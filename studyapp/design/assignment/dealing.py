@@ -10,14 +10,18 @@ from typing import TypeVar
 
 from explain import Record
 from protocols import Phase, Protocol, ProtocolError, check_study
+from protocols.values import column_in
 from studyapp.design.assignment.blocks import Block, Share, blocks_at
 from studyapp.design.assignment.layout import sitting_order
 from studyapp.design.assignment.spreading import every_pair
-from studyapp.design.assignment.text_lists import Catalogue, Text, method_lists, text_lists
+from studyapp.design.assignment.text_lists import Adviser, Catalogue, Text, method_lists, text_lists
 from studyapp.errors import StudyError
 from studyapp.folder.participant_settings import Design
 
 T = TypeVar("T")
+#: Each stretch of a mixed order has its share of mistakes. In a shorter one, people could guess
+#: where the next mistake will be.
+TRIALS_IN_A_STRETCH = 6
 
 
 @dataclass(frozen=True)
@@ -172,12 +176,28 @@ class Dealer:
     def text_trials(
         self, phase: Phase, texts: list[Text], block: Block, number: int | None
     ) -> Iterator[PlannedTrial]:
-        for place, condition in sorted(block) if phase.is_tutorial else self.shuffled(block):
+        for place, condition in sorted(block) if phase.is_tutorial else self.mixed(texts, block):
             rules = self.protocol.condition(condition)
             shown = replace(texts[place], model=rules.model) if rules.model else texts[place]
             sides = [self.catalogue.find(shown, method) for method in self.shuffled(rules.methods)]
             records = tuple(sides or [self.catalogue.find(shown)])
             yield PlannedTrial(phase.name, condition, number, records)
+
+    def mixed(self, texts: list[Text], block: Block) -> Block:
+        """Shuffle a block. If conditions change by trial, spread its mistakes through it too."""
+
+        def outcome(trial: tuple[int, str]) -> list[int]:
+            text, rules = texts[trial[0]], self.protocol.condition(trial[1])
+            adviser = Adviser(rules.model or text.model, column_in(rules.prediction))
+            return self.catalogue.outcomes(text.dataset, text.text_id, [adviser])
+
+        order = self.shuffled(block)
+        if len({condition for _, condition in block}) == 1:
+            return order
+        order.sort(key=outcome)
+        count = max(len(order) // TRIALS_IN_A_STRETCH, 2)
+        stretches = self.shuffled([order[start::count] for start in range(count)])
+        return [trial for stretch in stretches for trial in self.shuffled(stretch)]
 
     def by_phase(self, entries: list[T]) -> dict[str, list[T]]:
         """Divide a list among the phases. A list that is too short is divided in proportion."""

@@ -7,7 +7,10 @@ from django.core.management import call_command
 from django.test import Client
 
 from studyapp.dashboard.login import set_password
+from studyapp.dashboard.outcomes import accuracy_by_condition
+from studyapp.design.published import load_published
 from studyapp.errors import StudyError
+from tests.studyapp.sittings.samples import LABEL, one_phase
 
 PASSWORD = "a long password"
 PAGES = [
@@ -126,3 +129,19 @@ def test_items_are_shown_as_participants_read_them_on_an_english_page(new_lab, d
     assert (page.html["lang"], page.html["dir"]) == ("en", "ltr")
     assert {form["dir"] for form in page.select("form.screen")} == {"rtl"}
     assert not page.select_one("legend").get_text().isascii()
+
+
+def test_shared_points_count_among_the_outcomes_and_a_tie_counts_half(new_lab):
+    table = one_phase({"show": ["text"], "ask": ["odds"]}, odds=LABEL | {"type": "probabilities"})
+    lab = new_lab(protocol=table).publish()
+    tab = lab.arrive("p1")
+    while not tab.page.select("[name^='odds.']"):
+        tab.send()
+    labels = [field["name"] for field in tab.page.select("[name^='odds.']")]
+    for points in ([50, 50], [70, 30]):
+        tab.open(tab.url, tab.hidden | dict(zip(labels, points, strict=True)))
+    tab.finish()
+    lab.run("close")
+    last = next(row for row in lab.answers() if "0.7" in row["answer"])
+    expected = 0.75 if f"odds.{last['key']}" == labels[0] else 0.25
+    assert accuracy_by_condition(load_published()) == [("everyone", "main", "odds", 2, expected)]

@@ -56,5 +56,11 @@ def test_trials_are_mixed_afresh_for_each_sitting_and_each_level_has_its_share_o
         by_level = defaultdict(list)
         for trial in sitting.trials:
             by_level[trial.condition] += trial.records
-        for places in by_level.values():
+        shown = [trial.records[0] for trial in sitting.trials]
+        for places in (*by_level.values(), shown[:6], shown[6:]):
             assert_mistakes_are_shared(made, places, 1 / 3)
+    mistakes = {
+        tuple(made[t.records[0]].predicted_label != made[t.records[0]].gold_label for t in s.trials)
+        for s in sittings
+    }
+    assert len(mistakes) > 9

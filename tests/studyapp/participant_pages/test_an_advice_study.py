@@ -98,3 +98,11 @@ def test_the_worked_example_follows_the_screens_order_and_explains_each_trials_d
     assert [block.fact for block in worked.view.blocks] == screen["show"]
     assert "A bar to the right" in html(worked=worked)
     assert "The darker the word" in html(worked=worked)
+
+
+def test_the_consent_and_stop_pages_of_a_quiz_count_questions(new_lab):
+    tab = advice_lab(new_lab).publish().arrive("p1")
+    assert "2 questions" in tab.text
+    said = [tab.text, tab.send().follow("Stop").text]
+    assert "these questions" in said[1]
+    assert not [page for page in said if "text" in page.replace("Consent text", "")]

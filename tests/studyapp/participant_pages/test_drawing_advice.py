@@ -63,6 +63,12 @@ def test_options_stand_under_the_text_unless_a_question_lists_them():
     assert "Mars" not in str(drawn("prediction"))
 
 
+def test_options_never_stand_above_a_text_whose_words_are_marked():
+    protocol = quiz(questions={"final": {"prompt": "Which words?", "type": "words"}})
+    page = drawn("text", ask="final", protocol=protocol)
+    assert [part.name for part in page.select(".text, .item-options")] == ["p", "ul", "p"]
+
+
 def test_shuffled_options_keep_the_trials_order_and_lose_their_letters():
     protocol, wordings = quiz(shuffle=True), item()["options"]
     for seed in "abcd":

@@ -13,8 +13,10 @@ from django.db import connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from studyapp.design.draft import draft_design
+from studyapp.design.published import load_published
 from studyapp.folder.study import load_study
 from studyapp.models import FrozenDesign
+from tests.studyapp.sittings.samples import advice
 
 RELEASED = Path(__file__).with_name("released")
 pytestmark = pytest.mark.postgresql_too
@@ -79,3 +81,17 @@ def test_a_backup_of_each_format_restores(new_lab, database, name):
     lab = new_lab()
     lab.run("restore", RELEASED / name / "backup.zip", "--yes")
     check_that_it_goes_on(lab, RELEASED / name)
+
+
+def test_a_study_keeps_the_minutes_that_an_earlier_release_advertised(new_lab, database):
+    survey = {"name": "survey", "per_block": True, "screens": [{"ask": ["a", "b", "c"]}]}
+    scales = {key: {"prompt": "Sure?", "type": "scale", "ends": ["No", "Yes"]} for key in "abc"}
+    table = advice(3, assign="within", after=[survey], **scales)
+    design = {"seconds_per_item": 30, "attention_checks": 0}
+    new_lab(protocol=table, texts=3, design=design).publish()
+    # The introduction and three texts take 150 seconds, and the survey 30 after each of 3 blocks.
+    assert load_published().terms.minutes == 4
+    rules = FrozenDesign.objects.get().rules
+    del rules["times_longest_path"]
+    FrozenDesign.objects.update(rules=rules)
+    assert load_published().terms.minutes == 3
