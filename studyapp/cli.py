@@ -22,6 +22,7 @@ COMMANDS = {
     "rehearse": "Run the study on a throwaway database, with simulated workers",
     "preregister": "Write the preregistration, and the document for an ethics board",
     "serve": "Run the server that participants reach",
+    "deploy": "Put the server on a host, with HTTPS, or bring the study home",
     "publish": "Freeze the design and open it on the platform",
     "password": "Set the password of the researcher's dashboard",
     "status": "Show progress and money",

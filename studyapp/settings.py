@@ -26,6 +26,8 @@ PUBLIC_URL = STUDY_FILE.recruit.url
 BEHIND_TLS = PUBLIC_URL.startswith("https://")
 #: Such as "/lab/study", or empty. A proxy passes it on, so every route begins with it.
 URL_PATH = urlsplit(PUBLIC_URL).path
+#: On a host, the folder and home of the laptop that a command is run for.
+LAPTOP_PATHS: list[str] = []
 
 DEBUG = False
 # `open_database` replaces this with the study's own, so that other commands write no file.

@@ -1,12 +1,12 @@
 from django.conf import settings
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from studyapp.participant_pages import errors
 from studyapp.participant_pages import views as worker
 from studyapp.serving import views as serving
 
-pages = [
+pages: list[URLPattern | URLResolver] = [
     path("", RedirectView.as_view(pattern_name="start", query_string=True)),
     path("start/", worker.start, name="start"),
     path("task/<str:token>/", worker.task, name="task"),

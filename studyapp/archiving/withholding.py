@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from markupsafe import escape
 
 from analysis.vocabulary import WITHHELD
@@ -50,7 +51,8 @@ def private_strings(study: Study, published: Published | None) -> Iterable[str |
         # A name without a dot, such as localhost, could be any word.
         if "." in (host := urlsplit(recruit.url).hostname or ""):
             yield host
-    yield from (str(path) for path in (study.folder, Path.home()) if path.name)
+    folders = (str(study.folder), str(Path.home()), *settings.LAPTOP_PATHS)
+    yield from (path for path in folders if PureWindowsPath(path).name)
     if (secret := study.folder / SECRET).is_file():
         yield secret.read_text(encoding="utf-8").strip()
     if published:

@@ -79,6 +79,8 @@ def require_published() -> Published:
         return published
     # Report a missing study.toml first: running in the wrong folder is the likelier mistake.
     load_study(settings.STUDY_FOLDER)
+    if settings.LAPTOP_PATHS:
+        raise StudyError("This study has not been published. Run `secondguess publish`.")
     raise StudyError(
         "This study has not been published. Start `secondguess serve`, then run "
         "`secondguess publish`. If it runs on PostgreSQL, set DATABASE_URL here too."

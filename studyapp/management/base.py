@@ -1,8 +1,9 @@
+import sys
 from functools import cached_property
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import BaseCommand, CommandError, CommandParser, OutputWrapper
 from django.db import DatabaseError
 
 from hits import PlatformError
@@ -15,6 +16,7 @@ from studyapp.design.rules import Rules
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study, load_study
 from studyapp.money.adjustment import Adjustment
+from studyapp.storage.ownership import HOST_RECORD
 
 
 class StudyCommand(BaseCommand):
@@ -70,8 +72,38 @@ class StudyCommand(BaseCommand):
         parser.add_argument("--study", metavar="DIR", help="the study folder (default: this one)")
         return parser
 
+    def typed(self) -> str:
+        """Return what the command reads from standard input, which a host cannot ask for."""
+        return ""
+
+    def say(self, text: str) -> None:
+        """Print text as it is, and at once, since it may be followed by a long wait."""
+        self.stdout.write(text, ending="")
+        self.stdout.flush()
+
+    def complain(self, text: str) -> None:
+        self.stderr.write(text, ending="")
+
+    def ran_on_host(self, options: dict[str, Any]) -> bool:
+        """Run the command on this deployed folder's host, unless it is one that works here."""
+        from studyapp.hosting.commands import run_command, runs_on_host
+        from studyapp.hosting.record import own_host
+        from studyapp.hosting.remote import Remote
+
+        name, folder = self.__module__.rpartition(".")[2], settings.STUDY_FOLDER
+        if not (runs_on_host(name, options) and (host := own_host(folder))):
+            return False
+        self.stdout = OutputWrapper(options.get("stdout") or sys.stdout)
+        self.stderr = OutputWrapper(options.get("stderr") or sys.stderr)
+        self.add_arguments(own := CommandParser(add_help=False))
+        given = {a.dest: options[a.dest] for a in own._actions if options[a.dest] != a.default}
+        run_command(Remote(folder, host, self.say, self.complain), name, given, self.typed)
+        return True
+
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
+            if (settings.STUDY_FOLDER / HOST_RECORD).exists() and self.ran_on_host(options):
+                return None
             return super().execute(*args, **options)
         except BrokenPipeError:
             return None

@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 import requests
+from django.conf import settings
 
 from studyapp.folder.participant_settings import Recruit
 from studyapp.models import Probe
@@ -19,6 +20,8 @@ def reach_fault(recruit: Recruit) -> str | None:
     """Say why [recruit] url does not reach a working server of this study; None if it does."""
     url = recruit.url
     fix = "Start `secondguess serve` in this study's folder, or correct [recruit] url."
+    if settings.LAPTOP_PATHS:
+        fix = "That is as the host sees it. `secondguess deploy --yes` repairs and checks it."
     if not database_exists():
         return f"{url} does not reach this study, which has never been served. {fix}"
     open_database()

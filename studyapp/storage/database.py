@@ -12,7 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
 from studyapp.errors import StudyError
-from studyapp.storage.ownership import check_engine, check_owner
+from studyapp.storage.ownership import HOST_RECORD, check_engine, check_owner
 
 SECRET = ".secret"
 
@@ -30,6 +30,11 @@ def open_database() -> None:
 
 def create_or_migrate() -> None:
     """Create or migrate the database, and load the secret that signs participants' links."""
+    if (settings.STUDY_FOLDER / HOST_RECORD).exists() and not database_exists():
+        raise StudyError(
+            "This study is deployed, and its server and database are on its host. To try it here, "
+            "use `secondguess preview` or `secondguess rehearse`."
+        )
     settings.SECRET_KEY = folder_secret(settings.STUDY_FOLDER)
     with FileLock(settings.STUDY_FOLDER / ".lock-database"):
         if not database_exists():

@@ -15,6 +15,8 @@ from studyapp.models import FrozenDesign, Item
 from studyapp.storage.files import replacing
 
 MARK, SQLITE_FILE = ".database", "study.sqlite3"
+#: A folder with this file is deployed, and its database is on that host.
+HOST_RECORD = ".host"
 
 
 class WrongDatabase(StudyError):

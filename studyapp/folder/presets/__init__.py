@@ -26,6 +26,7 @@ PRIVATE = [
     "study.sqlite3*",
     ".secret",
     ".database",
+    ".host",
     ".draft-*",
     ".lock*",
     "models/",

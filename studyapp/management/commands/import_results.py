@@ -11,6 +11,7 @@ from studyapp.management.base import StudyCommand
 from studyapp.money.owed import debts
 from studyapp.money.statement import loose_ends
 from studyapp.storage.database import alone
+from studyapp.storage.ownership import HOST_RECORD
 from studyapp.words import count
 
 
@@ -48,7 +49,8 @@ class Command(StudyCommand):
         in_a_study = (settings.STUDY_FOLDER / "study.toml").exists()
         published = find_published() if in_a_study else None
         if options["map"]:
-            return self.by_map(options, is_published=published is not None)
+            is_deployed = (settings.STUDY_FOLDER / HOST_RECORD).exists()
+            return self.by_map(options, is_published=published is not None or is_deployed)
         if options["prefix"] or options["replace"]:
             raise StudyError("--prefix and --replace need --map FILE.")
         export = read_results(options["file"], options["encoding"])

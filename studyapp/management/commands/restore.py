@@ -66,7 +66,8 @@ class Command(StudyCommand):
                     self.stdout.write(note)
                 if replaced := restore(unpacked, folder):
                     self.stdout.write(f"What was here is now in {replaced}.")
-        self.stdout.write("Restored. Start the server, then run `secondguess sync`.")
+        first = "The server is starting: now" if settings.LAPTOP_PATHS else "Start the server, then"
+        self.stdout.write(f"Restored. {first} run `secondguess sync`.")
         if (published := load_published()) and not published.platform.pays:
             self.stdout.write(
                 "Put your latest payments.csv in this folder before you run `pay`: it learns from "

@@ -1,0 +1,1 @@
+"""What runs on a host, as the study's own user."""
