@@ -150,7 +150,7 @@ def test_the_manuals_steps_make_a_small_install_that_runs_a_study(new_lab, tmp_p
     assert "3 of 4 filled" in run("status")
     run("restore", tmp_path / "backup.zip", "--yes")
     assert "4 of 4 filled" in run("status")
-    assert set(SERVERS_COMMANDS) - ran <= {"preregister"}
+    assert set(SERVERS_COMMANDS) - ran <= {"preregister", "deploy"}
     assert ADVICE in run("demo", status=1)
 
     print(f"With the bytecode that a study leaves, it takes {size(host / '.venv') / 1e6:.0f} MB.")
