@@ -17,6 +17,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.columns import dataset_columns, read_test_table
 from studyapp.folder.fixed_texts import count_fixed_texts
 from studyapp.folder.study import Study
+from studyapp.jobs.explaining.run import read_run
 
 
 def words_needed(study: Study, method: str | None) -> list[str]:
@@ -50,7 +51,7 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     with suppress(ValueError):
         records = read_records(study.explanations)
     methods = [record.method for record in records if record.method]
-    are_own = records and not (restart or study.explanations_run.exists())
+    are_own = records and not restart and _explanations_stand_alone(study)
     if are_own:
         ids = defaultdict(set)
         fixed = [phase.texts.items() for phase in protocol.phases if phase.texts]
@@ -84,6 +85,16 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     if not are_own:
         count_fixed_texts(study)
         _check_confidence_columns(study)
+
+
+def _explanations_stand_alone(study: Study) -> bool:
+    """Whether they are the user's own, or finished and away from their tables, as on a host."""
+    if not study.explanations_run.exists():
+        return True
+    tables = filter(None, (keys.test or keys.train for keys in study.file.datasets.values()))
+    if all(study.path(table).exists() for table in tables):
+        return False
+    return bool((run := read_run(study)) and run.examples)
 
 
 def _check_prose_is_shown(study: Study, methods: list[str]) -> None:

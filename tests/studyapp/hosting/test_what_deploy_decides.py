@@ -5,11 +5,14 @@ from collections import defaultdict
 
 import pytest
 
+from studyapp.design.draft import draft_design
 from studyapp.errors import StudyError
+from studyapp.folder.presets import write_preset
+from studyapp.folder.study import load_study
 from studyapp.hosting import address, release
 from studyapp.hosting.checking import address_fault
 from studyapp.hosting.record import Host
-from studyapp.hosting.shared_files import can_be_shared, laptops_edits
+from studyapp.hosting.shared_files import can_be_shared, hashes, laptops_edits, needed_on_host
 from studyapp.hosting.survey import Survey
 from studyapp.hosting.url_setting import with_url
 from studyapp.models import Probe
@@ -161,3 +164,17 @@ def test_the_check_of_an_address_tells_another_study_from_a_proxy_that_lacks_a_h
     assert "HTTP 301" in address_fault(lab.url, probe)
     assert "another study answers" in address_fault(f"{lab.url}/lab", "other")
     assert "X-Forwarded-Proto" in address_fault(f"{lab.url}/lab", probe)
+
+
+def test_the_files_that_go_to_a_host_are_enough_to_publish_the_same_design(new_lab, tmp_path):
+    lab = new_lab()
+    for path in lab.folder.glob("*.*"):
+        if path.suffix in (".toml", ".jsonl"):
+            path.unlink()
+    write_preset(lab.folder, "advice")
+    lab.run("explain")
+    (there := tmp_path / "there").mkdir()
+    for name in hashes(lab.folder, needed_on_host(lab.folder)):
+        shutil.copy(lab.folder / name, there)
+    assert not list(there.glob("*.csv"))
+    assert draft_design(load_study(there)).hash == draft_design(load_study(lab.folder)).hash
