@@ -6,7 +6,6 @@ import io
 import tarfile
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 TOP = Path(__file__).parents[2]
@@ -43,11 +42,8 @@ def code_id() -> str:
 
 def packed_code() -> str:
     """Return a tar in base64 that works from PYTHONPATH, so that the host builds nothing."""
-    number = version("secondguess")
-    metadata = f"Metadata-Version: 2.1\nName: secondguess\nVersion: {number}\n".encode()
-    files = code() | pins() | {f"secondguess-{number}.dist-info/METADATA": metadata}
     with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as tar:
-        for name, content in files.items():
+        for name, content in (code() | pins()).items():
             member = tarfile.TarInfo(name)
             member.size = len(content)
             tar.addfile(member, io.BytesIO(content))
