@@ -19,6 +19,16 @@ WITHHELD = "[withheld]"
 #: How reports print the built-in methods. Any other method goes by its own name.
 METHOD_NAMES = {"loo": "LOO", "ss": "SS", "lime": "LIME", CONTROL: "Random"}
 METHOD_NAMES |= {"gradient": "Gradient", "ig": "IG", "attention": "Attention"}
+#: What a paper's reader must be told of each name. Each text follows the name in a sentence.
+METHOD_MEANINGS = {
+    "loo": "(leave-one-out) scores a word by the confidence that is lost when it alone is deleted",
+    "ss": "(sampling Shapley) scores a word by its Shapley value for the model’s confidence",
+    "lime": "scores a word by its weight in a sparse linear fit to random deletions",
+    CONTROL: "is a control, which picks words by chance",
+    "gradient": "scores a word by its embedding times the gradient of the confidence",
+    "ig": "scores a word by integrated gradients of the confidence",
+    "attention": "scores a word by the last layer’s attention to it",
+}
 
 
 def in_order(methods: Iterable[str]) -> list[str]:

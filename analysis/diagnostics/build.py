@@ -14,7 +14,7 @@ from analysis.diagnostics import (
 from analysis.diagnostics.calibration import calibration
 from analysis.diagnostics.removal import TEXT, removal_contrasts, typical_examples
 from analysis.rendering.blocks import DIAGNOSIS_PAGE, Finding, Report, Section
-from analysis.rendering.folder import files, save
+from analysis.rendering.folder import files, illustrated, save
 from analysis.rendering.latex import examples_latex
 from analysis.rendering.terminal import summary
 from analysis.rendering.wording import counted, each
@@ -48,6 +48,7 @@ def build(diagnosis: Diagnosis, out: str | PathLike[str]) -> str:
         notes=diagnosis.notes,
         sections=[*sections, model_sections.forests(diagnosis)],
     )
+    report = illustrated(report)
     contents = files(report, DIAGNOSIS_PAGE) | {"examples.tex": tex.encode() or None}
     numbered = [
         path.name for kind in ("lmi", "forest") for path in Path(out).glob(f"{kind}_[0-9]*.pdf")

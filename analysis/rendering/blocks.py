@@ -57,6 +57,8 @@ class Table:
     """If given, the page hides the table behind this line until it is clicked or printed."""
     terminal: str = ""
     """If given, the terminal summary has the table too, under this line."""
+    is_on_page: bool = True
+    """False where the findings already give all its figures."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,20 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Image:
+    svg: bytes
+    pdf: bytes
+    is_narrow: bool
+    """Whether it is as wide as one column of a paper."""
+    lacking: set[str]
+    """Its characters that no installed font has."""
+
+
+@dataclass(frozen=True)
 class Paragraph:
     text: str
+    lead: str = ""
+    """A heading that runs into the text."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +130,8 @@ class Section:
     name: str
     title: str
     blocks: Sequence[Block]
+    is_folded: bool = False
+    """Whether the page hides it behind its title until that is clicked, or the page is printed."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +139,7 @@ class Finding:
     claim: str
     evidence: str
     primary: bool = False
+    figure: Figure | None = None
 
 
 @dataclass(frozen=True)
@@ -137,6 +154,8 @@ class Report:
     """Other pages in the folder, each with its title."""
     declared: bool = True
     """Whether the primary comparison was named before the answers were seen."""
+    images: Mapping[str, Image] = field(default_factory=dict)
+    """By name, the figures that have something to show, once `illustrated` has drawn them."""
 
     @property
     def tables(self) -> list[Table]:
@@ -144,7 +163,8 @@ class Report:
 
     @property
     def figures(self) -> list[Figure]:
-        return [b for section in self.sections for b in section.blocks if isinstance(b, Figure)]
+        blocks = [b for section in self.sections for b in section.blocks]
+        return [b for b in [*(f.figure for f in self.findings), *blocks] if isinstance(b, Figure)]
 
 
 def pieces(text: str, kinds: Mapping[tuple[int, ...], str]) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ import io
 import re
 import shutil
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +17,20 @@ from analysis.spreadsheet import write_csv
 LISTING = ".files"
 
 
+def illustrated(report: Report) -> Report:
+    """Return the report with its figures drawn, and a note if a script had no font."""
+    drawn = {figure.name: rendered(figure, report.simulated) for figure in report.figures}
+    images = {name: image for name, image in drawn.items() if image}
+    notes = list(report.notes)
+    if lacking := sorted({c for image in images.values() for c in image.lacking}):
+        notes.append(
+            f"No installed font has {' '.join(lacking[:8])}{' …' if lacking[8:] else ''}, so the "
+            "PDF figures show boxes there. Install one for that script, such as Noto Sans, and "
+            "write the report again."
+        )
+    return replace(report, images=images, notes=notes)
+
+
 def files(report: Report, name: str = MAIN_PAGE) -> dict[str, bytes | None]:
     """Map each file's name to its content, or to None if an earlier report's must be removed."""
     contents: dict[str, bytes | None] = {}
@@ -25,12 +40,10 @@ def files(report: Report, name: str = MAIN_PAGE) -> dict[str, bytes | None]:
         contents[f"{table.name}.csv"] = csv.getvalue().encode()
         tex = latex(table, report.simulated).encode() if table.grid.rows else None
         contents[f"{table.name}.tex"] = tex
-    svgs = {}
     for figure in report.figures:
-        contents[f"{figure.name}.pdf"] = None
-        if images := rendered(figure, report.simulated):
-            svgs[figure.name], contents[f"{figure.name}.pdf"] = images
-    return contents | {name: page(report, svgs).encode()}
+        image = report.images.get(figure.name)
+        contents[f"{figure.name}.pdf"] = image.pdf if image else None
+    return contents | {name: page(report).encode()}
 
 
 def listed_files(out: Path) -> list[str]:

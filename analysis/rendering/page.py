@@ -2,7 +2,6 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
@@ -13,11 +12,11 @@ from analysis.rendering.verdicts import PRIMARY, UNDECLARED
 from protocols.prose import emphasis_without_spaces
 
 
-def page(report: Report, svgs: Mapping[str, bytes]) -> str:
+def page(report: Report) -> str:
     def shown(block: Block) -> bool:
         if isinstance(block, Table):
-            return bool(block.grid.rows)
-        return not isinstance(block, Figure) or block.name in svgs
+            return bool(block.grid.rows) and block.is_on_page
+        return not isinstance(block, Figure) or block.name in report.images
 
     templates = Environment(
         loader=PackageLoader("analysis.rendering"),
@@ -31,9 +30,10 @@ def page(report: Report, svgs: Mapping[str, bytes]) -> str:
     return templates.get_template("index.html").render(
         report=report,
         sections=[(section, blocks) for section, blocks in sections if blocks],
-        images={name: b64encode(svg).decode() for name, svg in svgs.items()},
+        images={name: b64encode(image.svg).decode() for name, image in report.images.items()},
         table_numbers={t.name: n for n, t in enumerate(filter(shown, report.tables), start=1)},
-        figure_numbers={name: n for n, name in enumerate(svgs, start=1)},
+        figure_numbers={name: n for n, name in enumerate(report.images, start=1)},
+        saved_only=[t for t in report.tables if t.grid.rows and not t.is_on_page],
         warning=SIMULATED,
         primary_tag=PRIMARY if report.declared else UNDECLARED,
     )

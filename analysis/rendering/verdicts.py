@@ -23,6 +23,11 @@ def only_uncorrected(c: Any) -> bool:
     return is_shown(c) and not detected(c)
 
 
+def is_alike(c: Any) -> bool:
+    """Return whether a test of equivalence was declared, and passed."""
+    return c.p_equivalence_holm < ALPHA
+
+
 def verdict(c: Any, found: str, compared: str) -> str:
     """Word a test's outcome. `found` states the difference; `compared` is "between A and B…"."""
     if isnan(c.p):
@@ -39,8 +44,11 @@ def tested_size(c: Any, digits: int, scale: float, unit: str) -> str:
     size = f"{number(c.difference, digits, scale, '+')}{unit}"
     if isnan(c.p):
         return f"{size} (no interval)"
-    test = f"{'p' if c.primary else 'Holm’s p'} = {p_value(c.p_holm)}".replace("= <", "<")
-    return f"{size} ({interval(c.low, c.high, digits, scale)}; {test})"
+    return f"{size} ({interval(c.low, c.high, digits, scale)}; {named_p(c, c.p_holm)})"
+
+
+def named_p(c: Any, p: float) -> str:
+    return f"{'p' if c.primary else 'Holm’s p'} = {p_value(p)}".replace("= <", "<")
 
 
 def standing(lead: float) -> str:

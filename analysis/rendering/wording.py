@@ -50,6 +50,10 @@ def method_name(method: str) -> str:
     return "All" if method == POOLED else METHOD_NAMES.get(method, method)
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def counted(count: float, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

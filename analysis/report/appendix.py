@@ -25,10 +25,11 @@ def section(results: Results, study: StudyFacts) -> Section:
         "Pay per sitting": study.pay_per_sitting,
         "Pay per hour": study.pay_per_hour,
     }
+    described = "See the table of the sample, under Method." if len(results.sample) else None
     people = {
         "Participants": f"{rows['person'].nunique():,}",
         "Eligibility": "; ".join(study.filters) or None,
-        "Demographics": study.demographics,
+        "Demographics": study.demographics or described,
     }
     rules = {"Exclusion rules": " ".join(study.exclusion_rules) or None}
     if study.replaced_texts is not None:

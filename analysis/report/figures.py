@@ -9,7 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
-from analysis.rendering.figures import COLOURS, GREY, INK, MOST_ROWS, blank, label_rows, short
+from analysis.rendering.figures import (
+    COLOURS,
+    GREY,
+    INK,
+    MOST_ROWS,
+    blank,
+    label_rows,
+    short,
+    wrapped,
+)
 
 #: Rows of measures.csv, by the title of their panel and then by their own label.
 Panels = Mapping[str, Mapping[str, Any]]
@@ -32,11 +41,11 @@ def estimates_plot(
     every = [row for rows in panels.values() for row in rows.values()]
     keys = [key for key in REFERENCES if any(not isnan(getattr(row, key)) for row in every)]
     titled = len(panels) > 1
-    canvas = blank(0.75 + 0.25 * bool(keys) + down * (0.1 + 0.3 * titled + 0.24 * len(labels)))
+    canvas = blank(0.75 + 0.25 * bool(keys) + down * (0.1 + 0.3 * titled + 0.28 * len(labels)))
     grid = canvas.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
     for axes, (title, rows) in zip(grid, panels.items(), strict=False):
         draw(axes, [rows.get(label) for label in labels], scale, keys)
-        label_rows(axes, [short(label, 40) for label in labels])
+        label_rows(axes, [wrapped(label, 26, lines=2) for label in labels])
         if titled:
             axes.set_title(textwrap.fill(short(title, 48), 66 // across))
         if zero:

@@ -1,24 +1,33 @@
 """An experiment's results in plain sentences that quote its own questions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import isnan
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from analysis.inference.estimates import joined
 from analysis.inference.holm import distinct_tests
-from analysis.measuring.comparisons import SUBJECT
+from analysis.measuring.comparisons import SUBJECT, Comparison
 from analysis.measuring.planned import NET, YES_RATE
+from analysis.measuring.results import Results
 from analysis.rendering.blocks import Finding
 from analysis.rendering.verdicts import (
     detected,
+    is_alike,
+    is_shown,
+    named_p,
     only_uncorrected,
     sentence,
     standing,
     tested_size,
     verdict,
 )
-from analysis.rendering.wording import counted, each, listed, percent
+from analysis.rendering.wording import counted, each, interval, listed, number, percent
+from analysis.report.comparison_figures import comparison_figures, in_table_order
+from analysis.report.effect_wording import effect_names, inner_gap, self_chosen
 from analysis.report.net_findings import net_finding
 from analysis.report.wording import (
     condition_name,
@@ -41,27 +50,34 @@ from protocols.values import question_of
 #: The measure that speaks for its kind, where the kind has several.
 LEADING = {"reliance": "over_reliance"}
 MOST_NAMED = 4
+NO_ESTIMATE = "There is no estimate: the notes below say why."
 
 
-def findings(comparisons: pd.DataFrame, protocol: Protocol) -> list[Finding]:
-    """Tell the primary comparison and each difference that was found, and count the others."""
+def findings(results: Results) -> list[Finding]:
+    """Tell each declared comparison and each other difference that was found; count the rest."""
+    protocol, figures = results.protocol, comparison_figures(results)
+    comparisons = with_details(results)
     numbers = distinct_tests(comparisons, SUBJECT)
     repeats_primary = numbers.isin(numbers[comparisons["primary"]]) & ~comparisons["primary"]
-    tests = list(each(comparisons[~repeats_primary]))
-    told = [c for c in tests if c.primary] + [c for c in tests if not c.primary and detected(c)]
-    told += [c for c in tests if not c.primary and only_uncorrected(c)]
+    tests = list(each(comparisons[~repeats_primary | comparisons["declared"]]))
+    others = [c for c in tests if not c.declared]
+    told = [c for c in tests if c.declared]
+    told += [*filter(detected, others), *filter(only_uncorrected, others)]
     with_net = net_groups(comparisons)
     groups: dict[object, list[Any]] = {}
-    for place, c in enumerate(told):
+    for c in told:
         if c.measure in with_net.get(pair_of(c), ()):
             groups[pair_of(c)] = list(with_net[pair_of(c)].values())
             continue
-        joins = kind_of(c.measure) in ("reliance", "share") and not c.primary
+        joins = kind_of(c.measure) in ("reliance", "share") and not (c.declared or c.effect)
         subject = (kind_of(c.measure), *pair_of(c), detected(c))
-        groups.setdefault(subject if joins else place, []).append(c)
-    found = [finding(group, protocol) for group in groups.values()]
-    said = {(c.measure, *pair_of(c), c.condition) for group in groups.values() for c in group}
-    if quiet := sum(c.p >= 0 and (c.measure, *pair_of(c), c.condition) not in said for c in tests):
+        groups.setdefault(subject if joins else c.place, []).append(c)
+    found = [
+        replace(finding(group, protocol), figure=figures.get(min(c.place for c in group)))
+        for group in groups.values()
+    ]
+    said = {c.place for group in groups.values() for c in group}
+    if quiet := sum(c.p >= 0 and c.place not in said for c in tests):
         found.append(
             Finding(
                 f"There was no detectable difference in "
@@ -73,14 +89,36 @@ def findings(comparisons: pd.DataFrame, protocol: Protocol) -> list[Finding]:
     return found
 
 
+def with_details(results: Results) -> pd.DataFrame:
+    """Add each row's `place`, whether it is `declared`, and what its finding needs of its cells."""
+    tests = in_table_order(results)
+    return results.comparisons.assign(
+        place=range(len(tests)),
+        declared=np.array([c.test.primary or c.test.is_declared for c in tests], bool),
+        is_averaged=[len(c.test.cells) > 2 ** max(len(c.test.effect), 1) for c in tests],
+        medians=[medians(c) for c in tests],
+    )
+
+
+def medians(comparison: Comparison) -> list[float]:
+    """Return the median answer or time on each side, unless the sides are differences."""
+    test, samples = comparison.test, comparison.samples
+    if test.measure not in ("mean", "seconds") or test.effect[1:] or not samples:
+        return []
+    sides = samples[: len(samples) // 2], samples[len(samples) // 2 :]
+    return [float(np.median(joined(side, "totals"))) for side in sides]
+
+
 def pair_of(c: Any) -> tuple[str, ...]:
-    return c.phase, c.question, c.first, c.second
+    return c.phase, c.question, c.first, c.second, c.effect
 
 
 def net_groups(comparisons: pd.DataFrame) -> dict[tuple[str, ...], dict[str, Any]]:
     """Group each test net of baselines with the raw one and any yes-rate, by pair and measure."""
     groups: dict[tuple[str, ...], dict[str, Any]] = {}
     for c in each(comparisons[comparisons["measure"].isin(["accuracy", NET, YES_RATE])]):
+        if c.effect or not isnan(c.margin):
+            continue
         groups.setdefault(pair_of(c), {})[c.measure] = c
     return {pair: tests for pair, tests in groups.items() if NET in tests}
 
@@ -95,11 +133,25 @@ def difference(c: Any, protocol: Protocol) -> Finding:
     first, second = side_names(c, protocol, prose=True)
     unit = unit_of(c, protocol)
     shown = unit._replace(level="%") if c.between == "methods" else unit
+    if isnan(c.difference):
+        return Finding(sentence(verdict(c, *wordings(c, protocol))), NO_ESTIMATE, c.primary)
+    size = tested_size(c, unit.digits, unit.scale, unit.difference)
+    averaged = ", averaged over the other factors" if c.is_averaged else ""
     evidence = (
-        f"{first} {level(c.first_value, shown)} against {second} {level(c.second_value, shown)}, "
-        f"a difference of {tested_size(c, unit.digits, unit.scale, unit.difference)}."
+        f"{first} {level(c.first_value, shown)} against {second} {level(c.second_value, shown)}"
+        f"{averaged}, a difference of {size}."
     )
-    said = [verdict(c, *wordings(c, protocol))]
+    if is_interaction(c, protocol):
+        gaps = (number(v, unit.digits, unit.scale, "+") for v in (c.first_value, c.second_value))
+        evidence = (
+            f"{inner_gap(c, protocol)} was {next(gaps)} in {first} and {next(gaps)} in {second}"
+            f"{averaged}, an interaction of {size}."
+        )
+    if c.medians:
+        evidence += " Medians: {} and {}.".format(*(level(m, unit) for m in c.medians))
+    said = claims(c, protocol)
+    if not isnan(c.p_equivalence_holm):
+        evidence += f" Equivalence, by two one-sided tests: {named_p(c, c.p_equivalence_holm)}."
     if c.measure == "accuracy" and not c.effect:
         leads = c.first_value - c.first_baseline, c.second_value - c.second_baseline
         ahead = int(c.difference < 0)
@@ -113,6 +165,33 @@ def difference(c: Any, protocol: Protocol) -> Finding:
                 f"{standing(leads[1])} it {at} {second}",
             )
     return Finding(" ".join(map(sentence, said)), evidence, c.primary)
+
+
+def claims(c: Any, protocol: Protocol) -> list[str]:
+    """List what a test allows. Only a passed test of equivalence allows the word "alike"."""
+    found, compared = wordings(c, protocol)
+    said, unit = [verdict(c, found, compared)], unit_of(c, protocol)
+    margin = f"{c.margin * unit.scale:g}{unit.difference}"
+    if is_alike(c):
+        sides = "{} and {}".format(*side_names(c, protocol, prose=True))
+        what = "accuracy" if c.between == "questions" else tested_thing(c, protocol)
+        said = [
+            f"{sides} were alike, to within {margin}, in {what}",
+            *(said if is_shown(c) else []),
+        ]
+    elif not (isnan(c.margin) or isnan(c.p)):
+        said.append(f"these answers do not show that the difference is smaller than {margin}")
+    return [*said, *filter(None, [self_chosen(c, protocol)])]
+
+
+def is_interaction(c: Any, protocol: Protocol) -> bool:
+    return len(effect_names(c, protocol)) > 1
+
+
+def tested_thing(c: Any, protocol: Protocol) -> str:
+    if is_interaction(c, protocol):
+        return f"the gap ({inner_gap(c, protocol)}) in {phrase(c, protocol)}"
+    return phrase(c, protocol)
 
 
 def differences(tests: Sequence[Any], protocol: Protocol) -> Finding:
@@ -148,16 +227,12 @@ def wordings(c: Any, protocol: Protocol) -> tuple[str, str]:
     if c.between == "methods":
         asked = question_name(protocol, c.question, c.phase)
         if c.condition and len(protocol.conditions) > 1:
-            asked += f" in “{c.condition}”"
+            asked += f" in {in_prose(protocol, c.condition)}"
         found = f"people chose {more} more often than {less} when asked {asked}"
         return found, f"{between} in how often each was chosen on {asked}"
-    what = phrase(c, protocol)
-    if c.effect:
-        sign, effect = (
-            "above" if c.difference >= 0 else "below",
-            f"{c.effect} ({c.first} against {c.second})",
-        )
-        return f"the effect of {effect} on {what} was {sign} 0", f"by {effect} in {what}"
+    what = tested_thing(c, protocol)
+    if is_interaction(c, protocol):
+        return f"{what} differed {between}", f"{between} in {what}"
     return f"{what} was higher {ranked(c, protocol)}", f"{between} in {what}"
 
 
@@ -196,7 +271,7 @@ def accuracy(rows: Sequence[Any], protocol: Protocol) -> Finding:
     asked = question_name(protocol, rows[0].question, rows[0].phase)
     baseline = span([row.baseline for row in rows])
     models = [row.model_accuracy for row in rows if not isnan(row.model_accuracy)]
-    model = f" and the model {span(models)}" if models else ""
+    model = f" and the model {span(models)} on these texts" if models else ""
     people = spread(rows, [percent(row.estimate) for row in rows], protocol)
     return Finding(
         f"On {asked}, the best constant answer scores {baseline}{model}. People scored {people}.",
@@ -223,8 +298,11 @@ def spread(rows: Sequence[Any], values: Sequence[str], protocol: Protocol) -> st
 
 def intervals(rows: Sequence[Any], protocol: Protocol) -> str:
     unit = unit_of(rows[0], protocol)
+    spans = [interval(r.low, r.high, unit.digits, unit.scale) for r in rows]
     if len(rows) == 1:
-        return f"{level_with_interval(rows[0], unit)}, from {counted(rows[0].n, 'answer')}."
+        return sentence(f"{spans[0]}, from {counted(rows[0].n, 'answer')}")
+    if len(rows) > MOST_NAMED:
+        spans = [level_with_interval(row, unit) for row in rows]
     name = in_prose if protocol.conditions else condition_name
-    parts = [f"{name(protocol, r.condition)} {level_with_interval(r, unit)}" for r in rows]
+    parts = [f"{name(protocol, r.condition)}: {s}" for r, s in zip(rows, spans, strict=True)]
     return "; ".join(parts) + "."

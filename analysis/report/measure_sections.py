@@ -1,6 +1,6 @@
 """A table and a figure for each kind of measure of each question."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.measuring.measures import BESIDE, SPLIT
 from analysis.rendering.blocks import Block, Figure, Grid, Heading, Section, Table
+from analysis.rendering.verdicts import sentence
 from analysis.rendering.wording import NONE, each, method_name, number
 from analysis.report.figures import estimates_plot
 from analysis.report.wording import (
@@ -16,6 +17,7 @@ from analysis.report.wording import (
     cell,
     condition_name,
     kind_of,
+    phrase,
     question_name,
     title,
     unit_of,
@@ -54,14 +56,17 @@ DEFINITIONS = {
 }
 
 
-def sections(measures: pd.DataFrame, protocol: Protocol) -> Iterator[Section]:
+def sections(
+    measures: pd.DataFrame, protocol: Protocol, statements: Sequence[Block] = ()
+) -> Iterator[Section]:
+    """Yield a section for each kind. The table of a grid's `statements` follows the means."""
     kinds = measures["measure"].map(kind_of)
     for kind, (heading, _, _) in KINDS.items():
         blocks: list[Block] = []
         for question, part in measures[kinds == kind].groupby("question", sort=False):
             blocks.append(Heading(asked_as(protocol, str(question))))
             blocks += figure_and_table(part, kind, str(question), protocol)
-        yield Section(kind, heading, blocks)
+        yield Section(kind, heading, [*blocks, *statements] if kind == "mean" else blocks)
 
 
 def figure_and_table(
@@ -76,8 +81,12 @@ def figure_and_table(
         asked=question_name(protocol, question), gain=protocol.analysis.gain, scale=scale
     )
     caption += ", with 95% intervals."
+    if part["model_accuracy"].notna().any():
+        caption += " The model’s accuracy is that on these texts."
     defined = [DEFINITIONS[m] for m in part["measure"].unique() if m in DEFINITIONS]
-    name = kind if kind in ("gain", "reliance") else f"{kind}_{question.replace('.', '--')}"
+    if kind == "mean" and part["alpha"].notna().any():
+        caption = f"{sentence(phrase(rows[0], protocol))[:-1]}{scale}, with 95% intervals."
+    name = kind if kind in ("gain", "reliance") else f"{kind}_{question}"
     by_phase, by_measure = (part[column].nunique() > 1 for column in ("phase", "measure"))
     by_measure |= kind in ("share", "overlap", "reliance")
     panels: dict[str, dict[str, Any]] = {}
@@ -89,8 +98,9 @@ def figure_and_table(
         limits = (1, asked.scale_points)
     draw = partial(estimates_plot, panels, unit.scale, axis, limits, unit.level == " points")
     alt = "Each estimate as a point, with its interval. The next table gives the figures."
+    caption = " ".join([caption, *defined])
     return (
-        Figure(name, " ".join([caption, *defined]), alt, draw),
+        Figure(name, caption, alt, draw),
         Table(
             name,
             caption,

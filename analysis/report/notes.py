@@ -34,6 +34,7 @@ def notes(results: Results, paper: Tables | None, study: StudyFacts, declared: b
     return [
         *found,
         *plan(results, declared),
+        *chosen_texts(results, study),
         *losses(results, study),
         *sizes(results.measures[~results.measures["measure"].isin(ONLY_IF_DECLARED)]),
         *dominance(with_text),
@@ -65,14 +66,24 @@ def plan(results: Results, declared: bool) -> Iterator[str]:
         )
 
 
+def chosen_texts(results: Results, study: StudyFacts) -> Iterator[str]:
+    if study.materials.sets_accuracy and results.measures["model_accuracy"].notna().any():
+        yield (
+            "The texts were chosen by whether the model gets them right, so neither its accuracy "
+            "here nor people’s is what the whole dataset would give."
+        )
+
+
 def losses(results: Results, study: StudyFacts) -> Iterator[str]:
-    if len(results.protocol.groups) < 2:
+    protocol = results.protocol
+    if len(protocol.groups) < 2:
         return
     table = attrition(*as_assigned(results.everything, results.conditions, results.protocol), study)
     for column, what in {"dropped_out": "Drop-out", "excluded": "Exclusion"}.items():
         if is_uneven(table[column], table["started"]):
             counts = [
-                f"{getattr(r, column):,} of {r.started:,} in “{r.condition}”" for r in each(table)
+                f"{getattr(r, column):,} of {r.started:,} in {in_prose(protocol, r.condition)}"
+                for r in each(table)
             ]
             yield (
                 f"{what} differs between conditions: {listed(counts, len(counts))}. The people "

@@ -9,7 +9,7 @@ from analysis.measuring.attrition import as_assigned, attrition, exclusions
 from analysis.measuring.results import Results
 from analysis.rendering.blocks import Block, Grid, Heading, Paragraph, Remarks, Section, Table
 from analysis.rendering.wording import counted, each, p_value, with_interval
-from analysis.report.wording import condition_name, side_names, title, unit_of
+from analysis.report.wording import comparison_label, condition_name, title, unit_of
 from analysis.vocabulary import WITHHELD
 
 UNSHOWN = Grid([], [], [])
@@ -30,11 +30,7 @@ def files(results: Results, *names: str) -> Section:
 
 def descriptions(results: Results) -> Section:
     """Save those of the describing tables that the protocol has."""
-    tables = {
-        "sample": results.sample,
-        "scales": results.scales,
-        "confidence_bins": results.calibration,
-    }
+    tables = {"scales": results.scales, "confidence_bins": results.calibration}
     saved = [Table(name, "", table, UNSHOWN) for name, table in tables.items() if len(table)]
     return Section("descriptions", "", list(saved))
 
@@ -42,29 +38,32 @@ def descriptions(results: Results) -> Section:
 def comparisons(results: Results, declared: bool) -> Section:
     protocol, table = results.protocol, results.comparisons
     by_phase = table.groupby("question")["phase"].nunique().gt(1).any()
+    has_margin = table["margin"].notna().any()
+    is_told = all(c.test.primary or c.test.is_declared for c in results.tests)
+    columns = ["Difference", "p", "Holm’s p", *(["Equivalence p"] if has_margin else [])]
 
     def line(c: Any) -> list[str]:
-        unit, pair = unit_of(c, protocol), " − ".join(side_names(c, protocol))
-        if c.condition and len(protocol.conditions) > 1:
-            pair += f" in {c.condition}"
+        unit, pair = unit_of(c, protocol), comparison_label(c, protocol)
         return [
             *([c.phase] if by_phase else []),
             *(c.question or "both", title(c, protocol), pair),
             with_interval(c.difference, c.low, c.high, unit.digits, unit.scale, "+"),
             p_value(c.p),
             ("primary" if declared else "main") if c.primary else p_value(c.p_holm),
+            *([p_value(c.p_equivalence_holm)] if has_margin else []),
         ]
 
     labels = [*(["Phase"] if by_phase else []), "Question", "Measure", "Comparison"]
     shown = Table(
         "comparisons",
-        "Differences with their 95% intervals: in percentage points, but a mean or an F1 on its "
-        "own scale. Holm’s correction applies to p, not to the intervals.",
+        "Differences with their 95% intervals: shares in percentage points, and other measures on "
+        "their own scale. Holm’s correction applies to p, not to the intervals.",
         results.comparisons_file,
-        Grid(labels, ["Difference", "p", "Holm’s p"], list(map(line, each(table)))),
-        terminal="Comparisons [95% interval]",
+        Grid(labels, columns, list(map(line, each(table)))),
+        terminal="" if is_told else "Comparisons [95% interval]",
+        is_on_page=not is_told,
     )
-    return Section("comparisons", "Comparisons", [shown])
+    return Section("comparisons", "All planned comparisons", [shown])
 
 
 def remarks(results: Results) -> Section:

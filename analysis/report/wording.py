@@ -4,7 +4,8 @@ import textwrap
 from typing import Any, NamedTuple
 
 from analysis.answers.replies import TIE
-from analysis.rendering.wording import interval, method_name, number, with_interval
+from analysis.rendering.wording import interval, method_name, number, one_line, with_interval
+from analysis.report.effect_wording import contrast_label, level_pairs
 from analysis.vocabulary import CONTROL
 from protocols import Protocol
 from protocols.analysis_plan import MEASURES_WITH_INITIAL, RELIANCE_MEASURES
@@ -37,8 +38,8 @@ PHRASES = {
     "accuracy": "accuracy on",
     "mean": "the mean answer to",
     "preference": "the preference on",
-    "gain": "the gain in accuracy on",
-    "agreement": "agreement with the model on",
+    "gain": "the gain in accuracy (after minus before) on",
+    "agreement": "agreement (giving the model’s answer) on",
     "over_reliance": "over-reliance (following the model where it is wrong) on",
     "under_reliance": "under-reliance (not following the model where it is right) on",
     "switch": "the rate of switching to the model’s answer on",
@@ -47,8 +48,8 @@ PHRASES = {
     "overlap": "the overlap between people’s words on",
     "seconds": "the mean time on",
     "brier": "the Brier score (squared error, so lower is better) on",
-    "overconfidence": "overconfidence on",
-    "weight_on_advice": "the weight on advice in",
+    "overconfidence": "overconfidence (confidence minus accuracy) on",
+    "weight_on_advice": "the weight on advice (how far people moved towards it, from 0 to 1) in",
     "revealed": "the share of trials with the button pressed on",
     "clicked": "the share of trials with a link clicked on",
     "timed_out": "the share of trials that timed out on",
@@ -83,7 +84,8 @@ def unit_of(row: Any, protocol: Protocol) -> Unit:
     if kind in ("brier", "weight_on_advice"):
         return Unit(3, 1, "", "")
     if kind != "mean":
-        return Unit(1, 100, " points" if kind in ("gain", "preference") else "%", " points")
+        is_gap = kind in ("gain", "preference", "overconfidence")
+        return Unit(1, 100, " points" if is_gap else "%", " points")
     question = protocol.questions[question_of(row.question)]
     if question.is_rating:
         return Unit(2, 1, "", f" on the 1–{question.scale_points} scale")
@@ -109,7 +111,7 @@ def cell(row: Any, unit: Unit) -> str:
 
 
 def quoted(text: str) -> str:
-    text = " ".join(text.split())
+    text = one_line(text)
     # `shorten` drops a word that is too long whole, and some scripts have no spaces.
     cut = textwrap.shorten(text, LONGEST_PROMPT, placeholder="…")
     return f"“{cut if cut != '…' else text[:LONGEST_PROMPT] + cut}”"
@@ -135,13 +137,18 @@ def question_name(protocol: Protocol, question: str, phase: str = "") -> str:
 def condition_name(protocol: Protocol, condition: str) -> str:
     if not condition:
         return "Everyone"
-    return condition if protocol.conditions else method_name(condition)
+    if not protocol.conditions:
+        return method_name(condition)
+    own = protocol.condition(condition).title
+    if sum(other.title == own for other in protocol.conditions.values()) > 1 and own:
+        return f"{one_line(own)} ({condition})"
+    return one_line(own) or condition
 
 
 def in_prose(protocol: Protocol, condition: str) -> str:
     """Name a condition in a sentence, where a bare word or number would read as part of it."""
     if protocol.conditions:
-        return f"“{condition}”"
+        return f"“{condition_name(protocol, condition)}”"
     return "random words" if condition == CONTROL else method_name(condition)
 
 
@@ -161,16 +168,33 @@ def title(row: Any, protocol: Protocol) -> str:
     return question.options.get(value, value)
 
 
+def axis_name(row: Any, protocol: Protocol) -> str:
+    kind, unit = kind_of(row.measure), unit_of(row, protocol)
+    if kind == "mean":
+        question = protocol.questions[question_of(row.question)]
+        points = f" (1–{question.scale_points})" if question.is_rating else ""
+        return f"Mean of “{row.question}”{points}"
+    name = {"share": f"Share of “{title(row, protocol)}”", "overlap": "Word F1"}.get(kind)
+    return (name or title(row, protocol)) + {"%": " (%)", " points": " (points)"}.get(
+        unit.level, ""
+    )
+
+
 def short_name(row: Any, protocol: Protocol) -> str:
-    name = title(row, protocol)
+    """Name a measure among others of its question, saying what it is."""
     if kind_of(row.measure) == "share":
-        return f"the share of {quoted(name)}"
-    return name if name.isupper() else {"Switch": "switching"}.get(name, name.lower())
+        return f"the share of {quoted(title(row, protocol))}"
+    return PHRASES[row.measure].removesuffix(" on")
 
 
 def phrase(row: Any, protocol: Protocol) -> str:
     kind, _, value = row.measure.partition(":")
     asked = question_name(protocol, row.question, "" if kind == "gain" else row.phase)
+    statements = len(protocol.questions[question_of(row.question)].exported("", ""))
+    if kind == "mean" and statements > 1 and row.question in protocol.questions:
+        phases = [p for p in protocol.phases if p.is_analysed and row.question in p.asked]
+        phase = f", in phase {row.phase}" if phases[1:] else ""
+        return f"the score on “{row.question}” (the mean of {statements} statements{phase})"
     if not value:
         return f"{PHRASES[kind]} {asked}"
     if kind == "overlap":
@@ -180,7 +204,7 @@ def phrase(row: Any, protocol: Protocol) -> str:
 
 def side_names(c: Any, protocol: Protocol, prose: bool = False) -> tuple[str, str]:
     if c.between == "levels":
-        first, second = (f"{c.effect} = {side}" for side in (c.first, c.second))
+        first, second = level_pairs(c, protocol)[-1]
         return (f"“{first}”", f"“{second}”") if prose else (first, second)
     if c.between == "methods":
         return method_name(c.first), method_name(c.second)
@@ -190,6 +214,15 @@ def side_names(c: Any, protocol: Protocol, prose: bool = False) -> tuple[str, st
         return (f"“{c.first}”", f"“{c.second}”") if prose else (c.first, c.second)
     name = in_prose if prose else condition_name
     return name(protocol, c.first), name(protocol, c.second)
+
+
+def comparison_label(c: Any, protocol: Protocol) -> str:
+    """Write what is subtracted from what, for a table or an axis."""
+    if c.effect:
+        return contrast_label(c, protocol)
+    pair = " − ".join(side_names(c, protocol))
+    is_placed = c.condition and len(protocol.conditions) > 1
+    return f"{pair} in {condition_name(protocol, c.condition)}" if is_placed else pair
 
 
 def ranked(c: Any, protocol: Protocol) -> str:

@@ -22,7 +22,7 @@ ACL_PAGE = r"\makeatletter\input{size11.clo}\textwidth=455pt \columnsep=17pt \te
 
 
 def claims_of(results):
-    return [finding.claim for finding in findings(results.comparisons, results.protocol)]
+    return [finding.claim for finding in findings(results)]
 
 
 def warnings(frame, primary=None, declared=True):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from protocols import BUILTIN, builtin_text
 from studyapp.errors import StudyError
+from studyapp.folder.presets.declarations import with_declarations
 
 SAMPLE = {"dev.csv": "sample/dev.csv", "test.csv": "sample/test.csv", "DATA.md": "sample/DATA.md"}
 QUIZ = {name: f"advice/{name}" for name in ("study.toml", "protocol.toml", "quiz.csv", "DATA.md")}
@@ -53,7 +54,7 @@ def write_preset(folder: str | PathLike[str], name: str) -> list[Path]:
         for target, source in PRESETS[name].items()
     }
     if name in BUILTIN:
-        contents[folder / "protocol.toml"] = builtin_text(name).encode()
+        contents[folder / "protocol.toml"] = with_declarations(name, builtin_text(name)).encode()
     toml = folder / "study.toml"
     if toml.exists() and toml.read_bytes() != contents[toml]:
         raise StudyError(f"{folder} already holds a study.toml. Choose another folder.")
