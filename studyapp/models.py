@@ -81,10 +81,17 @@ class Sitting(models.Model):
     holder = models.ForeignKey("Attempt", models.SET_NULL, null=True, related_name="+")
     held_until = models.DateTimeField(default=NEVER)
     is_filled = models.BooleanField(default=False)
+    #: While it is held back, the least `publish --places` that opens it. Null once it is open.
+    opens_at = models.PositiveIntegerField(null=True)
 
     class Meta:
         indexes = [
-            models.Index(fields=["held_until", "id"], condition=Q(is_filled=False), name="unfilled")
+            models.Index(
+                fields=["held_until", "id"], condition=Q(is_filled=False), name="unfilled"
+            ),
+            models.Index(
+                fields=["opens_at"], condition=Q(opens_at__isnull=False), name="held_back"
+            ),
         ]
 
     @cached_property
@@ -166,8 +173,8 @@ class Attempt(models.Model):
     outcome = models.CharField(max_length=16, choices=Outcome, default="", db_index=True)
     #: The highest [pay] bonus that this person was shown or paid, in cents. It cannot fall.
     promised_bonus = models.PositiveIntegerField(default=0, db_index=True)
-    #: Cents earned without filling a place: by stopping, by finishing after someone else, or by
-    #: the researcher's choice after a withdrawal.
+    #: Cents earned without filling a place: by stopping, by finishing after someone else, by
+    #: being excluded and replaced, or by the researcher's choice after a withdrawal.
     unplanned_pay = models.PositiveIntegerField(default=0)
 
     class Meta:
