@@ -20,7 +20,7 @@ def give_fonts(canvas: Canvas) -> set[str]:
     for text in canvas.findobj(Text):
         families, missing = families_for(frozenset(text.get_text()))
         lacking |= missing
-        if families and not missing:
+        if families:
             text.set_fontfamily([USUAL, *families])
             # As outlines: a PDF with an embedded OpenType font is malformed, and most CJK ones are.
             text.set_path_effects([Normal()])

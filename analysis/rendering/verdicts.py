@@ -28,16 +28,16 @@ def is_alike(c: Any) -> bool:
     return c.p_equivalence_holm < ALPHA
 
 
-def verdict(c: Any, found: str, compared: str) -> str:
+def verdict(c: Any, found: str, compared: str, noun: str = "difference") -> str:
     """Word a test's outcome. `found` states the difference; `compared` is "between A and B…"."""
     if isnan(c.p):
-        return f"these answers cannot test the difference {compared}"
+        return f"these answers cannot test the {noun} {compared}"
     if only_uncorrected(c):
         return (
             f"tested by itself, {found} (the interval excludes 0), but that does not survive the "
             "correction for several comparisons"
         )
-    return found if detected(c) else f"there was no detectable difference {compared}"
+    return found if detected(c) else f"there was no detectable {noun} {compared}"
 
 
 def tested_size(c: Any, digits: int, scale: float, unit: str) -> str:

@@ -25,7 +25,7 @@ def section(results: Results, study: StudyFacts) -> Section:
         "Pay per sitting": study.pay_per_sitting,
         "Pay per hour": study.pay_per_hour,
     }
-    described = "See the table of the sample, under Method." if len(results.sample) else None
+    described = "See the table of the sample, under “The method”." if len(results.sample) else None
     people = {
         "Participants": f"{rows['person'].nunique():,}",
         "Eligibility": "; ".join(study.filters) or None,

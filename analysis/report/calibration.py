@@ -13,6 +13,8 @@ from analysis.rendering.figures import COLOURS, COLUMN, GREY, MARKERS, blank, wr
 from analysis.rendering.wording import each, number
 from analysis.report.wording import condition_name, question_name
 
+FEWEST_JOINED = 5
+
 
 def calibration_figures(results: Results) -> Iterator[Figure]:
     protocol, measures = results.protocol, results.measures
@@ -30,9 +32,10 @@ def calibration_figures(results: Results) -> Iterator[Figure]:
         yield Figure(
             f"calibration_{question}" + (f"_{phase}" if is_repeated else ""),
             f"Calibration of {question_name(protocol, str(question), str(phase))}: accuracy in "
-            "ten bins of stated confidence. A larger mark has more answers, and one below the "
-            "diagonal is overconfident. ECE is the mean gap between the two (0 is best). AUC is "
-            "the chance that a right answer has more confidence than a wrong one (0.5 is chance).",
+            f"ten bins of stated confidence. Lines join bins of {FEWEST_JOINED} answers or more. A "
+            "larger mark has more answers, and one below the diagonal is overconfident. ECE, the "
+            "expected calibration error, is the mean gap between the two (0 is best). AUC is the "
+            "chance that a right answer has more confidence than a wrong one (0.5 is chance).",
             f"Accuracy against confidence. {'; '.join(' '.join(c.split()) for c in curves)}.",
             partial(calibration_plot, curves),
         )
@@ -46,7 +49,8 @@ def calibration_plot(curves: dict[str, pd.DataFrame]) -> Canvas:
     for place, bins in enumerate(curves.values()):
         colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
         x, y = 100 * bins["confidence"], 100 * bins["accuracy"]
-        axes.plot(x, y, color=colour, linewidth=0.8)
+        is_joined = bins["n"] >= FEWEST_JOINED
+        axes.plot(x[is_joined], y[is_joined], color=colour, linewidth=0.8)
         axes.scatter(x, y, 3 + 27 * bins["n"] / most, colour, marker=marker, linewidths=0, zorder=3)
         keys.append(Line2D([], [], color=colour, marker=marker, markersize=4, linewidth=0.8))
     axes.set(xlim=(-3, 103), ylim=(-3, 103), xlabel="Confidence (%)", ylabel="Accuracy (%)")

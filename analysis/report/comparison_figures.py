@@ -84,6 +84,8 @@ def caption(
     what = "accuracy" if c.between == "questions" else phrase(c, protocol)
     size = counted(people, "participant") + (f" and {counted(texts, 'text')}" if texts else "")
     parts = [sentence(what), "Bars are 95% intervals, and each faint dot is one person."]
+    if any(row.series is None for row in rows):
+        parts.append("Grey conditions are not in this comparison.")
     if any(len(row.people) > MOST_DOTS for row in rows):
         parts.append(f"A row shows at most {MOST_DOTS} people, evenly spaced by rank.")
     if not all(map(isfinite, bounds)):

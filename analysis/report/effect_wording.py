@@ -12,6 +12,18 @@ SPLIT_VALUES = {
     "advice_right": {"true": "Right advice", "false": "Wrong advice"},
     "revealed": {"true": "Button pressed", "false": "Button not pressed"},
 }
+SPLIT_NAMES = {
+    "advice_right": "whether the advice was right",
+    "revealed": "whether the button was pressed",
+    "gold": "the gold label",
+}
+
+
+def factor_name(name: str) -> str:
+    """Name a factor or a split in a sentence."""
+    if asked := question_in(name):
+        return f"the answer to “{asked}”"
+    return SPLIT_NAMES.get(name) or f"“{column_in(name) or name}”"
 
 
 def level_name(protocol: Protocol, name: str, level: str) -> str:

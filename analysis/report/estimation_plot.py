@@ -53,8 +53,8 @@ def estimation_plot(rows: Sequence[Row], scale: Scale, difference: Difference) -
     for row, label in zip(rows, labels, strict=True):
         if row.group and (heading := wrapped(row.group, HEADING)) not in headings:
             headings[heading] = height + 0.04
-            height += 0.06 + LINE * len(heading.splitlines())
-        room = max(ROW + 0.14 * has_before, 0.05 + LINE * len(label.splitlines()))
+            height += 0.05 + LINE * len(heading.splitlines())
+        room = max(ROW + 0.18 * has_before, 0.1 + LINE * len(label.splitlines()))
         places.append(height + room / 2)
         height += room
     below = wrapped(difference.name, HEADING + 2, lines=6)
@@ -72,7 +72,7 @@ def estimation_plot(rows: Sequence[Row], scale: Scale, difference: Difference) -
     cells.set(xlim=(span[0] - edge, span[1] + edge), ylim=(height, 0))
     cells.set_xlabel(wrapped(scale.name, HEADING + 2))
     cells.set_yticks(places, labels)
-    cells.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    cells.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     cells.grid(axis="x")
     draw_difference(gap, difference._replace(name=below), scale.factor)
     if has_before:

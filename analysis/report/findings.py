@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import isnan
+from math import copysign, isnan
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
-from analysis.inference.estimates import joined
+from analysis.inference.estimates import clusters_behind, joined
 from analysis.inference.holm import distinct_tests
 from analysis.measuring.comparisons import SUBJECT, Comparison
 from analysis.measuring.planned import NET, YES_RATE
@@ -27,7 +28,7 @@ from analysis.rendering.verdicts import (
 )
 from analysis.rendering.wording import counted, each, interval, listed, number, percent
 from analysis.report.comparison_figures import comparison_figures, in_table_order
-from analysis.report.effect_wording import effect_names, inner_gap, self_chosen
+from analysis.report.effect_wording import effect_names, factor_name, inner_gap, self_chosen
 from analysis.report.net_findings import net_finding
 from analysis.report.wording import (
     condition_name,
@@ -95,9 +96,18 @@ def with_details(results: Results) -> pd.DataFrame:
     return results.comparisons.assign(
         place=range(len(tests)),
         declared=np.array([c.test.primary or c.test.is_declared for c in tests], bool),
-        is_averaged=[len(c.test.cells) > 2 ** max(len(c.test.effect), 1) for c in tests],
+        averaged=[averaged_over(c, results.protocol) for c in tests],
+        freedom=[clusters_behind(c.samples) - 1 if c.samples else 0 for c in tests],
         medians=[medians(c) for c in tests],
     )
+
+
+def averaged_over(comparison: Comparison, protocol: Protocol) -> list[str]:
+    """List the factors that an effect does not name, and whose levels its cells differ in."""
+    test = comparison.test
+    levels = [protocol.levels(cell.condition) for cell in test.weighted]
+    others = (name for name in protocol.factors if name not in test.effect)
+    return [name for name in others if len({at.get(name) for at in levels}) > 1]
 
 
 def medians(comparison: Comparison) -> list[float]:
@@ -134,19 +144,24 @@ def difference(c: Any, protocol: Protocol) -> Finding:
     unit = unit_of(c, protocol)
     shown = unit._replace(level="%") if c.between == "methods" else unit
     if isnan(c.difference):
-        return Finding(sentence(verdict(c, *wordings(c, protocol))), NO_ESTIMATE, c.primary)
+        return Finding(sentence(claims(c, protocol)[0]), NO_ESTIMATE, c.primary)
     size = tested_size(c, unit.digits, unit.scale, unit.difference)
-    averaged = ", averaged over the other factors" if c.is_averaged else ""
+    averaged = f", averaged over {listed(list(map(factor_name, c.averaged)))}" if c.averaged else ""
     evidence = (
         f"{first} {level(c.first_value, shown)} against {second} {level(c.second_value, shown)}"
         f"{averaged}, a difference of {size}."
     )
     if is_interaction(c, protocol):
-        gaps = (number(v, unit.digits, unit.scale, "+") for v in (c.first_value, c.second_value))
+        suffix = unit.difference if unit.difference in (" points", " s") else ""
+        values = c.first_value, c.second_value
+        gaps = (number(value, unit.digits, unit.scale, "+") + suffix for value in values)
         evidence = (
             f"{inner_gap(c, protocol)} was {next(gaps)} in {first} and {next(gaps)} in {second}"
             f"{averaged}, an interaction of {size}."
         )
+    if c.declared and c.p > 0 and not protocol.analysis.paper:
+        t = copysign(stdtrit(c.freedom, c.p / 2), c.difference)
+        evidence += f" The test is t({c.freedom}) = {number(t, 2, 1)}."
     if c.medians:
         evidence += " Medians: {} and {}.".format(*(level(m, unit) for m in c.medians))
     said = claims(c, protocol)
@@ -169,8 +184,8 @@ def difference(c: Any, protocol: Protocol) -> Finding:
 
 def claims(c: Any, protocol: Protocol) -> list[str]:
     """List what a test allows. Only a passed test of equivalence allows the word "alike"."""
-    found, compared = wordings(c, protocol)
-    said, unit = [verdict(c, found, compared)], unit_of(c, protocol)
+    noun = "interaction" if is_interaction(c, protocol) else "difference"
+    said, unit = [verdict(c, *wordings(c, protocol), noun)], unit_of(c, protocol)
     margin = f"{c.margin * unit.scale:g}{unit.difference}"
     if is_alike(c):
         sides = "{} and {}".format(*side_names(c, protocol, prose=True))
@@ -180,7 +195,7 @@ def claims(c: Any, protocol: Protocol) -> list[str]:
             *(said if is_shown(c) else []),
         ]
     elif not (isnan(c.margin) or isnan(c.p)):
-        said.append(f"these answers do not show that the difference is smaller than {margin}")
+        said.append(f"these answers do not show that the {noun} is smaller than {margin}")
     return [*said, *filter(None, [self_chosen(c, protocol)])]
 
 
@@ -230,9 +245,11 @@ def wordings(c: Any, protocol: Protocol) -> tuple[str, str]:
             asked += f" in {in_prose(protocol, c.condition)}"
         found = f"people chose {more} more often than {less} when asked {asked}"
         return found, f"{between} in how often each was chosen on {asked}"
-    what = tested_thing(c, protocol)
+    what = phrase(c, protocol)
     if is_interaction(c, protocol):
-        return f"{what} differed {between}", f"{between} in {what}"
+        factors = list(map(factor_name, effect_names(c, protocol)))
+        between = f"between {listed(factors, len(factors))}"
+        return f"there was an interaction {between} in {what}", f"{between} in {what}"
     return f"{what} was higher {ranked(c, protocol)}", f"{between} in {what}"
 
 

@@ -98,10 +98,14 @@ def measure_table(name: str, caption: str, part: pd.DataFrame, protocol: Protoco
         return [f"{row.n:,}", cell(row, unit), *median]
 
     rows = list(each(part))
-    columns = ["Answers", "Estimate", *(["Median"] if has_median else [])]
+    columns = [
+        "Answers",
+        "Mean" if name in ("seconds", "statements") else "Estimate",
+        *(["Median"] if has_median else []),
+    ]
     grid = Grid(list(labels(rows[0])), columns, [[*labels(r).values(), *figures(r)] for r in rows])
     data = part.drop(columns=[] if is_split else SPLIT).dropna(axis="columns", how="all")
-    return [within_limit(Table(name, f"{caption} With 95% intervals.", data, grid))]
+    return [within_limit(Table(name, f"{caption} Brackets hold 95% intervals.", data, grid))]
 
 
 def exploratory(results: Results) -> Section:

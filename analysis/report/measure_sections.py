@@ -50,8 +50,8 @@ DEFINITIONS = {
     "over_reliance": "Over-reliance: agreement where the model is wrong.",
     "under_reliance": "Under-reliance: disagreement where it is right.",
     "switch": "Switch: agreement where the first answer differed.",
-    "rair": "RAIR: ending right where only the model was right at first.",
-    "rsr": "RSR: ending right where only the person was.",
+    "rair": "RAIR (relative AI reliance): ending right where only the model was right at first.",
+    "rsr": "RSR (relative self-reliance): ending right where only the person was.",
     "overlap": "Each pair of people who marked a text counts once.",
 }
 
@@ -98,12 +98,11 @@ def figure_and_table(
         limits = (1, asked.scale_points)
     draw = partial(estimates_plot, panels, unit.scale, axis, limits, unit.level == " points")
     alt = "Each estimate as a point, with its interval. The next table gives the figures."
-    caption = " ".join([caption, *defined])
     return (
         Figure(name, caption, alt, draw),
         Table(
             name,
-            caption,
+            " ".join([caption, *defined]),
             part.drop(columns=[*SPLIT, *BESIDE]),
             grid(rows, by_phase, by_measure, protocol),
         ),

@@ -6,14 +6,13 @@ from typing import Any
 
 from analysis.facts import StudyFacts
 from analysis.inference.holm import distinct_tests
-from analysis.measuring.attrition import as_assigned, attrition
+from analysis.measuring.attrition import as_assigned, attrition, exclusions
 from analysis.measuring.comparisons import SUBJECT
 from analysis.measuring.results import Results
 from analysis.rendering.blocks import Block, Grid, Paragraph, Section, Table
-from analysis.rendering.verdicts import sentence
-from analysis.rendering.wording import counted, each, method_name, number, percent
+from analysis.rendering.wording import NONE, counted, each, listed, method_name, number, percent
 from analysis.report.procedure import all_of, design, procedure
-from analysis.report.wording import in_prose, question_name
+from analysis.report.wording import in_prose, question_name, quoted
 from analysis.vocabulary import METHOD_MEANINGS
 
 UNRECORDED = "How the texts were chosen is not recorded."
@@ -30,7 +29,7 @@ def section(results: Results, study: StudyFacts, declared: bool) -> Section:
     }
     texts = {lead: " ".join(sentences) for lead, sentences in parts.items()}
     blocks: list[Block] = [Paragraph(text, lead) for lead, text in texts.items() if text]
-    return Section("method", "Method", [*blocks, *sample(results)])
+    return Section("method", "The method", [*blocks, *sample(results)])
 
 
 def participants(results: Results, study: StudyFacts) -> Iterator[str]:
@@ -46,13 +45,14 @@ def participants(results: Results, study: StudyFacts) -> Iterator[str]:
     if everything["simulated"].any() and not everything["simulated"].all():
         yield "Some of the answers are simulated."
     if answered > analysed:
-        yield f"We leave out {answered - analysed:,} more, who did not finish or were excluded."
-    elif not everything["excluded"].any():
-        yield "No answer was excluded."
-    pay = f"a sitting paid {study.pay_per_sitting}" if study.pay_per_sitting else ""
-    platform = f"the platform was “{study.platform}”" if study.platform else ""
-    if terms := list(filter(None, [platform, pay])):
-        yield sentence("; ".join(terms))
+        yield f"We leave out {answered - analysed:,} more."
+    *reasons, _ = each(exclusions(everything))
+    counts = [f"{r.reason} ({counted(r.participants, 'participant')})" for r in reasons]
+    yield f"The exclusions were: {'; '.join(counts)}." if counts else "No answer was excluded."
+    if study.platform:
+        yield f"People came through {study.platform}."
+    if study.pay_per_sitting:
+        yield f"A sitting paid {study.pay_per_sitting}."
 
 
 def explanation_methods(results: Results) -> Iterator[str]:
@@ -77,19 +77,22 @@ def materials(results: Results, study: StudyFacts) -> Iterator[str]:
         yield f"We used {', and '.join(filter(None, [datasets, models]))}."
     yield known.chosen or UNRECORDED
     if known.sets_accuracy:
-        yield "The model’s accuracy here is thus set by design, and is not that on the dataset."
+        yield "The model’s accuracy on these texts is set by design, and says nothing of the model."
 
 
 def scales(results: Results) -> Iterator[str]:
     table = results.scales
     for row in each(table):
-        turned = len(results.protocol.questions[row.question].reversed_parts)
-        phase = (
-            f" in the phase “{row.phase}”" if table["question"].eq(row.question).sum() > 1 else ""
-        )
-        how = f", after reversing {turned}" if turned else ""
-        alpha = "" if isnan(row.alpha) else f" (Cronbach’s alpha {number(row.alpha, 2, 1)})"
-        yield f"The scale “{row.question}”{phase} is the mean of its statements{how}{alpha}."
+        question = results.protocol.questions[row.question]
+        statements = [
+            quoted(text.removesuffix("."))
+            + (" (reversed)" if key in question.reversed_parts else "")
+            for key, text in question.listed(()).items()
+        ]
+        is_repeated = table["question"].eq(row.question).sum() > 1
+        phase = f" in the phase “{row.phase}”" if is_repeated else ""
+        alpha = "" if isnan(row.alpha) else f"; Cronbach’s alpha is {number(row.alpha, 2, 1)}"
+        yield f"The scale “{row.question}”{phase} is the mean of {listed(statements, 6)}{alpha}."
 
 
 def statistics(results: Results, study: StudyFacts, declared: bool) -> Iterator[str]:
@@ -135,4 +138,4 @@ def sample(results: Results) -> list[Block]:
 
 
 def plain(value: float) -> str:
-    return number(value, 1, 1).removesuffix(".0")
+    return NONE if isnan(value) else f"{value:z,.1f}".removesuffix(".0").replace("-", "−")

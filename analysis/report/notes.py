@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.facts import Preregistration, StudyFacts
-from analysis.inference.jackknife import FEW_CLUSTERS
+from analysis.inference.jackknife import ALPHA, FEW_CLUSTERS
 from analysis.measuring.attrition import as_assigned, attrition, is_uneven
 from analysis.measuring.cautions import cautions
 from analysis.measuring.planned import primary_of
@@ -30,13 +30,16 @@ def notes(results: Results, paper: Tables | None, study: StudyFacts, declared: b
         return [*found, "Every answer is excluded or unscored, so there are no results."]
     if excluded := everything["excluded"].sum():
         found.append(f"Excluded: {excluded:,} of {len(everything):,} answers.")
+    measures, questions = results.measures, results.protocol.questions
+    describes = measures["question"].isin([name for name, q in questions.items() if q.describe])
     with_text = rows[rows["text_id"].ne("")]
     return [
         *found,
         *plan(results, declared),
+        *null_results(results),
         *chosen_texts(results, study),
         *losses(results, study),
-        *sizes(results.measures[~results.measures["measure"].isin(ONLY_IF_DECLARED)]),
+        *sizes(measures[~(measures["measure"].isin(ONLY_IF_DECLARED) | describes)]),
         *dominance(with_text),
         *easy_keys(paper.accuracy if paper else results.measures, results.protocol),
         *keys(results),
@@ -63,6 +66,16 @@ def plan(results: Results, declared: bool) -> Iterator[str]:
         yield (
             "The main comparison was not declared before the answers were collected, and its p is "
             "not corrected. Read it as exploratory."
+        )
+
+
+def null_results(results: Results) -> Iterator[str]:
+    table = results.comparisons
+    is_null = table["p"].ge(ALPHA) & table["margin"].isna()
+    if results.protocol.analysis.secondary is not None and is_null.any():
+        yield (
+            "“No detectable difference” is not evidence of none: the interval shows what remains "
+            "possible."
         )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from analysis.rendering.verdicts import sentence
 from analysis.rendering.wording import counted, listed, method_name, one_line
-from analysis.report.design import ASSIGNED, matching
-from analysis.report.effect_wording import level_name
+from analysis.report.design import ASSIGNED
+from analysis.report.effect_wording import factor_name, level_name
 from analysis.report.wording import quoted
 from protocols import Phase, Protocol, Question, Screen
 from protocols.parts import Level
-from protocols.values import When, column_in, question_in
+from protocols.values import When, column_in
 
 FACTS = {
     "text": "the text",
@@ -78,7 +78,9 @@ def fact_name(fact: str) -> str:
 def procedure(protocol: Protocol) -> Iterator[str]:
     for phase in protocol.phases:
         if not phase.is_analysed:
-            yield f"The phase “{phase.name}” {extent(phase, protocol)} is not analysed."
+            facts = {fact.partition(":")[0] for screen in phase.screens for fact in screen.facts}
+            feedback = "gave feedback, and " if facts & {"gold", "verdict"} else ""
+            yield f"The phase “{phase.name}” {extent(phase, protocol)} {feedback}is not analysed."
             continue
         steps = list(filter(None, (step(screen, protocol) for screen in phase.screens)))
         if steps:
@@ -109,8 +111,7 @@ def only_if(when: When, conditions: Sequence[str], protocol: Protocol) -> str:
         if name in protocol.all_factors:
             parts.append("in " + " or ".join(f"“{level_name(protocol, name, v)}”" for v in values))
         else:
-            subject = f"“{question_in(name) or column_in(name)}”"
-            parts.append(f"if {matching([(subject, ' or '.join(values))])}")
+            parts.append(f"if {factor_name(name)} is {' or '.join(values)}")
     return f"only {' and '.join(parts)}"
 
 

@@ -18,12 +18,11 @@ def materials(study: Study, records: Records) -> Materials:
     """Describe the items that `records` hold."""
     run = run_that_drew(study, records)
     pairs = sorted({(record["model"], record["dataset"]) for record in records})
-    datasets = {name: study.file.datasets.get(name) for _, name in pairs}
     origins: dict[str, dict[str, None]] = {}
     for model, dataset in pairs:
         origins.setdefault(model, {})[origin(study, model, dataset)] = None
     return Materials(
-        datasets={name: hub_name(study, d.hub) if d else "" for name, d in datasets.items()},
+        datasets={name: dataset_summary(study, name, records) for _, name in pairs},
         models={name: "; ".join(filter(None, found)) for name, found in origins.items()},
         chosen=how_texts_were_chosen(study, records),
         sets_accuracy=bool(run and (RIGHT_SHARE in run.settings or run.settings.get(STRATIFY))),
@@ -55,7 +54,9 @@ def how_texts_were_chosen(study: Study, records: Records) -> str | None:
     if skipped := len(skipped_texts(records)):
         sentences.append(f"We dropped and replaced {count(skipped, 'text')} by hand.")
     if fixed := sum(map(len, run.fixed.values())):
-        sentences.append(f"Besides these, we picked {count(fixed, 'text')} for a phase’s own use.")
+        phases = study.protocol.phases if study.protocol else ()
+        names = " and ".join(f"“{phase.name}”" for phase in phases if phase.texts)
+        sentences.append(f"We also picked {count(fixed, 'text')} for {names or 'other phases'}.")
     return " ".join(sentences)
 
 
@@ -68,6 +69,17 @@ def run_that_drew(study: Study, records: Records) -> Run | None:
     drawn = {(dataset, text) for dataset, texts in by_dataset for text in texts}
     used = {(record["dataset"], record["text_id"]) for record in records}
     return run if drawn <= used | skipped_texts(records) else None
+
+
+def dataset_summary(study: Study, name: str, records: Records) -> str:
+    """Give a dataset's name on the Hub, if it has one, and what people choose between."""
+    own = [record for record in records if record["dataset"] == name]
+    labels = own[0]["labels"]
+    choices = f"labelled {' or '.join(labels)}" if len(labels) < 5 else f"{len(labels)} labels"
+    if sizes := sorted({len(record["options"]) for record in own if record.get("options")}):
+        choices = f"{' or '.join(map(str, sizes))} options for each text"
+    dataset = study.file.datasets.get(name)
+    return "; ".join(filter(None, [hub_name(study, dataset.hub if dataset else None), choices]))
 
 
 def origin(study: Study, name: str, dataset: str) -> str:

@@ -8,17 +8,20 @@ def page(browser, report):
     page.requests = []
     page.on("request", lambda request: page.requests.append(request.url))
     page.goto((report.folder / "index.html").as_uri())
+    page.folded = page.locator("details.fold:not([open]) h2").all_inner_texts()
+    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     return page
 
 
 def test_the_page_needs_no_other_file_and_its_figures_load(page):
     assert len([url for url in page.requests if not url.startswith("data:")]) == 1
-    assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 5
+    assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 6
 
 
 def test_it_opens_with_the_warning_and_then_the_findings(page):
     assert page.inner_text("body").startswith("SIMULATED")
     assert page.locator("h2").first.inner_text() == "Findings"
+    assert page.locator("h2").all_inner_texts() == ["Findings", "The method", *page.folded]
     assert "95% CI" in page.inner_text("li.primary")
 
 
@@ -41,7 +44,6 @@ def test_the_appendix_follows_the_checklist_and_admits_its_gaps(page):
 
 def test_on_a_phone_only_tables_scroll_sideways_and_axe_finds_nothing(page):
     page.set_viewport_size({"width": 320, "height": 700})
-    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     result = Axe().run(page)
     assert result.violations_count == 0, result.generate_report()

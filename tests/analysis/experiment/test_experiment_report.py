@@ -92,7 +92,9 @@ def test_every_measure_has_a_figure_even_with_a_single_rater(told, tmp_path, nam
     assert "An interval is missing" in told(
         *simulated(name, texts=builtin(name).texts_per_sitting, raters=1)
     )
-    assert sorted(file.stem for file in tmp_path.glob("*.pdf")) == figures.split()
+    assert sorted(file.stem for file in tmp_path.glob("*.pdf")) == sorted(
+        [*figures.split(), *(["comparison_1"] if builtin(name).analysis.primary else [])]
+    )
 
 
 def test_a_lead_below_the_best_constant_answer_is_told_after_it(told):
@@ -112,8 +114,8 @@ def test_a_lead_below_the_best_constant_answer_is_told_after_it(told):
 def test_reliance_is_told_in_one_statement_for_each_pair(told):
     summary = told(*simulated("decision", follows={"alone": 0.1, "advice": 0.1, "explained": 0.9}))
     assert re.search(
-        "in “explained” against “alone”, agreement, [^.]*switching and RAIR were higher, and "
-        "under-reliance and RSR were lower",
+        "in “explained” against “alone”, agreement [^.]* and RAIR [^.]* were higher, and "
+        r"under-reliance \(not following[^.]* and RSR [^.]* were lower",
         summary,
     )
 

@@ -92,7 +92,7 @@ def test_a_preset_fits_its_protocol_and_pays_above_prolifics_floor(tmp_path, nam
     write_preset(tmp_path, name)
     study = load_study(tmp_path)
     check_protocol(study)
-    assert study.protocol == builtin(name)
+    assert study.protocol.phases == builtin(name).phases
     assert study.file.explain.examples == study.protocol.texts_per_sitting
     assert (
         study.file.pay.per_item * 3600 / study.file.design.seconds_per_item > HOURLY_FLOORS["USD"]
@@ -119,3 +119,15 @@ def test_each_justification_of_the_quiz_names_the_advised_option(tmp_path):
     for row in rows:
         in_bold = row["justification"].split("**")[1]
         assert in_bold.lower() in row[f"option_{row['advice'].lower()}"].lower()
+
+
+@pytest.mark.parametrize("name", ["decision", "simulation"])
+def test_a_presets_copy_declares_its_comparisons_and_the_built_in_protocol_does_not(tmp_path, name):
+    write_preset(tmp_path, name)
+    copy = load_study(tmp_path).protocol
+    assert all(condition.title for condition in copy.conditions.values())
+    assert copy.analysis.secondary
+    assert [key for key, q in copy.questions.items() if q.describe] == [
+        key for key in copy.questions if key == "age"
+    ]
+    assert (builtin(name).analysis.secondary, builtin(name).phases) == (None, copy.phases)
