@@ -22,7 +22,7 @@ def section(results: Results, study: StudyFacts, declared: bool) -> Section:
     protocol = results.protocol
     parts = {
         "Participants": participants(results, study),
-        "Design": [*design(protocol), *explanation_methods(results)],
+        "Design": [*design(protocol, study), *explanation_methods(results)],
         "Materials": materials(results, study),
         "Procedure": [*procedure(protocol), *scales(results)],
         "Analysis": statistics(results, study, declared),

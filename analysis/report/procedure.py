@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from analysis.facts import StudyFacts
 from analysis.rendering.verdicts import sentence
 from analysis.rendering.wording import counted, listed, method_name, one_line
 from analysis.report.design import ASSIGNED
@@ -29,11 +30,11 @@ def all_of(names: Sequence[str]) -> str:
     return listed(names, len(names))
 
 
-def design(protocol: Protocol) -> Iterator[str]:
+def design(protocol: Protocol, study: StudyFacts) -> Iterator[str]:
     factors = protocol.all_factors
     if len(protocol.conditions) < 2:
         levels = [level for factor in factors.values() for level in factor.levels.values()]
-        yield from (f"Everyone {does}." for does in map(differences, levels) if does)
+        yield from (f"People {does}." for level in levels if (does := differences(level, study)))
         return
     if len(factors) > 1:
         yield f"The design was {' × '.join(str(len(f.levels)) for f in factors.values())}."
@@ -42,16 +43,18 @@ def design(protocol: Protocol) -> Iterator[str]:
         subject = f"The factor “{name}”" if protocol.factors else "The condition"
         yield f"{subject} varied {ASSIGNED[factor.assign]}: {' or '.join(names.values())}."
         for key, level in factor.levels.items():
-            if does := differences(level):
+            if does := differences(level, study):
                 yield f"In {names[key]}, people {does}."
 
 
-def differences(level: Level) -> str:
+def differences(level: Level, study: StudyFacts) -> str:
     """Say what a level adds or takes away, as what people did: "saw…"."""
     parts = []
     if level.methods:
         methods = " beside ".join(map(method_name, level.methods))
-        parts.append(f"saw the explanation of {methods} ({level.drawing.description})")
+        is_prose = set(level.methods) <= set(study.prose_methods)
+        how = "prose" if is_prose else level.drawing.description
+        parts.append(f"saw an explanation from {methods} ({how})")
     elif level.prose_column:
         parts.append(f"saw a written explanation (the column “{level.prose_column}”)")
     if level.hide:
