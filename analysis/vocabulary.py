@@ -29,6 +29,9 @@ METHOD_MEANINGS = {
     "gradient": "scores a word by its embedding times the gradient of the confidence",
     "ig": "scores a word by integrated gradients of the confidence",
     "attention": "scores a word by the last layer’s attention to it",
+    "justification": "is the model’s own reason for its label",
+    "counterfactual": "strikes out words so that the model’s label changes",
+    "similar": "shows the nearest labelled texts",
 }
 
 

@@ -67,7 +67,7 @@ def findings(results: Results) -> list[Finding]:
     with_net = net_groups(comparisons)
     groups: dict[object, list[Any]] = {}
     for c in told:
-        if c.measure in with_net.get(pair_of(c), ()):
+        if c.measure in with_net.get(pair_of(c), ()) and isnan(c.margin):
             groups[pair_of(c)] = list(with_net[pair_of(c)].values())
             continue
         joins = kind_of(c.measure) in ("reliance", "share") and not (c.declared or c.effect)
@@ -130,11 +130,11 @@ def net_groups(comparisons: pd.DataFrame) -> dict[tuple[str, ...], dict[str, Any
         if c.effect or not isnan(c.margin):
             continue
         groups.setdefault(pair_of(c), {})[c.measure] = c
-    return {pair: tests for pair, tests in groups.items() if NET in tests}
+    return {pair: tests for pair, tests in groups.items() if {"accuracy", NET} <= set(tests)}
 
 
 def finding(tests: Sequence[Any], protocol: Protocol) -> Finding:
-    if any(c.measure == NET for c in tests):
+    if {"accuracy", NET} <= {c.measure for c in tests}:
         return net_finding({c.measure: c for c in tests}, protocol)
     return differences(tests, protocol) if len(tests) > 1 else difference(tests[0], protocol)
 

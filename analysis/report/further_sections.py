@@ -127,7 +127,7 @@ def exploratory(results: Results) -> Section:
     shown = shown.sort_values("effect", key=lambda names: names.eq(""), kind="stable")
     grid = Grid(labels, ["Difference", "Uncorrected p"], list(map(line, each(shown))))
     caption = (
-        "Exploratory comparisons, with 95% intervals. None was planned, and no p is corrected. "
+        "Exploratory comparisons, with 95% intervals. They are unplanned, and no p is corrected. "
         "Shares differ in percentage points, and other measures on their own scale."
     )
     warning = Paragraph(

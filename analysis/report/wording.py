@@ -36,6 +36,7 @@ TITLES = {
 #: Each is the subject of "was higher", and is followed by the question.
 PHRASES = {
     "accuracy": "accuracy on",
+    "net": "accuracy, net of the best constant answer, on",
     "mean": "the mean answer to",
     "preference": "the preference on",
     "gain": "the gain in accuracy (after minus before) on",
@@ -84,7 +85,7 @@ def unit_of(row: Any, protocol: Protocol) -> Unit:
     if kind in ("brier", "weight_on_advice"):
         return Unit(3, 1, "", "")
     if kind != "mean":
-        is_gap = kind in ("gain", "preference", "overconfidence")
+        is_gap = kind in ("gain", "net", "preference", "overconfidence")
         return Unit(1, 100, " points" if is_gap else "%", " points")
     question = protocol.questions[question_of(row.question)]
     if question.is_rating:

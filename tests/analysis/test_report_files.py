@@ -33,7 +33,7 @@ def test_every_file_says_that_the_answers_are_simulated(report, program):
     for file in report.folder.glob("*.tex"):
         assert r"\caption{\textbf{SIMULATED" in file.read_text(), file
     figures = list(report.folder.glob("*.pdf"))
-    assert len(figures) == 5
+    assert len(figures) == 6
     for file in figures:
         assert "SIMULATED" in subprocess.check_output([program("pdftotext"), file, "-"], text=True)
 
