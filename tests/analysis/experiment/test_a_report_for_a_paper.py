@@ -136,7 +136,9 @@ def test_the_new_tables_compile_with_odd_titles(results, pdflatex):
 
 
 def test_a_declared_comparison_without_answers_is_told_without_a_figure(results):
-    one = rows({"answer": "good", "predicted_label": "good", "condition": "no.off", "question": "final"})
+    one = rows(
+        {"answer": "good", "predicted_label": "good", "condition": "no.off", "question": "final"}
+    )
     first = findings(results_of(one, results.protocol))[0]
     assert first.claim.startswith("These answers cannot test the difference between")
     assert first.figure is None
