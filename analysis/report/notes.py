@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.facts import Preregistration, StudyFacts
-from analysis.inference.jackknife import FEW_CLUSTERS
+from analysis.inference.jackknife import ALPHA, FEW_CLUSTERS
 from analysis.measuring.attrition import as_assigned, attrition, is_uneven
 from analysis.measuring.cautions import cautions
 from analysis.measuring.planned import primary_of
@@ -30,12 +30,16 @@ def notes(results: Results, paper: Tables | None, study: StudyFacts, declared: b
         return [*found, "Every answer is excluded or unscored, so there are no results."]
     if excluded := everything["excluded"].sum():
         found.append(f"Excluded: {excluded:,} of {len(everything):,} answers.")
+    measures, questions = results.measures, results.protocol.questions
+    describes = measures["question"].isin([name for name, q in questions.items() if q.describe])
     with_text = rows[rows["text_id"].ne("")]
     return [
         *found,
         *plan(results, declared),
+        *null_results(results),
+        *chosen_texts(results, study),
         *losses(results, study),
-        *sizes(results.measures[~results.measures["measure"].isin(ONLY_IF_DECLARED)]),
+        *sizes(measures[~(measures["measure"].isin(ONLY_IF_DECLARED) | describes)]),
         *dominance(with_text),
         *easy_keys(paper.accuracy if paper else results.measures, results.protocol),
         *keys(results),
@@ -65,14 +69,34 @@ def plan(results: Results, declared: bool) -> Iterator[str]:
         )
 
 
+def null_results(results: Results) -> Iterator[str]:
+    table = results.comparisons
+    is_null = table["p"].ge(ALPHA) & table["margin"].isna()
+    if results.protocol.analysis.secondary is not None and is_null.any():
+        yield (
+            "“No detectable difference” is not evidence of none: the interval shows what remains "
+            "possible."
+        )
+
+
+def chosen_texts(results: Results, study: StudyFacts) -> Iterator[str]:
+    if study.materials.sets_accuracy and results.measures["model_accuracy"].notna().any():
+        yield (
+            "The texts were chosen by whether the model gets them right, so neither its accuracy "
+            "here nor people’s is what the whole dataset would give."
+        )
+
+
 def losses(results: Results, study: StudyFacts) -> Iterator[str]:
-    if len(results.protocol.groups) < 2:
+    protocol = results.protocol
+    if len(protocol.groups) < 2:
         return
     table = attrition(*as_assigned(results.everything, results.conditions, results.protocol), study)
     for column, what in {"dropped_out": "Drop-out", "excluded": "Exclusion"}.items():
         if is_uneven(table[column], table["started"]):
             counts = [
-                f"{getattr(r, column):,} of {r.started:,} in “{r.condition}”" for r in each(table)
+                f"{getattr(r, column):,} of {r.started:,} in {in_prose(protocol, r.condition)}"
+                for r in each(table)
             ]
             yield (
                 f"{what} differs between conditions: {listed(counts, len(counts))}. The people "
