@@ -32,12 +32,12 @@ def check_keys_unseen(protocol: Protocol) -> None:
             for key, telling in _tellings(protocol, phase, condition):
                 told[texts, condition, key].append(telling)
             for number, screen in protocol.screens_under(phase, condition).items():
-                keys = {protocol.questions[name].key: name for name in screen.ask}
+                keys = {own: name for name in screen.ask if (own := protocol.questions[name].key)}
                 for key, name in keys.items():
-                    for telling in told[texts, condition, key] if key and phase.is_analysed else ():
+                    for telling in told[texts, condition, key] if phase.is_analysed else ():
                         if _is_met_by(protocol, telling, phase, number):
                             place = phase_place(phase.name, number + 1)
-                            raise _refusal(place, condition, name, str(key), telling)
+                            raise _refusal(place, condition, name, key, telling)
 
 
 def _tellings(protocol: Protocol, phase: Phase, condition: str) -> Iterator[tuple[str, Telling]]:

@@ -37,7 +37,8 @@ def unmet_steps(protocol: Protocol, attempt: Attempt, steps: Iterator[Step]) -> 
             return False
         phase, condition = step.phase, step.trial.condition
         when = step.screen.when if step.kind == "screen" else {}
-        once, own = ({}, {})
+        once: dict[str, str] = {}
+        own: dict[str, str] = {}
         if any(map(question_in, (*phase.when, *when))):
             once, own = answers_at(step, phase)
         records: Records = records_at(protocol, step) if any(map(column_in, when)) else []

@@ -34,7 +34,8 @@ def design_rows(terms: Terms, items: int) -> list[tuple[str, str]]:
             ("Sittings", sittings),
         ]
     lists = f"{terms.lists:,}, each of {count(protocol.texts_per_sitting, 'text')}"
-    whens = [part.when for p in protocol.phases if p.has_text for part in (p, *p.screens)]
+    phases = [phase for phase in protocol.phases if phase.has_text]
+    whens = [when for p in phases for when in (p.when, *(screen.when for screen in p.screens))]
     may_skip = any(key not in protocol.all_factors for when in whens for key in when)
     each = f"{count(raters, 'rater')} in each condition"
     if may_skip:
