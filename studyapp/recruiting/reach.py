@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 import requests
+from django.conf import settings
 
 from studyapp.design.chat_models import ChatModel
 from studyapp.folder.participant_settings import Recruit
@@ -25,6 +26,8 @@ def reach_fault(recruit: Recruit, chat_models: Mapping[str, ChatModel] | None = 
     """
     url = recruit.url
     fix = "Start `secondguess serve` in this study's folder, or correct [recruit] url."
+    if settings.LAPTOP_PATHS:
+        fix = "That is as the host sees it. `secondguess deploy --yes` repairs and checks it."
     if not database_exists():
         return f"{url} does not reach this study, which has never been served. {fix}"
     open_database()
