@@ -1,4 +1,4 @@
-"""Coverage of main effects, interactions, splits, times, scales and Brier, and false equivalence.
+"""Coverage, false equivalence and power: main effects, interactions, splits, times and scales.
 
 Run as `python -m benchmarks.effect_coverage`. It fails if a figure misses its target.
 """
@@ -11,8 +11,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from analysis import Forecast
 from analysis.inference.estimates import Sample, equivalence, signed_sum
 from analysis.inference.jackknife import ALPHA
+from analysis.inference.power import SKEW
 from analysis.measuring.planned import PlannedTest, expected, planned_tests
 from benchmarks.coverage import covers
 from benchmarks.mixed_design import MixedDesign, protocol
@@ -30,6 +32,10 @@ ENTRIES = {
     "Scale": {"question": "trust", "measure": "mean", "effect": "forcing"},
     "Brier": {"question": "sure", "measure": "brier", "effect": "forcing"},
 }
+#: The primary comparisons whose planned power is checked, and whether each is an equivalence.
+SIZED = [(name, False) for name in ENTRIES if name != "Brier"]
+SIZED += [(name, True) for name in ("Main effect, between people", "Main effect, by trial")]
+SIZED += [("Interaction", True)]
 LEVELS = {"none": 0, "given": 1, "wait": 1, "false": 0, "true": 1}
 
 
@@ -118,6 +124,49 @@ def measure(design: MixedDesign, runs: int, seed: int = 0) -> dict[str, dict[str
     return {n: dict(zip(names, 100 * np.mean(o, axis=0), strict=True)) for n, o in found.items()}
 
 
+def with_effect(design: MixedDesign, name: str, forecast: Forecast, effect: float) -> MixedDesign:
+    """Plant only this effect, in the units that `forecast` gives it."""
+    accuracy = np.full((2, 2, 2), forecast.baseline)
+    design = replace(design, accuracy=accuracy, seconds=(10, 10), trust=(0, 0))
+    if tests()[name].measure == "mean":
+        opinions = np.linspace(0, 2, 11)
+        rng = np.random.default_rng(1)
+        scores = [
+            replace(design, trust=(0, o)).ratings(np.ones(50_000, int), rng).mean(axis=1)
+            for o in opinions
+        ]
+        gaps = [(s.mean() - 3) / np.sqrt((s.var() + scores[0].var()) / 2) for s in scores]
+        return replace(design, trust=(0, np.interp(effect, gaps, opinions)))
+    if tests()[name].measure == "seconds":
+        # A log-normal time's deviation is this share of its mean. The two means' is averaged.
+        gap = effect * np.sqrt(np.expm1(SKEW**2))
+        ratio = (2 + gap) / (2 - gap)
+        if tests()[name].effect == ("forcing",):
+            return replace(design, slowing=ratio)
+        return replace(design, seconds=(10, 10 * ratio))
+    for weight, at in cells(name):
+        place = at["reason"], at["forcing"], at.get("advice", slice(None))
+        accuracy[place] += effect / forecast.raised_cells if weight > 0 else 0
+    return design
+
+
+def power(design: MixedDesign, name: str, is_equivalence: bool, runs: int) -> tuple[float, float]:
+    """The effect or margin that is planned to have 80% power, and the percentage that find it."""
+    primary = ENTRIES[name] | ({"margin": 0.1} if is_equivalence else {})
+    size = {"texts": design.texts, "raters": design.raters, "model_accuracy": 0.5}
+    forecast = Forecast(protocol=protocol(primary=primary), **size)
+    planned, rng = forecast.detectable(), np.random.default_rng(0)
+    design = with_effect(design, name, forecast, 0 if is_equivalence else planned)
+
+    def p() -> float:
+        parts = samples(name, *study(design, rng))
+        if is_equivalence:
+            return equivalence(parts, planned)
+        return signed_sum(parts, (-np.inf, np.inf)).p
+
+    return planned, 100 * np.mean([p() < ALPHA for _ in range(runs)])
+
+
 def misses(figures: dict[str, float]) -> Iterator[str]:
     if not 93 <= round(figures["coverage"], 6) <= 98:
         yield "coverage"
@@ -128,8 +177,14 @@ def misses(figures: dict[str, float]) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2000)
-    runs, missed = parser.parse_args().runs, []
-    for name, figures in measure(MixedDesign(), runs).items():
+    parser.add_argument("--power-runs", type=int, default=1000, help="of each primary comparison")
+    options, missed = parser.parse_args(), []
+    for name, is_equivalence in SIZED if options.power_runs else ():
+        planned, found = power(MixedDesign(), name, is_equivalence, options.power_runs)
+        kind = "margin" if is_equivalence else "effect"
+        print(f"{name:28} {kind} {planned:.3f}  power {found:5.1f}", flush=True)
+        missed += [f"{name}: power for its {kind}"] if abs(found - 80) > 5 else []
+    for name, figures in measure(MixedDesign(), options.runs).items() if options.runs else ():
         print(f"{name:28}", *(f"{key} {value:5.1f} " for key, value in figures.items()))
         missed += [f"{name}: {what}" for what in misses(figures)]
     if missed:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from analysis.inference.power import PERSON, PERSON_BY_METHOD, TEXT, TEXT_BY_METHOD
+from analysis.inference.power import PERSON, PERSON_BY_METHOD, SKEW, TEXT, TEXT_BY_METHOD
 from benchmarks.simulation import intercept
 from protocols import Protocol, protocol_from
 
@@ -16,8 +16,6 @@ LABEL = {"type": "label", "key": "gold"}
 STATEMENTS = {"relied": "I relied on it.", "wary": "I was wary.", "again": "I would use it again."}
 ITEMS = 20
 SPREAD = float(np.linalg.norm([PERSON, PERSON_BY_METHOD, TEXT, TEXT_BY_METHOD]))
-#: The standard deviation of the logarithm of a time.
-SKEW = 0.8
 
 
 def protocol(**analysis: Any) -> Protocol:
@@ -60,6 +58,8 @@ class MixedDesign:
     accuracy: Any = (((0.55, 0.75), (0.6, 0.75)), ((0.5, 0.85), (0.7, 0.8)))
     seconds: tuple[float, float] = (10, 13)
     trust: tuple[float, float] = (0, 0.5)
+    #: How many times as long people take at the second level of `forcing`.
+    slowing: float = 1
 
     def trials(self, rng: np.random.Generator) -> pd.DataFrame:
         """A row for each trial, as numbers."""
@@ -85,7 +85,9 @@ class MixedDesign:
             final=1 * (means + effects() + rng.logistic(size=len(text)) > 0),
             # Uniform from 50 to 100, and unrelated to being right, so that Brier's mean is known.
             sure=(50 + 50 * ndtr(standard())).round(),
-            seconds=np.array(self.seconds)[reason] * np.exp(SKEW * standard() - SKEW**2 / 2),
+            seconds=np.array(self.seconds)[reason]
+            * self.slowing**forcing
+            * np.exp(SKEW * standard() - SKEW**2 / 2),
         )
 
     def ratings(self, forcing: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -27,6 +27,8 @@ ON_ADVICE = (*RELIANCE_MEASURES, *MEASURES_WITH_INITIAL, WEIGHT_ON_ADVICE)
 SCREEN_MEASURES = {"revealed": "revealed", "clicked": "clicks", "timed_out": "timed_out"}
 #: These measures are in Holm's family only where `secondary` names them.
 ONLY_IF_DECLARED = ("seconds", "brier", "overconfidence", WEIGHT_ON_ADVICE, *SCREEN_MEASURES)
+#: The measures that are no share of answers, so that a difference is not in percentage points.
+IN_OWN_UNITS = ("mean", "overlap", "turns", "seconds", "brier", WEIGHT_ON_ADVICE)
 #: The measures that exist only where the advice is right ("true"), or only where it is wrong.
 NEEDS_ADVICE = {"over_reliance": "false", "under_reliance": "true", "rair": "true", "rsr": "false"}
 
@@ -105,23 +107,28 @@ class Analysis(Section):
     columns: Annotated[tuple[Wording, ...], OneOrSeveral, EachOnce] = ()
     #: The family that Holm's correction covers. An empty one leaves only the primary comparison.
     secondary: tuple[Primary, ...] | None = Field(None, max_length=limits.SECONDARY)
+    #: More comparisons for the family, with or without `secondary`.
+    added: tuple[Primary, ...] = ()
 
     @field_validator("columns")
     @classmethod
     def _bare(cls, columns: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(column_in(name) or name for name in columns))
 
-    @field_validator("secondary", mode="before")
+    @field_validator("secondary", "added", mode="before")
     @classmethod
     def _one_or_several(cls, entries: Any) -> Any:
         return [entries] if isinstance(entries, dict) else entries
 
     @property
     def declared(self) -> dict[str, Primary]:
-        """The primary comparison and the entries of `secondary`, each under its place."""
+        """The primary comparison and those of `secondary` and `added`, each under its place."""
         primary = {"[analysis] primary": self.primary} if self.primary else {}
-        numbered = enumerate(self.secondary or (), start=1)
-        return primary | {f"[analysis] secondary, entry {n}": entry for n, entry in numbered}
+        return primary | {
+            f"[analysis] {key}, entry {number}": entry
+            for key, entries in {"secondary": self.secondary or (), "added": self.added}.items()
+            for number, entry in enumerate(entries, start=1)
+        }
 
     @property
     def names(self) -> set[str]:
@@ -177,6 +184,8 @@ class Analysis(Section):
             filled["primary"] = whole(self.primary)
         if self.secondary:
             filled["secondary"] = tuple(map(whole, self.secondary))
+        if self.added:
+            filled["added"] = tuple(map(whole, self.added))
         named = [name for entry in self.declared.values() for name in entry.effect]
         if splits := list(filter(is_split, named)):
             filled["by"] = tuple(dict.fromkeys([*self.by, *splits]))

@@ -130,8 +130,8 @@ def _place(path: tuple[int | str, ...], table: Mapping[str, Any]) -> str:
         screen = int(rest[1]) + 1 if rest[:1] == ["screens"] and len(rest) > 1 else 0
         place, rest = phase_place(name, screen), rest[2:] if screen else rest
         place += "," if rest and not screen else ""
-    elif head == "analysis" and rest[:1] == ["secondary"] and len(rest) > 1:
-        place, rest = f"[analysis] secondary, entry {int(rest[1]) + 1}", rest[2:]
+    elif head == "analysis" and rest[:1] in (["secondary"], ["added"]) and len(rest) > 1:
+        place, rest = f"[analysis] {rest[0]}, entry {int(rest[1]) + 1}", rest[2:]
         place += "," if rest else ""
     return f"{place} {'.'.join(part for part in rest if isinstance(part, str))}".strip()
 

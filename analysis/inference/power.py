@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import inf, sqrt
 from statistics import NormalDist
 
@@ -13,6 +14,8 @@ from analysis.inference.jackknife import ALPHA
 TEXT, TEXT_BY_METHOD, PERSON, PERSON_BY_METHOD = 1.0, 0.6, 0.6, 0.3
 # A normal curve with a standard deviation of 1.7 is within 0.01 of the logistic everywhere.
 LATENT_VARIANCE = 1.7**2 + TEXT**2 + TEXT_BY_METHOD**2 + PERSON**2 + PERSON_BY_METHOD**2
+#: The assumed standard deviation of the logarithm of a time.
+SKEW = 0.8
 BUSIEST = 10
 NORMAL = NormalDist()
 
@@ -109,6 +112,25 @@ def t_power(effect: float, true: float, tested: float, df: float, alpha: float) 
     return float(stdtr(df, (effect - margin) / true) + stdtr(df, (-effect - margin) / true))
 
 
+def expected_variance(row: float, text: float, person: float, texts: float, people: float) -> float:
+    """Return the mean of the jackknife's variance, which drops a negative `text` or `person` part.
+
+    Each part is estimated with noise, so one near 0 adds to the variance on average.
+    """
+
+    def kept(part: float, clusters: float) -> float:
+        noise = (row + part) * sqrt(2 / (clusters - 1))
+        return part * NORMAL.cdf(part / noise) + noise * NORMAL.pdf(part / noise)
+
+    return row + kept(text, texts) + kept(person, people)
+
+
+def equivalence_power(margin: float, true: float, tested: float, df: float, alpha: float) -> float:
+    """Return the power of two one-sided tests against `margin`, where there is no difference."""
+    room = margin - stdtrit(df, 1 - alpha) * tested
+    return max(float(2 * stdtr(df, room / true) - 1), 0)
+
+
 def laid_out(
     texts: int,
     methods: int,
@@ -187,6 +209,7 @@ def chance(design: Design, baseline: float, effect: float, alpha: float) -> floa
     return t_power(effect, true, tested, design.clusters - 1, alpha)
 
 
+@lru_cache(maxsize=256)
 def covariance(p: float, q: float, shared_variance: float) -> float:
     """Return the covariance of two marks with these accuracies and shared variance (Mehler)."""
     x, y, rho = NORMAL.inv_cdf(p), NORMAL.inv_cdf(q), shared_variance / LATENT_VARIANCE

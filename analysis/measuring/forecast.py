@@ -7,27 +7,36 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from math import inf, sqrt
+from math import expm1, inf, sqrt
 
 from analysis.inference.jackknife import ALPHA, FEW_CLUSTERS
 from analysis.inference.power import (
     LATENT_VARIANCE,
     PERSON,
     PERSON_BY_METHOD,
+    SKEW,
     TEXT,
     TEXT_BY_METHOD,
     covariance,
+    equivalence_power,
+    expected_variance,
     smallest_effect,
     t_power,
 )
 from analysis.measuring import planned
+from analysis.measuring.effects import UNKNOWN_VALUES
+from analysis.measuring.splits import is_of_the_text
 from analysis.vocabulary import CONTROL
 from protocols import Phase, Protocol, as_meant, builtin
-from protocols.analysis_plan import Primary
+from protocols.analysis_plan import IN_OWN_UNITS, Primary
+from protocols.measures import split_values
+from protocols.values import question_in, question_of
 
 ACCURACY, TIES = 0.7, 0.2
 #: The measures that start from ACCURACY; other shares start from a half.
 LIKE_ACCURACY = ("accuracy", "gain", "agreement")
+#: The measures that are no share, so that an effect is in standard deviations of one answer.
+STANDARDISED = (*IN_OWN_UNITS, "overconfidence")
 LARGEST_STANDARD_EFFECT = 3.0
 
 
@@ -35,7 +44,7 @@ LARGEST_STANDARD_EFFECT = 3.0
 class Cell:
     """The answers behind one mean. Cells share the texts, or the people, that have one name."""
 
-    sign: int
+    weight: float
     level: float
     text_set: str
     group: str
@@ -47,15 +56,19 @@ class Cell:
     """Cells with the same texts, people and block hold the same people's answers on a text."""
     thinning: float = 1
     """The share of the answers that count."""
+    values: tuple[tuple[str, str], ...] = ()
+    """Each split, with the value that these answers have."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Forecast:
     """What a protocol can detect with `texts` texts, each answered `raters` times a condition.
 
-    An effect is a fraction of 1, or for a mean or an overlap a number of standard deviations of one
-    answer. `model_accuracy` is the share of the texts on which the model is right. A protocol
-    without [conditions] needs its `methods`, laid out by `models` and `crossed` as in `power`.
+    An effect on a share is a fraction of 1, and any other is in standard deviations of one answer.
+    Where the comparison has a `margin`, the effect is the margin within which two sides that do not
+    differ are shown to be alike. `model_accuracy` is the share of the texts on which the model is
+    right. A protocol without [conditions] needs its `methods`, laid out by `models` and `crossed`
+    as in `power`.
 
     >>> from protocols import builtin
     >>> round(Forecast(protocol=builtin("decision"), texts=100, raters=6).detectable(), 3)
@@ -81,16 +94,31 @@ class Forecast:
         """The comparison that the report leaves uncorrected, whether declared or implied."""
         return planned.primary_of(as_meant(self.protocol))
 
-    @property
+    @cached_property
     def comparison(self) -> Primary | None:
-        """The primary comparison, or else the first on the first question that is compared."""
+        """The primary comparison, or else the first declared, or else the first that is asked."""
         if self.primary:
             return self.primary
         tests = [test for test in self.corrected_tests if test.question]
         asked = [(phase.name, name) for phase in self.protocol.phases for name in phase.asked]
-        tests.sort(key=lambda t: (asked.index((t.phase, t.question)), t.between != "methods"))
-        keys = ("measure", "phase", "question", "first", "second")
+        if self.protocol.analysis.secondary is None:
+            tests.sort(
+                key=lambda t: (
+                    asked.index((t.phase, question_of(t.question))),
+                    t.between != "methods",
+                )
+            )
+        keys = ("measure", "phase", "question", "first", "second", "effect", "margin")
         return Primary(**{key: getattr(tests[0], key) for key in keys}) if tests else None
+
+    @cached_property
+    def effect_test(self) -> planned.PlannedTest | None:
+        """The comparison with its weighted cells, if it is a main effect or an interaction."""
+        if not (self.comparison and self.comparison.effect):
+            return None
+        protocol = as_meant(self.protocol)
+        subjects = planned.expected(protocol, self.methods)
+        return next(planned.declared(self.comparison, protocol, subjects, None))
 
     @cached_property
     def corrected_tests(self) -> list[planned.PlannedTest]:
@@ -100,7 +128,11 @@ class Forecast:
 
     @property
     def is_standardised(self) -> bool:
-        return bool(self.comparison and self.comparison.measure in ("mean", "overlap", "turns"))
+        return bool(self.comparison and self.comparison.measure in STANDARDISED)
+
+    @property
+    def is_equivalence(self) -> bool:
+        return bool(self.comparison and self.comparison.margin)
 
     @property
     def baseline(self) -> float:
@@ -131,7 +163,7 @@ class Forecast:
         """Return the chance that the comparison finds this `effect` at the level `alpha`."""
         if not 0 < alpha < 1 or not abs(effect) <= self.largest_effect:
             raise ValueError(f"give alpha in (0, 1), and an effect up to {self.largest_effect:.2f}")
-        cells, smallest = list(self.cells(effect)), self.fewest
+        cells, smallest = list(self.cells(0 if self.is_equivalence else effect)), self.fewest
         if smallest < 2:
             return 0.0
         texts = sum({c.text_set: c.texts or inf for c in cells}.values())
@@ -141,7 +173,10 @@ class Forecast:
         true = sqrt(row + text + person)
         # The two-way jackknife's variance is never below either one-way variance.
         tested = sqrt(row + max(text + person, text, person)) if texts < inf else true
-        return t_power(effect, true, tested, df, alpha)
+        if texts < inf and (self.effect_test or self.is_equivalence):
+            tested = sqrt(expected_variance(row, text, person, texts, people))
+        chance = equivalence_power if self.is_equivalence else t_power
+        return chance(effect, true, tested, df, alpha)
 
     def detectable(self, power: float = 0.8, alpha: float = ALPHA) -> float:
         """Return the smallest effect found with this `power` at `alpha`; `math.inf` if none is."""
@@ -157,15 +192,27 @@ class Forecast:
     def largest_effect(self) -> float:
         if self.is_standardised:
             return LARGEST_STANDARD_EFFECT
-        return self.scale * (1 - self.baseline) * (1 - 1e-6)
+        if self.is_equivalence:
+            return self.scale * self.raised_cells
+        return self.scale * self.raised_cells * (1 - self.baseline) * (1 - 1e-6)
+
+    @property
+    def raised_cells(self) -> int:
+        """How many cells' gains add up to the effect: two, in an interaction of two factors."""
+        return 2 ** (len(self.effect_test.effect) - 1) if self.effect_test else 1
 
     def cells(self, effect: float) -> Iterator[Cell]:
         if not (c := self.comparison):
             return
         protocol, phase = self.protocol, self.protocol.phase(c.phase)
-        levels = (1, self.baseline + effect / self.scale), (-1, self.baseline)
+        levels = (1, self.baseline + effect / self.scale / self.raised_cells), (-1, self.baseline)
         met = protocol.conditions_of(phase)
-        if c.question is None:
+        if self.effect_test:
+            for condition, weight, values in self.effect_test.cells:
+                level = levels[weight < 0][1]
+                for cell in self.measured(c, condition, weight, level):
+                    yield self.within(cell, values)
+        elif c.question is None:
             met = met if protocol.conditions else tuple(set(self.methods) - {CONTROL} or {CONTROL})
             for sign, level in levels:
                 yield self.cell(phase, met, sign, level)
@@ -175,13 +222,17 @@ class Forecast:
             yield self.cell(phase, showing, *levels[0])
         else:
             for name, (sign, level) in zip((c.first, c.second), levels, strict=True):
-                yield self.eligible(self.cell(phase, (name or "",), sign, level), c.measure)
-                if c.measure == "gain" and (gain := protocol.analysis.gain):
-                    yield self.cell(
-                        protocol.phase(gain.before), (name or "",), -sign, self.baseline
-                    )
+                yield from self.measured(c, name or "", sign, level)
 
-    def cell(self, phase: Phase, conditions: tuple[str, ...], sign: int, level: float) -> Cell:
+    def measured(self, c: Primary, condition: str, weight: float, level: float) -> Iterator[Cell]:
+        """Yield the cell of a measure in one condition, and for a gain the cell before it."""
+        protocol = self.protocol
+        whole = self.cell(protocol.phase(c.phase), (condition,), weight, level)
+        yield self.eligible(whole, c.measure)
+        if c.measure == "gain" and (gain := protocol.analysis.gain):
+            yield self.cell(protocol.phase(gain.before), (condition,), -weight, self.baseline)
+
+    def cell(self, phase: Phase, conditions: tuple[str, ...], weight: float, level: float) -> Cell:
         protocol = self.protocol
         source = protocol.phase(phase.repeat) if phase.repeat else phase
         texts = self.lists * (source.items or 0)
@@ -191,13 +242,31 @@ class Forecast:
             # A split design shows a text under as many methods as there are models.
             shown = 1 if self.crossed else min(1, self.models * part)
             name = source.name + (conditions[0] if shown < 1 else "")
-            return Cell(sign, level, name, "", texts * shown, self.people, answers, conditions[0])
-        each = self.lists * self.raters
-        people = each * len(protocol.conditions if protocol.in_blocks else conditions)
-        loads = [protocol.texts_under(phase, name) or 1 for name in conditions]
-        answers = people * (sum(loads) if protocol.in_blocks else loads[0])
-        group = "" if protocol.in_blocks else conditions[0]
-        return Cell(sign, level, source.name, group, texts, people, answers, conditions[0])
+            return Cell(weight, level, name, "", texts * shown, self.people, answers, conditions[0])
+        groups = list(dict.fromkeys(map(protocol.group_of, conditions)))
+        each = self.lists * self.raters * len(protocol.conditions) / len(protocol.groups)
+        answers = each * sum(protocol.texts_under(phase, name) or 1 for name in conditions)
+        if source.texts:
+            sharing = protocol.conditions_sharing(groups[0], phase)
+            texts = sum(protocol.texts_under(phase, name) for name in sharing)
+        people = each * len(groups)
+        return Cell(weight, level, source.name, groups[0], texts, people, answers, conditions[0])
+
+    def within(self, cell: Cell, values: tuple[tuple[str, str], ...]) -> Cell:
+        """Shrink a cell to one value of each split. Values are taken to be equally common."""
+        for split, value in values:
+            share = 1 / len(split_values(self.protocol, split) or UNKNOWN_VALUES)
+            if split == "advice_right":
+                share = self.model_accuracy if value == "true" else 1 - self.model_accuracy
+            if not share:
+                return replace(cell, people=0)
+            cell = replace(cell, answers=cell.answers * share, values=values)
+            asking = [p for p in self.protocol.phases if question_in(split) in p.asked]
+            if is_of_the_text(split):
+                cell = replace(cell, texts=cell.texts * share, text_set=f"{cell.text_set}:{value}")
+            elif asking and not any(phase.has_text for phase in asking):
+                cell = replace(cell, people=cell.people * share, group=f"{cell.group}:{value}")
+        return cell
 
     def eligible(self, cell: Cell, measure: str) -> Cell:
         """Shrink a cell to the texts, and the first answers on them, that a measure counts."""
@@ -222,21 +291,24 @@ class Forecast:
         for a, b in product(cells, repeat=2):
             if a is not b and apart:
                 continue
-            of_text = (TEXT**2 + TEXT_BY_METHOD**2 * (a is b)) * bool(a.texts)
-            of_person = PERSON**2 + PERSON_BY_METHOD**2 * (a is b)
+            # Two parts of one condition also share what its texts and people owe to the condition.
+            alike = a is b or (a.block == b.block and a.values != b.values)
+            of_text = (TEXT**2 + TEXT_BY_METHOD**2 * alike) * bool(a.texts)
+            of_person = PERSON**2 + PERSON_BY_METHOD**2 * alike
             same_texts, same_people = a.text_set == b.text_set, a.group == b.group
-            paired = (same_texts and same_people and a.block == b.block) / a.answers
-            sign = a.sign * b.sign
+            same_trials = (a.block, a.values) == (b.block, b.values)
+            paired = (same_texts and same_people and same_trials) / a.answers
+            weight = a.weight * b.weight
             if a is b:
-                row += self.spread(a) / (a.answers * a.thinning)
+                row += weight * self.spread(a) / (a.answers * a.thinning)
             else:
-                row += sign * paired * self.shared(a, b, of_text + of_person)
+                row += weight * paired * self.shared(a, b, of_text + of_person)
             if same_texts and a.texts:
                 pairs = (1 / a.texts - paired) * crowding(a, of_text)
-                text += sign * pairs * self.shared(a, b, of_text)
+                text += weight * pairs * self.shared(a, b, of_text)
             if same_people:
                 pairs = (1 / a.people - paired) * crowding(a, of_person)
-                person += sign * pairs * self.shared(a, b, of_person)
+                person += weight * pairs * self.shared(a, b, of_person)
         return row, text, person
 
     def spread(self, cell: Cell) -> float:
@@ -247,6 +319,9 @@ class Forecast:
         return binary if self.scale == 1 else (1 - TIES - mean**2) / self.scale**2
 
     def shared(self, a: Cell, b: Cell, latent: float) -> float:
+        if self.comparison and self.comparison.measure == "seconds":
+            # Log-normal times are less alike than their logarithms.
+            return expm1(SKEW**2 * latent / LATENT_VARIANCE) / expm1(SKEW**2)
         if self.is_standardised:
             return latent / LATENT_VARIANCE
         return covariance(a.level, b.level, latent)

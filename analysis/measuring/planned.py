@@ -88,11 +88,16 @@ def planned_tests(
     elif plan.primary:
         tests = [replace(t, margin=plan.primary.margin) if t.primary else t for t in tests]
     if plan.secondary is None:
-        return [t for test in tests for t in with_net(test, protocol)]
-    return [
-        *(test for test in tests if test.primary or test.is_declared),
-        *(test for entry in plan.secondary for test in declared(entry, protocol, available, seen)),
-    ]
+        tests = [t for test in tests for t in with_net(test, protocol)]
+    else:
+        tests = [test for test in tests if test.primary or test.is_declared]
+        tests += [t for entry in plan.secondary for t in declared(entry, protocol, available, seen)]
+    added = {t.identity: t for e in plan.added for t in declared(e, protocol, available, seen)}
+    if not added:
+        return tests
+    # An added test that the family has already keeps its place, and is counted once.
+    tests = [t if t.primary or t.is_declared else added.get(t.identity, t) for t in tests]
+    return tests + without(added.values(), tests)
 
 
 def exploratory_tests(

@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from explain import Record
 from hits import money
 from protocols import confidence_rises
 from studyapp.design.draft import draft_design
 from studyapp.design.planning import sizing
-from studyapp.design.planning.detection import power_rows, power_warnings
+from studyapp.design.planning.detection import power_rows, power_warnings, what_the_table_has
 from studyapp.design.planning.sizing import FEWEST_CLUSTERS, Size
 from studyapp.design.planning.summary import design_rows, money_rows
+from studyapp.design.planning.supply import most_examples
 from studyapp.design.terms import Terms
 from studyapp.design.text_warnings import text_warnings
+from studyapp.errors import StudyError
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining import (
     check_protocol,
@@ -46,10 +48,23 @@ def make_plan(study: Study) -> Plan:
         # Planning comes before explaining, and again after each change to the study file.
         if study.explanations.exists() and not study.file.models:
             raise
-        return Plan(sizing.size_from_file(study), [])
+        return plan_from_file(study)
     # Drafting gives the same refusals and warnings here as at `preview` and `publish`.
     of_texts = text_warnings(study, draft_design(study)) if study.protocol else []
-    return Plan(sizing.size_from_records(study, records), records, of_texts)
+    size = replace(sizing.size_from_records(study, records), supply=most_examples(study))
+    return Plan(size, records, of_texts)
+
+
+def plan_from_file(study: Study) -> Plan:
+    size = replace(sizing.size_from_file(study), supply=most_examples(study))
+    wanted, most = study.file.explain.examples, size.most_examples
+    if size.supply is None or wanted <= size.supply:
+        return Plan(size, [])
+    shortage = f"[explain] examples is {wanted:,}, but {what_the_table_has(size)}"
+    if not most:
+        raise StudyError(f"{study.toml}: {shortage}, and a sitting takes {size.step}. Add texts.")
+    warning = f"{shortage}, so this plan is for {most:,}. Add texts, or set examples = {most}."
+    return Plan(size.changed(most), [], [warning])
 
 
 def time_to_explain(study: Study) -> str:

@@ -1,8 +1,8 @@
 """A design's counts and power from its shape alone, so that they are known before `explain`."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -22,7 +22,7 @@ FEWEST_CLUSTERS = 15
 ALPHA = 0.05
 #: Assumed until the texts are drawn, unless [explain] right_share sets it.
 MODEL_ACCURACY = 0.8
-MOST_EXAMPLES = 10_000
+MOST_EXAMPLES, MOST_RATERS = 10_000, 200
 #: Assumed where people choose how many one-item sittings to do.
 ITEMS_PER_OPEN_WORKER = 10
 
@@ -43,6 +43,8 @@ class Size:
     methods: tuple[str, ...]
     #: The share of the texts on which the model is right.
     model_accuracy: float
+    #: The most examples that the tables can supply, where that is known.
+    supply: int | None = None
 
     def rows(self, grid: Grid) -> int:
         """How many items each text makes."""
@@ -131,6 +133,26 @@ class Size:
         real = len(set(self.methods) - {"random"}) or 1
         return self.between_methods(ALPHA, questions_over=0 if primary.question else real)
 
+    def finds(self, effect: float) -> bool:
+        """Return whether `detectable` is at most `effect`, on enough texts and people."""
+        forecast = self.forecast
+        if self.fewest_clusters < FEWEST_CLUSTERS:
+            return False
+        if self.has_paper_power or not self.has_primary:
+            return self.detectable() <= effect
+        return forecast.power(min(effect, forecast.largest_effect)) >= 0.8
+
+    @property
+    def step(self) -> int:
+        """What the examples must be a multiple of: with [conditions], they fill whole lists."""
+        protocol = self.terms.protocol
+        return (protocol.texts_per_sitting or 1) if protocol.conditions else 1
+
+    @property
+    def most_examples(self) -> int:
+        most = MOST_EXAMPLES if self.supply is None else min(self.supply, MOST_EXAMPLES)
+        return most - most % self.step
+
     def between_methods(
         self, alpha: float, *, in_one_cell: bool = False, questions_over: int = 0
     ) -> float:
@@ -188,21 +210,47 @@ def size_from_records(study: Study, records: Sequence[Record]) -> Size:
 
 def cheapest(size: Size, effect: float, raters: Sequence[int]) -> Size | None:
     """Find the least costly choice of examples, raters and layout that detects `effect`."""
-    protocol = size.terms.protocol
-    # With [conditions], each dataset's examples must fill whole lists.
-    step = protocol.texts_per_sitting if protocol.conditions else 1
+    protocol, step = size.terms.protocol, size.step
     fewest = step * math.ceil(FEWEST_CLUSTERS / len(size.grids) / step)
-    examples = range(fewest, MOST_EXAMPLES + 1, step)
-    ways = [size.rules.design.methods] if protocol.conditions else ["crossed", "split"]
-
-    def suffices(candidate: Size) -> bool:
-        return candidate.fewest_clusters >= FEWEST_CLUSTERS and candidate.detectable() <= effect
+    examples = range(fewest, size.most_examples + 1, step)
 
     def smallest(**keys: object) -> list[Size]:
-        first = bisect_left(examples, True, key=lambda n: suffices(size.changed(n, **keys)))
+        first = bisect_left(examples, True, key=lambda n: size.changed(n, **keys).finds(effect))
         # A few more texts can cost less, by filling sittings that are paid for anyway.
         near = examples[first : first + protocol.texts_per_sitting // step]
-        return list(filter(suffices, (size.changed(n, **keys) for n in near)))
+        return [s for n in near if (s := size.changed(n, **keys)).finds(effect)]
 
-    found = [s for n in raters for way in ways for s in smallest(raters=n, methods=way)]
+    found = [s for n in raters for way in layouts(size) for s in smallest(raters=n, methods=way)]
     return min(found, key=lambda s: (s.terms.cost.total, s.texts), default=None)
+
+
+def layouts(size: Size) -> list[str]:
+    return [size.rules.design.methods] if size.terms.protocol.conditions else ["crossed", "split"]
+
+
+def on_every_text(size: Size, way: str) -> Callable[[int], Size]:
+    """Return a function from a number of raters to the design that uses all the texts."""
+    return lambda raters: size.changed(size.most_examples, raters=raters, methods=way)
+
+
+def raters_needed(size: Size, effect: float) -> list[int]:
+    """List, for each layout in which any do, the fewest raters on all the texts that suffice."""
+    raters = range(1, MOST_RATERS + 1)
+
+    def fewest(design: Callable[[int], Size]) -> Sequence[int]:
+        first = bisect_left(raters, True, key=lambda n: design(n).finds(effect))
+        return raters[first : first + 1]
+
+    return [n for way in layouts(size) for n in fewest(on_every_text(size, way))]
+
+
+def best_in_budget(size: Size) -> Size | None:
+    """Return the design on all the texts that detects least within [pay] budget."""
+
+    def dearest(design: Callable[[int], Size]) -> list[Size]:
+        raters, budget = range(1, MOST_RATERS + 1), size.rules.pay.budget
+        most = bisect_right(raters, budget, key=lambda n: design(n).terms.cost_with_pilots())
+        return [design(most)] if most else []
+
+    found = [best for way in layouts(size) for best in dearest(on_every_text(size, way))]
+    return min(found, key=Size.detectable, default=None)

@@ -19,7 +19,7 @@ def design_rows(terms: Terms, items: int) -> list[tuple[str, str]]:
         f"{terms.sittings:,}, each of up to {size} and about {count(terms.minutes, 'minute')}"
     )
     fixed = [
-        ("Fixed texts", f"{count(number, 'text')} in `{phase}`, for everyone who meets it")
+        ("Fixed texts", f"{count(number, 'text')} in “{phase}”, for everyone who meets it")
         for phase, number in terms.rules.fixed_texts.items()
     ]
     if not protocol.conditions:

@@ -14,7 +14,8 @@ class Command(StudyCommand):
             type=float,
             metavar="POINTS",
             help="find the cheapest design that detects this in the primary comparison; "
-            "for a mean, in hundredths of a standard deviation",
+            "for a mean or a time, in hundredths of a standard deviation; for an equivalence, "
+            "the margin",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -7,8 +7,10 @@ import pytest
 from analysis import Forecast, comparisons, detectable_effect, measures
 from analysis.inference.holm import distinct_tests
 from analysis.measuring.comparisons import SUBJECT
+from benchmarks import effect_coverage
 from benchmarks import experiment_coverage as benchmark
 from benchmarks.experiments import answers
+from benchmarks.mixed_design import MixedDesign
 from protocols import builtin, five_questions
 from tests.analysis.experiment.samples import simulated
 from tests.analysis.tables import one
@@ -38,6 +40,19 @@ def test_simulated_studies_have_the_planned_power(name):
 @pytest.mark.parametrize("name", benchmark.SCENARIOS)
 def test_coverage_false_positives_and_power_meet_their_targets(name):
     assert list(benchmark.misses(benchmark.measure(benchmark.SCENARIOS[name], runs=4000))) == []
+
+
+@pytest.mark.parametrize("is_equivalence", [False, True])
+def test_a_simulated_interaction_has_the_planned_power(is_equivalence):
+    _, found = effect_coverage.power(MixedDesign(), "Interaction", is_equivalence, runs=100)
+    assert found == pytest.approx(80, abs=12)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("name", "is_equivalence"), effect_coverage.SIZED)
+def test_each_kind_of_effect_has_the_planned_power(name, is_equivalence):
+    _, found = effect_coverage.power(MixedDesign(), name, is_equivalence, runs=1000)
+    assert found == pytest.approx(80, abs=5)
 
 
 @pytest.mark.parametrize("name", ["decision", "simulation", "comparison"])

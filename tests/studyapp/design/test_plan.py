@@ -149,7 +149,7 @@ def test_a_factorial_design_with_a_tutorial_is_counted_alike_before_and_after_ex
         assert "24, in 1 dataset" in plan
         assert "reason: none, given, trial by trial" in plan
         assert f"6, in {groups}" in plan
-        assert "2 texts in `tutorial`" in plan
+        assert "2 texts in “tutorial”" in plan
         # 14 minutes of texts, 1 of introduction, 50 seconds of survey, and 12 or 4 waits of 10.
         assert f"60, each of up to 14 trials and about {minutes} minutes" in plan
         assert "at least 60" in plan
@@ -158,3 +158,55 @@ def test_a_factorial_design_with_a_tutorial_is_counted_alike_before_and_after_ex
     table["phases"][1]["screens"][-1]["when"] = {"column:part": "Test"}
     lab.write_protocol(table)
     assert "screen 6 when column:part: unknown value `Test`; the nearest" in lab.fails("plan")
+
+
+def quiz(new_lab, primary, examples=48):
+    """A table of 50 texts, whose advice is wrong on every other one."""
+    table = {
+        "factors": {
+            "reason": {"assign": "trial", "levels": {"none": {}, "given": {}}},
+            "forcing": {"levels": {"none": {}, "wait": {}}},
+        },
+        "questions": {"final": {"prompt": "Which?", "type": "label", "key": "gold"}},
+    }
+    screens = [{"show": ["text", "prediction"], "ask": ["final"]}]
+    table |= {"phases": [{"name": "main", "items": 12, "screens": screens}]}
+    lab = new_lab(protocol=table | {"analysis": {"primary": primary}}, design={"raters": 5})
+    (lab.folder / "explanations.jsonl").unlink()
+    rows = "".join(f"Text {n},{'ab'[n % 2]},a\n" for n in range(50))
+    (lab.folder / "t.csv").write_text("text,label,advice\n" + rows)
+    lab.edit(
+        datasets={"quiz": {"test": "t.csv"}},
+        models={"adviser": {"columns": {"prediction": "advice"}}},
+        explain={"methods": [], "examples": examples},
+    )
+    return lab
+
+
+def test_no_plan_has_more_texts_than_the_table(new_lab):
+    primary = {"question": "final", "effect": "reason"}
+    possible = figure(r"Detects +([\d.]+) points", quiz(new_lab, primary).run("plan"))
+    lab = quiz(new_lab, primary, examples=564)
+    plan = lab.run("plan")
+    assert figure(r"Detects +([\d.]+) points.*main effect of “reason”", plan) == possible
+    assert "the table can supply only 50 texts, so this plan is for 48" in plan
+
+    assert figure(r"examples = (\d+)", lab.run("plan", "--detect", 6)) <= 48
+    advice = lab.run("plan", "--detect", 2)
+    assert advice.startswith("No design detects 2.0 points")
+    assert figure(r"examples = (\d+)", advice) == 48
+    assert 2 < figure(r"; detects ([\d.]+)", advice) < possible
+    assert figure(r"\$([\d.]+) with fees", advice) <= 400
+    # Only 25 texts have wrong advice.
+    lab.edit(explain={"right_share": 0.25})
+    assert "can supply only 34 texts" in lab.run("plan")
+
+
+def test_an_equivalence_is_planned_by_the_margin_that_it_can_show(new_lab):
+    primary = {"question": "final", "effect": "reason", "margin": 0.03}
+    plan = quiz(new_lab, primary).run("plan")
+    assert "too small to show equivalence" in plan
+    margin = figure(r"equivalence within ([\d.]+) points", plan)
+    plan = quiz(new_lab, primary | {"margin": (margin + 0.1) / 100}).run("plan")
+    assert "too small" not in plan
+    assert 80 <= figure(r"in (\d+)% of studies", plan) <= 84
