@@ -74,6 +74,8 @@ class StudyFacts:
     """One sentence each."""
     design_hash: str | None = None
     preregistration: Preregistration | None = None
+    interim_looks: Sequence[str] = ()
+    """Sentences on each time that recruiting went on after the outcomes could be read."""
     versions: Mapping[str, str] = field(default_factory=dict)
     flow: Mapping[str, int] = field(default_factory=dict)
     """People at each stage, in order, such as {"Arrived": 71, "Consented": 66}.

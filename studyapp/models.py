@@ -57,6 +57,8 @@ class FrozenDesign(models.Model):
     arrival_fault_at = models.DateTimeField(null=True)
     #: How often consent was declined. Nothing else is kept of it.
     declined = models.PositiveIntegerField(default=0)
+    #: Each time that it was reopened after `close`: the `day`, and how many `people` had answered.
+    interim_looks = models.JSONField(default=list)
 
 
 class Item(models.Model):

@@ -23,7 +23,7 @@ ONE_SIDED_KEY = 0.9
 
 def notes(results: Results, paper: Tables | None, study: StudyFacts, declared: bool) -> list[str]:
     everything, rows = results.everything, results.rows
-    found = list(against_preregistration(study.preregistration))
+    found = [*against_preregistration(study.preregistration), *study.interim_looks]
     if 0 < (simulated := everything["simulated"].sum()) < len(everything):
         found.append(f"{simulated:,} of the {len(everything):,} answers are simulated.")
     if rows.empty:

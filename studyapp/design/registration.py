@@ -1,6 +1,5 @@
-"""preregistration.json: each version of the preregistration, and how a design departs from one."""
+"""preregistration.json: each version of the preregistration."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC
 from pathlib import Path
@@ -8,7 +7,9 @@ from typing import Any, Self
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from hits import amount
 from hits.prolific.settings import lists_ids
+from protocols.analysis_plan import Analysis, Primary
 from studyapp.design.draft import Draft, digest, items_hash
 from studyapp.design.published import Published
 from studyapp.design.rules import Rules
@@ -19,6 +20,9 @@ from studyapp.words import count
 RECORD, DOCUMENTS, FORMAT = "preregistration.json", "preregistration*.html", 1
 #: Where a study runs is no part of its plan, and the record is made to be published.
 PLACES = {f"[recruit] {key}" for key in ("url", "return_url", "endpoint_url", "project")}
+#: Where `Design.values` has the [analysis] of a protocol file, and that of the five questions.
+ANALYSIS_KEYS = OF_PROTOCOL, OF_FIVE = "the protocol's analysis", "[analysis] primary"
+QUESTIONS_KEY = "the protocol's [questions]"
 
 
 class Design(BaseModel):
@@ -29,6 +33,14 @@ class Design(BaseModel):
     hypothesis: str | None
     #: Each frozen setting, under the name that a message about its change uses.
     values: dict[str, Any]
+    #: [pay] bonus, which `publish` does not freeze. None in a record from before it was kept.
+    bonus: str | None = None
+
+    @property
+    def analysis(self) -> Analysis:
+        if QUESTIONS_KEY in self.values:
+            return Analysis.model_validate(self.values.get(OF_PROTOCOL, {}))
+        return Analysis(primary=Primary(phase="main", **self.values[OF_FIVE]))
 
     @classmethod
     def drafted(cls, draft: Draft) -> Self:
@@ -38,6 +50,7 @@ class Design(BaseModel):
             items_hash=draft.items_hash,
             hypothesis=rules.study.hypothesis,
             values=public_values(rules),
+            bonus=amount(rules.pay.bonus),
         )
 
     @classmethod
@@ -50,6 +63,7 @@ class Design(BaseModel):
             items_hash=items_hash(records, study.protocol),
             hypothesis=hypothesis,
             values=public_values(study.rules),
+            bonus=amount(study.rules.pay.bonus),
         )
 
 
@@ -106,34 +120,3 @@ def binding(versions: Sequence[Registration]) -> Registration:
     """Return the last version from before any answer: a later one must not hide a departure."""
     answered = next((n for n, version in enumerate(versions) if version.people), len(versions))
     return versions[max(answered - 1, 0)]
-
-
-def departures(planned: Design, now: Design) -> list[str]:
-    changes = design_changes(planned, now)
-    if (planned.hypothesis or "").split() != (now.hypothesis or "").split():
-        changes.insert(0, change("the hypothesis", planned.hypothesis, now.hypothesis))
-    return changes
-
-
-def design_changes(planned: Design, now: Design) -> list[str]:
-    before, after = planned.values, now.values
-    changes = [
-        change(key, before.get(key), after.get(key))
-        for key in before | after
-        if before.get(key) != after.get(key)
-    ]
-    if planned.items_hash != now.items_hash:
-        changes.append("the items differ in their texts, predictions or highlighted words")
-    return changes
-
-
-def change(name: str, before: Any, after: Any) -> str:
-    was, now = (
-        "unset" if v is None else json.dumps(v, ensure_ascii=False) for v in (before, after)
-    )
-    return f"{name} was {was} and is now {now}"
-
-
-def changes_since_preregistration(folder: Path, draft: Draft) -> list[str]:
-    versions = read_registrations(folder)
-    return departures(binding(versions).design, Design.drafted(draft)) if versions else []

@@ -7,6 +7,30 @@ from protocols import Protocol, Screen
 from protocols.values import When, column_in, question_in
 from studyapp.words import count
 
+#: From the heading of each page that turns someone away, to when that happens.
+REFUSALS = {
+    "This study is not open yet": "Before the study is published",
+    "This study is paused": "While recruiting is paused",
+    "This study has closed": "After recruiting has ended",
+    "All places are taken": "When no place is free",
+    "You have already seen these texts": "When only texts that they have seen are left",
+    "You have already taken part": "When they may do no more sittings",
+    "This study is by invitation": "Without an invitation",
+    "This invitation has been used": "With a used invitation",
+    "This link is for another study": "With another study’s link",
+    "We could not check your place": "When the platform cannot be reached",
+    "We are checking your place": "When the platform is slow",
+    "This link holds no place in the study": "From the platform’s own preview",
+    "This task is no longer kept": "After declining, or being erased",
+    "Your time ran out": "When the platform has given their place up",
+    "Too many people are arriving": "During a flood of arrivals",
+    "This link is not valid": "With a damaged link",
+    "This link has expired": "With an old link",
+    "We could not read that request": "After sending something unreadable",
+    "There is no such page": "At a wrong address",
+    "Something went wrong": "When the server fails",
+}
+
 
 def title_of(protocol: Protocol, condition: str) -> str:
     """Return a condition's `title`, or else its name."""

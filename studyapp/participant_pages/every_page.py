@@ -16,6 +16,7 @@ from studyapp.design.terms import Terms
 from studyapp.languages import say
 from studyapp.models import Attempt, Consent
 from studyapp.money.owed import pay_for_part
+from studyapp.participant_pages.captions import REFUSALS
 from studyapp.participant_pages.pages import (
     last_facts,
     offer_facts,
@@ -40,7 +41,7 @@ def every_page(
         **task_pages(draft, records),
         "Stopping and finishing": list(leaving(terms, draft.sittings[0])),
         "Being turned away": [
-            Page(f"HTTP {refusal.status}", "refusal", {"refusal": refusal})
+            Page(REFUSALS[refusal.heading], "refusal", {"refusal": refusal})
             for refusal in possible_refusals(terms)
         ],
     }

@@ -7,13 +7,12 @@ from django.template.loader import render_to_string
 from hits import money
 from studyapp.design.consent import consent_text
 from studyapp.design.draft import Draft
+from studyapp.design.ethics_stamp import stamp
 from studyapp.folder.study import Study
 from studyapp.participant_pages.landing import REMEMBER_SECONDS
 from studyapp.participant_pages.preview import preview_page
 from studyapp.results.facts import planned_facts
 from studyapp.results.rows import added_columns
-
-NAME = "ethics.html"
 
 
 def ethics_page(study: Study, draft: Draft) -> str:
@@ -39,5 +38,5 @@ def ethics_page(study: Study, draft: Draft) -> str:
     }
     summary = render_to_string("documents/ethics.html", context)
     page = preview_page(draft, consent, with_items=False)
-    page = page.replace("<title>Preview", "<title>For ethics review", 1)
+    page = page.replace("<title>Preview", f"{stamp(study, draft)}\n<title>For ethics review", 1)
     return re.sub(r"<body\b[^>]*>", lambda body: body[0] + summary, page, count=1)

@@ -6,19 +6,24 @@ from collections.abc import Iterator, Sequence
 from django.template.loader import render_to_string
 
 from analysis.facts import StudyFacts
+from analysis.measuring.planned import expected, planned_tests
 from analysis.rendering.wording import method_name
 from analysis.report import design
 from protocols import as_meant
 from protocols.version import VERSION
 from studyapp.design.consent import consent_text
+from studyapp.design.departures import departures
 from studyapp.design.draft import Draft
 from studyapp.design.planning.detection import detection_lines
-from studyapp.design.planning.sizing import size_from_records
+from studyapp.design.planning.sizing import Size, size_from_records
 from studyapp.design.planning.summary import design_rows
-from studyapp.design.registration import Registration, departures
+from studyapp.design.registration import Registration
+from studyapp.design.terms import Terms
 from studyapp.folder.study import Study
-from studyapp.preregistering.measures import family_sentences, measure_rows, primary_sentence
+from studyapp.preregistering.conditions import assignment
+from studyapp.preregistering.measures import family_sentence, primary_sentence, variables
 from studyapp.results.facts import planned_facts
+from studyapp.results.materials import how_texts_were_chosen
 from studyapp.words import count
 
 
@@ -29,22 +34,25 @@ def preregistration_page(
     size = size_from_records(study, draft.records)
     records = [item.model_dump(mode="json") for item in draft.items]
     facts = planned_facts(terms, consent_text(study), records)
+    tests = planned_tests(protocol, expected(protocol, size.methods))
     context = {
         "facts": facts,
         "registration": registration,
         "earlier": earlier,
         "changes": departures(earlier[-1].design, registration.design) if earlier else [],
         "questions": [(name, design.question(q)) for name, q in protocol.questions.items()],
-        "measures": list(measure_rows(terms)),
-        "assignment": assignment(draft),
+        "variables": list(variables(protocol, tests)),
+        "assignment": " ".join(assignment(draft)),
+        "chosen": how_texts_were_chosen(study, records),
         "conditions": list(condition_rows(draft, facts)),
         "phases": [(phase.name, design.phase(phase)) for phase in protocol.phases],
         "materials": list(material_rows(draft)),
-        "primary": primary_sentence(terms),
-        "statistics": [
-            *family_sentences(size.forecast.corrected_tests),
-            *design.statistics(protocol),
-        ],
+        "primary": primary_sentence(protocol),
+        "family": family_sentence(protocol, size.forecast.corrected_tests),
+        "has_effects": any(test.effect for test in tests),
+        "has_margins": any(test.margin for test in tests),
+        "statistics": design.statistics(protocol),
+        "size": sample_size(size, terms),
         "sample": [
             *(row for row in design_rows(terms, len(draft.items)) if row[0] != "Conditions"),
             ("People", f"At least {size.fewest_people:,}"),
@@ -60,19 +68,13 @@ def preregistration_page(
     return render_to_string("documents/preregistration.html", context)
 
 
-def assignment(draft: Draft) -> str:
-    protocol, methods = draft.terms.protocol, {item.method for item in draft.items} - {None}
-    if len(protocol.conditions or methods) < 2:
-        return "There is one condition, which everyone meets."
-    if crossed := design.factors(protocol):
-        return crossed
-    if protocol.conditions:
-        how = "meets every one, in blocks" if protocol.in_blocks else "is in one of them"
-        return f"There are {len(protocol.conditions)} conditions. Each participant {how}."
-    is_crossed = draft.terms.rules.design.methods == "crossed"
+def sample_size(size: Size, terms: Terms) -> str:
+    raters = count(terms.rules.design.raters, "answer")
+    each = "in each condition" if terms.protocol.conditions else "to each of their explanations"
+    people = count(size.fewest_people, "person", "people")
     return (
-        f"The conditions are {len(methods)} methods of explanation. Each text is shown under "
-        f"{'every method' if is_crossed else 'one method'}, and nobody meets a text twice."
+        f"{count(terms.sittings, 'sitting')} (one person’s piece of work), by at least {people}: "
+        f"{count(size.texts, 'text')}, with {raters} {each}."
     )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from studyapp.design import analysis_plan
+from studyapp.design.departures import departures
 from studyapp.design.draft import Draft
 from studyapp.design.freeze import changes
 from studyapp.design.published import find_published
@@ -12,7 +13,6 @@ from studyapp.design.registration import (
     RECORD,
     Design,
     Registration,
-    departures,
     read_registrations,
     write_registrations,
 )

@@ -17,6 +17,7 @@ from studyapp.money.forecast import forecast
 from studyapp.money.places import Opening, open_sittings, unfilled_by_list
 from studyapp.recruiting import postings
 from studyapp.recruiting.failures import remembering_failure
+from studyapp.recruiting.interim_looks import note_reopening
 from studyapp.recruiting.launch import Launch
 from studyapp.recruiting.sync import PlatformRecord, StaleCopy, fetch
 from studyapp.sittings import leases
@@ -30,6 +31,7 @@ def publish(launch: Launch, *, simulated: bool = False) -> Published:
     if launch.published is None:
         freeze(launch.draft, launch.consent, simulated=simulated, places=launch.places)
     published = launch.published or require_published()
+    note_reopening(published)
     write_plan(published, settings.STUDY_FOLDER)
     if launch.adjustment:
         launch.adjustment.store_all_but_a_higher_bonus()

@@ -12,20 +12,44 @@ from analysis.paper.contrasts import protocol_with
 from protocols import Protocol, has_five_answers, load_protocol
 from studyapp.design.analysis_plan import AnalysisPlan, read_plan
 from studyapp.design.consent import consent_text
+from studyapp.design.departures import analysis_changes
 from studyapp.design.draft import draft_design
 from studyapp.design.published import Published, find_published
-from studyapp.design.registration import Design
+from studyapp.design.registration import (
+    QUESTIONS_KEY,
+    RECORD,
+    Design,
+    Registration,
+    binding,
+    read_registrations,
+)
 from studyapp.design.rules import Rules
 from studyapp.errors import StudyError
 from studyapp.folder.study import load_study
 from studyapp.jobs.explaining import replaced_texts
 from studyapp.models import Item
+from studyapp.recruiting.interim_looks import look_sentence
 from studyapp.results.answer_files import AnswerFile
 from studyapp.results.archived import archived_records, read_archived
-from studyapp.results.facts import planned_facts, published_facts, shortfall, with_study_files
+from studyapp.results.facts import (
+    as_sentence,
+    planned_facts,
+    preregistration,
+    published_facts,
+    shortfall,
+    with_study_files,
+)
 from studyapp.results.materials import materials
+from studyapp.results.registered_plan import held_to
 from studyapp.results.rows import FIVE
 from studyapp.sittings import leases
+
+HELD = "The report makes the registered comparisons, and any declared later join Holm’s family."
+PRIMARY_LOST = "The registered primary comparison cannot be made, so none is left uncorrected."
+ONLY_ANALYSIS_COMPARED = (
+    "The study’s files as they were run are not at hand, so only the comparisons were checked "
+    "against the preregistration."
+)
 
 
 @dataclass
@@ -48,7 +72,7 @@ def background_of(file: AnswerFile, here: Path, protocol_file: Path | None) -> B
         return Background(archived.protocol, archived.declared, archived.facts, records)
     published = database_study(here, warnings)
     is_ours = bool(published and file.is_from_the_database)
-    home = beside if not is_ours and (is_study(beside) or read_plan(beside)) else here
+    home = beside if not is_ours and (is_study(beside) or has_plan(beside)) else here
     published = published if home == here else None
     frozen = AnalysisPlan.of(published) if published else read_plan(home)
     others = at_hand(protocol_file, dict.fromkeys([home, beside]), [] if frozen else warnings)
@@ -60,11 +84,43 @@ def background_of(file: AnswerFile, here: Path, protocol_file: Path | None) -> B
     elif published and not file.is_simulated:
         # Another study's people: this one's plan, pay and wording were not made for them.
         found.declared = plan is not frozen
+        return found
     elif plan is frozen or (is_study(home) and not protocol_file):
         found.facts = StudyFacts(title=plan.title, design_hash=plan.design_hash)
-        if is_study(home) and (file.is_simulated or plan is frozen):
+        if is_study(home) and (file.is_simulated or plan is frozen or (home / RECORD).exists()):
             add_planned(found, file, home, None if file.is_simulated else plan.design_hash)
+    if plan is frozen and (is_ours or not file.is_simulated):
+        looks = [look_sentence(*look) for look in plan.interim_looks]
+        found.facts = replace(found.facts, interim_looks=looks)
+    hold_to_preregistration(found, read_registrations(home))
     return found
+
+
+def has_plan(folder: Path) -> bool:
+    return bool(read_plan(folder)) or (folder / RECORD).exists()
+
+
+def hold_to_preregistration(found: Background, versions: list[Registration]) -> None:
+    """Analyse as the binding version says, unless that is of another experiment's questions."""
+    if not versions:
+        return
+    design, protocol = binding(versions).design, found.protocol
+    if (stated := found.facts.preregistration) is None:
+        questions = design.values.get(QUESTIONS_KEY, FIVE)
+        if protocol.questions.keys().isdisjoint(questions):
+            return
+        changes = map(as_sentence, analysis_changes(design.analysis, protocol.analysis))
+        stated = preregistration(versions, design, list(changes))
+        stated = replace(stated, remarks=[*stated.remarks, ONLY_ANALYSIS_COMPARED])
+    if stated.predates_answers and design.analysis != protocol.analysis:
+        found.protocol = held_to(design.analysis, protocol)
+        is_lost = design.analysis.primary and not found.protocol.analysis.primary
+        remarks = [HELD, PRIMARY_LOST] if is_lost else [HELD]
+        found.warnings.append(f"[analysis] differs from the preregistration. {' '.join(remarks)}")
+        stated = replace(stated, remarks=[*remarks, *stated.remarks])
+    looks = found.facts.interim_looks
+    stated = replace(stated, departures=[*stated.departures, *looks])
+    found.facts = replace(found.facts, preregistration=stated)
 
 
 def is_study(folder: Path) -> bool:

@@ -10,13 +10,12 @@ from hits import money
 from hits.registry import SETTINGS
 from protocols.version import VERSION
 from studyapp.design.consent import consent_version
+from studyapp.design.departures import departures, design_changes
 from studyapp.design.published import Published
 from studyapp.design.registration import (
     Design,
     Registration,
     binding,
-    departures,
-    design_changes,
     read_registrations,
 )
 from studyapp.design.terms import Terms
@@ -112,10 +111,11 @@ def with_study_files(
     facts: StudyFacts, study: Study, design: Design, unplanned: Sequence[str] = ()
 ) -> StudyFacts:
     """Add what is never frozen. `unplanned` are departures that only the answers show."""
+    versions = read_registrations(study.folder)
     return replace(
         facts,
         ethics_review=ethics_review(study.file.ethics),
-        preregistration=preregistration(read_registrations(study.folder), design, unplanned),
+        preregistration=preregistration(versions, design, unplanned) if versions else None,
     )
 
 
@@ -126,9 +126,7 @@ def ethics_review(ethics: Ethics) -> str | None:
 
 def preregistration(
     registrations: Sequence[Registration], design: Design, unplanned: Sequence[str]
-) -> Preregistration | None:
-    if not registrations:
-        return None
+) -> Preregistration:
     plan = binding(registrations)
     changes = departures(plan.design, design)
     remarks = [
@@ -143,10 +141,14 @@ def preregistration(
         written=f"Version {plan.version}, {plan.when}",
         hypothesis=plan.design.hypothesis or "",
         design_hash=plan.design.hash,
-        departures=[*(f"{change[0].upper()}{change[1:]}." for change in changes), *unplanned],
+        departures=[*map(as_sentence, changes), *unplanned],
         remarks=remarks,
         predates_answers=not plan.people,
     )
+
+
+def as_sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def shortfall(filled: int, planned: int) -> list[str]:

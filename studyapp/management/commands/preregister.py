@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from studyapp.design import ethics_stamp
 from studyapp.design.consent import consent_fault, written_consent
 from studyapp.design.draft import Draft, draft_design
 from studyapp.management.base import StudyCommand
@@ -21,7 +22,7 @@ class Command(StudyCommand):
         from studyapp.preregistering import ethics
         from studyapp.preregistering.versions import write_page
 
-        draft, path = draft_design(self.study), self.study.folder / ethics.NAME
+        draft, path = draft_design(self.study), self.study.folder / ethics_stamp.NAME
         for_the_board = ethics.ethics_page(self.study, draft)
         if not options["ethics_only"]:
             self.preregister(draft, options["amend"])

@@ -2,16 +2,18 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from studyapp.design.departures import changes_since_preregistration
+from studyapp.design.ethics_stamp import ethics_warnings
 from studyapp.design.own_texts import translation_warnings
 from studyapp.design.platforms import platform_for
 from studyapp.design.published import find_published
-from studyapp.design.registration import changes_since_preregistration
 from studyapp.design.text_warnings import text_warnings
 from studyapp.errors import StudyError
 from studyapp.folder.own_sheets import set_aside
 from studyapp.jobs.explaining.one_label import one_label_warnings
 from studyapp.management.base import StudyCommand
 from studyapp.money.adjustment import store_a_lower_bonus
+from studyapp.recruiting.interim_looks import reopening_warnings
 from studyapp.recruiting.invitations import MOST_INVITATIONS, invite, write_invitations
 from studyapp.recruiting.launch import check_money, describe, prepare, still_to_do
 from studyapp.recruiting.publishing import publish
@@ -53,6 +55,8 @@ class Command(StudyCommand):
             for change in changes_since_preregistration(self.study.folder, launch.draft):
                 self.warn(f"since the preregistration, {change}. The report will list that.")
             for warning in [
+                *ethics_warnings(self.study, launch.draft),
+                *reopening_warnings(launch.published),
                 *translation_warnings(self.study, launch.draft),
                 *text_warnings(self.study, launch.draft),
                 *one_label_warnings(launch.draft.items),

@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 
 from explain import write_records
 from protocols import builtin_text
+from studyapp.design.departures import change
 from studyapp.models import FrozenDesign
 from tests.studyapp import made_up
 from tests.studyapp.sittings.samples import advice, with_columns
@@ -43,7 +44,7 @@ def test_it_answers_aspredicteds_questions_from_the_study(new_lab):
     lab = new_lab(texts=40, study=HYPOTHESIS, design={"raters": 5}, analysis={"primary": primary})
     lab.edit(wording={"q3": "Up or down?"}, exclusions={"min_seconds_per_item": 2})
     lab.run("preregister")
-    headings = [h.text for h in page(lab, "preregistration.html").select("h2")]
+    headings = [h.text for h in page(lab, "preregistration.html").select(".answers h2")]
     assert headings == [f"{n}. {title}" for n, title in enumerate(ASPREDICTED, start=1)]
     detects = re.search(r"Detects +(.*)", lab.run("plan"))[1]
     assert "preregistration" not in lab.publish().printed
@@ -64,7 +65,11 @@ def test_a_protocols_conditions_measures_and_stored_answers_are_described(new_la
     lab.edit(study=HYPOTHESIS, ethics={"approval": "X-17"}, pay={"per_sitting": "1.50"})
     lab.run("preregister")
     written = text(lab, "preregistration.html")
-    for fact in ("3 conditions. Each participant is in one", "RAIR", "No comparison is primary"):
+    for fact in (
+        "3 conditions. The condition varies between people",
+        "RAIR",
+        "No comparison is primary",
+    ):
         assert fact in written
     for_the_board = text(lab, "ethics.html")
     assert for_the_board.startswith("For ethics review")
@@ -129,8 +134,8 @@ def test_publish_warns_of_each_change_and_the_report_lists_it_after_a_restore(ne
     assert text(new, "preregistration.html") == text(lab, "preregistration.html")
     written = report(new)
     for fact in (
-        *("departs from its preregistration in 4 ways", 'is now "Nothing helps."'),
-        *('is now "Up or down?"', "The items differ", "Only 2 of the 3 sittings"),
+        *("departs from its preregistration in 4 ways", "is now “Nothing helps.”"),
+        *("is now “Up or down?”", "The items differ", "Only 2 of the 3 sittings"),
         *("The study is not held to it", "Board: Review Board; Number: X-17"),
     ):
         assert fact in written
@@ -212,9 +217,9 @@ def test_both_documents_describe_factors_branches_and_what_screens_record(new_la
     plan, ethics = (
         (lab.folder / f"{name}.html").read_text() for name in ("preregistration", "ethics")
     )
-    assert "is in one of them" not in plan
+    assert "in a rotation" in plan
     for words in (
-        "(none, given) varies within people, from trial to trial",
+        "“reason” varies within people, at random from trial to trial",
         "has a wait of 10 seconds; is met only if forcing is wait",
         "shows on request prediction, explanation",
         "wary: “I was wary of it.”",
@@ -225,3 +230,53 @@ def test_both_documents_describe_factors_branches_and_what_screens_record(new_la
         *("That was too soon", "Time ran out on the previous page", "after the button is pressed"),
     ):
         assert words in ethics
+
+
+def test_a_changed_bonus_is_a_departure_and_outdates_the_boards_document(new_lab):
+    lab = new_lab(study=HYPOTHESIS)
+    lab.run("preregister")
+    assert "ethics.html" not in lab.run("publish")
+    lab.edit(pay={"bonus": "0.50"})
+    assert "[pay] bonus was “0.00” and is now “0.50”" in lab.fails("preregister")
+    printed = lab.run("publish")
+    assert "since the preregistration, [pay] bonus" in printed
+    assert "ethics.html is out of date" in printed
+    lab.run("preregister", "--amend")
+    assert "ethics.html" not in lab.run("publish")
+
+
+def test_a_change_inside_a_table_is_told_in_words():
+    before = [{"show": ["text"], "ask": ["a"]}]
+    after = [{"show": ["text", "gold"], "ask": ["a"], "wait": 5}, {"ask": ["b"]}]
+    assert change("screens", before, after) == (
+        "in screens, “show” of number 1 was “text” and is now “text” / “gold”, and “wait” of "
+        "number 1 was unset and is now 5, and number 2 is new"
+    )
+
+
+def test_the_answers_to_paste_are_short_prose_and_the_board_gets_few_pages(new_lab, browser):
+    lab = new_lab()
+    shutil.rmtree(lab.folder)
+    lab.run("init", lab.folder, "--preset", "advice")
+    toml = lab.folder / "study.toml"
+    hypothesis = (
+        "A justification makes people follow wrong advice more, and a reminder undoes that."
+    )
+    toml.write_text(
+        toml.read_text().replace('# hypothesis = "..."', f'hypothesis = "{hypothesis}"')
+    )
+    lab.run("explain")
+    lab.run("preregister")
+    pasted = " ".join(page(lab, "preregistration.html").select_one(".answers").text.split())
+    assert len(pasted) <= 3200
+    assert not set(pasted) & set("`[]{}_=")
+    for fact in (
+        *("3 statements, 1 reversed; 1 “Disagree” to 5 “Agree”", "4 conditions (2 × 2)"),
+        *("the main effect of “reason”", "in a rotation", "right on 32 and wrong on 16"),
+    ):
+        assert fact in pasted
+    assert "HTTP" not in text(lab, "ethics.html")
+    with browser.new_context() as context:
+        tab = context.new_page()
+        tab.goto((lab.folder / "ethics.html").as_uri())
+        assert len(re.findall(rb"/Type /Page\b", tab.pdf(format="A4"))) <= 15
