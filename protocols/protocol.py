@@ -19,6 +19,7 @@ from pydantic import (
 from protocols import bonuses, limits
 from protocols.analysis_plan import Analysis
 from protocols.branching import may_meet
+from protocols.conversation import Conversation
 from protocols.factors import CONDITION, Assign, Factor, Levels, combined, crossing, filled
 from protocols.facts import highlighted_kinds, shown_facts
 from protocols.parts import Condition, Phase, Screen
@@ -140,14 +141,7 @@ class Protocol(Section):
 
     def conditions_of(self, phase: Phase) -> tuple[str, ...]:
         """Name the conditions that go through a phase, in order; ("",) without [conditions]."""
-        names = tuple(self.conditions) or ("",)
-        if phase.repeat and not phase.conditions:
-            # A text keeps its condition, except in a group that skipped the earlier phase.
-            earlier = self.conditions_of(self.phase(phase.repeat))
-            groups = set(map(self.group_of, earlier))
-            names = tuple(n for n in names if n in earlier or self.group_of(n) not in groups)
-        named = tuple(name for name in names if name in phase.conditions) or names
-        return tuple(name for name in named if may_meet(phase.when, self.levels(name)))
+        return self._conditions_by_phase[phase.name]
 
     def screens_under(self, phase: Phase, condition: str) -> dict[int, Screen]:
         """Return, by index, the screens of a phase that someone may meet under a condition."""
@@ -277,6 +271,11 @@ class Protocol(Section):
             for kind in highlighted_kinds(condition, facts)
         )
 
+    def conversations(self, names: Iterable[str] | None = None) -> dict[str, Conversation]:
+        """Pick out the conversations among the named questions, or among all."""
+        among = self.questions if names is None else names
+        return {name: chat for name in among if (chat := self.questions[name].conversation)}
+
     def screens_met(self) -> Iterator[tuple[Phase, Screen, str]]:
         """Yield every screen with its phase, once for each condition that meets it."""
         for phase in self.phases:
@@ -327,6 +326,20 @@ class Protocol(Section):
     def _conditions_by_group(self) -> dict[str, list[str]]:
         names = tuple(self.conditions) or ("",)
         return {group: [n for n in names if self.group_of(n) == group] for group in self.groups}
+
+    @cached_property
+    def _conditions_by_phase(self) -> dict[str, tuple[str, ...]]:
+        met: dict[str, tuple[str, ...]] = {}
+        for phase in self.phases:
+            names = tuple(self.conditions) or ("",)
+            if phase.repeat and not phase.conditions:
+                # A text keeps its condition, except in a group that skipped the earlier phase.
+                earlier = met[phase.repeat]
+                groups = set(map(self.group_of, earlier))
+                names = tuple(n for n in names if n in earlier or self.group_of(n) not in groups)
+            named = tuple(name for name in names if name in phase.conditions) or names
+            met[phase.name] = tuple(n for n in named if may_meet(phase.when, self.levels(n)))
+        return met
 
     @cached_property
     def _conditions_by_name(self) -> dict[str, Condition]:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from protocols import Protocol, five_questions
 from protocols.section import Section
+from studyapp.design.chat_models import ChatModel, chat_models
 from studyapp.design.pilots import Pilot, read_pilots
 from studyapp.design.platforms import platform_for
 from studyapp.folder import participant_settings
@@ -46,10 +47,14 @@ class Rules(Section):
     fixed_texts: dict[str, int] = {}
     #: Whether any item has options of its own, so that the invented examples should. Not hashed.
     has_own_options: bool = False
+    #: False in a study that an earlier release published, which keeps its minutes. Not hashed.
+    times_longest_path: bool = False
     #: The methods whose items are in prose, so that the invented examples should be. Not hashed.
     prose_methods: list[str] = []
     #: Not hashed: the record is private, and an archive must rebuild the hash without it.
     pilots: tuple[Pilot, ...] = ()
+    #: By name, the models of its chats. Their addresses may change, and are not hashed.
+    chat_models: dict[str, ChatModel] = {}
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -63,8 +68,10 @@ class Rules(Section):
         warnings = {name: dataset.content_warning for name, dataset in file.datasets.items()}
         return cls(
             **tables,
+            times_longest_path=True,
             content_warnings={name: text for name, text in warnings.items() if text},
             protocol_file=json.dumps(protocol.stored()) if protocol else None,
+            chat_models=chat_models(file, protocol),
         )
 
     def with_fixed_texts(self, by_dataset: Iterable[Mapping[str, int]]) -> Self:
@@ -107,14 +114,15 @@ class Rules(Section):
         values = self.model_dump(mode="json")
         for table, key in self.adjustable() - ({("pay", "bonus")} if except_bonus else set()):
             values[table][key] = getattr(file, table).model_dump(mode="json")[key]
+        values["chat_models"] = {n: model.as_in(file, n) for n, model in self.chat_models.items()}
         return self.model_validate(values)
 
     def frozen_values(self) -> dict[str, Any]:
         """Return each frozen setting, under the name that a message about its change uses."""
         left_out = self.adjustable() | NOT_FROZEN
         not_tables = {"content_warnings", "protocol_file", "translations", "fixed_texts"}
-        not_hashed = {"has_own_options", "prose_methods", "pilots"}
-        tables = self.model_dump(mode="json", exclude=not_tables | not_hashed)
+        not_hashed = {"has_own_options", "times_longest_path", "prose_methods", "pilots"}
+        tables = self.model_dump(mode="json", exclude={*not_tables, *not_hashed, "chat_models"})
         frozen = {
             f"[{table}] {key}": value
             for table, values in tables.items()
@@ -124,6 +132,8 @@ class Rules(Section):
         }
         for dataset, warning in self.content_warnings.items():
             frozen[f"[datasets.{dataset}] content_warning"] = warning
+        for name, model in self.chat_models.items():
+            frozen[f"[models.{name}] served_as"] = model.served_as
         for text, translation in corrections(self.study.language, self.translations).items():
             frozen[f"the study's translation of “{text}”"] = translation
         return frozen | (protocol_values(self.protocol()) if self.protocol_file else {})

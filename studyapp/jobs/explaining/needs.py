@@ -17,6 +17,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.columns import dataset_columns, read_test_table
 from studyapp.folder.fixed_texts import count_fixed_texts
 from studyapp.folder.study import Study
+from studyapp.jobs.explaining.run import read_run
 
 
 def words_needed(study: Study, method: str | None) -> list[str]:
@@ -45,12 +46,13 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     _check_prose_is_shown(study, study.file.explain.prose_methods)
     if (protocol := study.protocol) is None:
         return
+    _check_chat_models(study, protocol)
     file, records = study.file, []
     # `explain` mends a line that a kill cut short, and reports any other fault itself.
     with suppress(ValueError):
         records = read_records(study.explanations)
     methods = [record.method for record in records if record.method]
-    are_own = records and not (restart or study.explanations_run.exists())
+    are_own = records and not restart and _explanations_stand_alone(study)
     if are_own:
         ids = defaultdict(set)
         fixed = [phase.texts.items() for phase in protocol.phases if phase.texts]
@@ -84,6 +86,28 @@ def check_protocol(study: Study, *, restart: bool = False) -> None:
     if not are_own:
         count_fixed_texts(study)
         _check_confidence_columns(study)
+
+
+def _check_chat_models(study: Study, protocol: Protocol) -> None:
+    served = [name for name, model in study.file.models.items() if model.endpoint]
+    for name, conversation in protocol.conversations().items():
+        if conversation.model not in served:
+            known = f"Use {' or '.join(served)}, or give" if served else "Give"
+            raise StudyError(
+                f"{study.path(study.file.study.protocol or '')}: [questions.{name}] model: "
+                f"`{conversation.model}` is no served model. {known} [models.{conversation.model}] "
+                "in study.toml an `endpoint` and `served_as`."
+            )
+
+
+def _explanations_stand_alone(study: Study) -> bool:
+    """Whether they are the user's own, or finished and away from their tables, as on a host."""
+    if not study.explanations_run.exists():
+        return True
+    tables = filter(None, (keys.test or keys.train for keys in study.file.datasets.values()))
+    if all(study.path(table).exists() for table in tables):
+        return False
+    return bool((run := read_run(study)) and run.examples)
 
 
 def _check_prose_is_shown(study: Study, methods: list[str]) -> None:

@@ -11,6 +11,7 @@ from studyapp.folder.study import load_study
 from studyapp.jobs.diagnosing.job import diagnose_study
 from studyapp.jobs.explaining import estimate_seconds, explain_study, job, load_explanations
 from studyapp.jobs.training.job import train_study
+from studyapp.results.materials import materials
 from tests.studyapp.explaining.studies import write_protocol
 from tests.studyapp.explaining.test_resuming import interrupt
 from tests.studyapp.folder.test_presets import MANAGE
@@ -97,6 +98,16 @@ def test_the_order_of_rows_does_not_choose_among_a_repeated_texts_cells(table_st
     )
     assert first == second
     assert (first[0].confidence, first[0].columns) == (0.6, {"why_not": "a"})
+
+
+def test_the_report_is_told_how_the_texts_were_chosen_only_if_this_run_drew_them(table_study):
+    study = table_study(examples=10, right_share=0.8)
+    records = [record.model_dump(mode="json") for record in explained(study)]
+    told = materials(study, records)
+    assert sum(r["predicted_label"] == r["gold_label"] for r in records) == 8
+    assert "the model is right on 8 and wrong on 2" in told.chosen
+    assert (told.sets_accuracy, list(told.models)) == (True, ["theirs"])
+    assert materials(study, [r | {"text_id": "other"} for r in records]).chosen is None
 
 
 def test_a_stopped_run_resumes_and_changed_predictions_are_noticed(table_study, monkeypatch):
