@@ -81,7 +81,7 @@ def _explanation(typed: str) -> str:
     return _wording(typed)
 
 
-def _fact(typed: str) -> str:
+def standard_fact(typed: str) -> str:
     return _spelled(typed, "fact", FACTS, ["column", "answer", "verdict"])
 
 
@@ -110,16 +110,20 @@ def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
     return values
 
 
-OneOrSeveral = BeforeValidator(
-    lambda value: [value] if isinstance(value, str | int | float) else value
-)
+def _listed(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError('is not true or false; give a name or a value in quotes, as in ["NAME"]')
+    return [value] if isinstance(value, str | int | float) else value
+
+
+OneOrSeveral = BeforeValidator(_listed)
 EachOnce = AfterValidator(_each_once)
 
 Name = Annotated[str, AfterValidator(_name)]
 Names = Annotated[tuple[str, ...], OneOrSeveral, EachOnce]
 Markdown = Annotated[str, AfterValidator(_text)]
 Wording = Annotated[str, AfterValidator(_wording)]
-Fact = Annotated[str, AfterValidator(_fact)]
+Fact = Annotated[str, AfterValidator(standard_fact)]
 Facts = Annotated[tuple[Fact, ...], OneOrSeveral, EachOnce]
 Column = Annotated[str, AfterValidator(_column)]
 Split = Annotated[str, AfterValidator(_split)]

@@ -23,24 +23,32 @@ def only_uncorrected(c: Any) -> bool:
     return is_shown(c) and not detected(c)
 
 
-def verdict(c: Any, found: str, compared: str) -> str:
+def is_alike(c: Any) -> bool:
+    """Return whether a test of equivalence was declared, and passed."""
+    return c.p_equivalence_holm < ALPHA
+
+
+def verdict(c: Any, found: str, compared: str, noun: str = "difference") -> str:
     """Word a test's outcome. `found` states the difference; `compared` is "between A and B…"."""
     if isnan(c.p):
-        return f"these answers cannot test the difference {compared}"
+        return f"these answers cannot test the {noun} {compared}"
     if only_uncorrected(c):
         return (
             f"tested by itself, {found} (the interval excludes 0), but that does not survive the "
             "correction for several comparisons"
         )
-    return found if detected(c) else f"there was no detectable difference {compared}"
+    return found if detected(c) else f"there was no detectable {noun} {compared}"
 
 
 def tested_size(c: Any, digits: int, scale: float, unit: str) -> str:
     size = f"{number(c.difference, digits, scale, '+')}{unit}"
     if isnan(c.p):
         return f"{size} (no interval)"
-    test = f"{'p' if c.primary else 'Holm’s p'} = {p_value(c.p_holm)}".replace("= <", "<")
-    return f"{size} ({interval(c.low, c.high, digits, scale)}; {test})"
+    return f"{size} ({interval(c.low, c.high, digits, scale)}; {named_p(c, c.p_holm)})"
+
+
+def named_p(c: Any, p: float) -> str:
+    return f"{'p' if c.primary else 'Holm’s p'} = {p_value(p)}".replace("= <", "<")
 
 
 def standing(lead: float) -> str:

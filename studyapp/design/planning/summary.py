@@ -19,7 +19,7 @@ def design_rows(terms: Terms, items: int) -> list[tuple[str, str]]:
         f"{terms.sittings:,}, each of up to {size} and about {count(terms.minutes, 'minute')}"
     )
     fixed = [
-        ("Fixed texts", f"{count(number, 'text')} in `{phase}`, for everyone who meets it")
+        ("Fixed texts", f"{count(number, 'text')} in “{phase}”, for everyone who meets it")
         for phase, number in terms.rules.fixed_texts.items()
     ]
     if not protocol.conditions:
@@ -34,7 +34,8 @@ def design_rows(terms: Terms, items: int) -> list[tuple[str, str]]:
             ("Sittings", sittings),
         ]
     lists = f"{terms.lists:,}, each of {count(protocol.texts_per_sitting, 'text')}"
-    whens = [part.when for phase in protocol.phases for part in (phase, *phase.screens)]
+    phases = [phase for phase in protocol.phases if phase.has_text]
+    whens = [when for p in phases for when in (p.when, *(screen.when for screen in p.screens))]
     may_skip = any(key not in protocol.all_factors for when in whens for key in when)
     each = f"{count(raters, 'rater')} in each condition"
     if may_skip:
