@@ -72,6 +72,9 @@ def proxy_url(given: str) -> str:
         url = server_address(given.strip())
     except ValueError as error:
         raise StudyError(f"--behind-proxy: {error}.") from None
+    # The address becomes one word of a line that every study on the host reads.
+    if not re.fullmatch(r"[\w.:\[\]-]+", urlsplit(url).netloc, re.ASCII):
+        raise StudyError(f"--behind-proxy: {urlsplit(url).netloc!r} is not a host's name.")
     if not is_secure(url):
         raise StudyError("--behind-proxy takes an https:// address, to protect the answers.")
     return url
@@ -79,9 +82,14 @@ def proxy_url(given: str) -> str:
 
 def listening_at(host: Survey, given: str) -> str:
     """Check --listen, and return it as ADDRESS:PORT."""
-    found = re.fullmatch(r"(?:(\d+\.\d+\.\d+\.\d+):)?(\d+)", given.strip())
+    found = re.fullmatch(r"(?:(\d+\.\d+\.\d+\.\d+):)?(\d+)", given.strip(), re.ASCII)
     if not found or not 1023 < int(found[2]) < 65536:
         raise StudyError("--listen takes a port above 1023, or an address too: 127.0.0.1:8100.")
+    if found[1] not in (None, "0.0.0.0", "127.0.0.1", *host.facts["address"]):
+        raise StudyError(
+            f"--listen: {host.destination} has no address {found[1]}. Give 127.0.0.1 for a proxy "
+            "on the same machine, or only a port."
+        )
     if host.is_taken(port := int(found[2])):
         raise StudyError(f"Port {port} is taken on {host.destination}. Choose another --listen.")
     return f"{found[1] or '0.0.0.0'}:{port}"

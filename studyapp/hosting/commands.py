@@ -54,7 +54,10 @@ def run_command(
     """Run a command on the host. `options` holds only what differs from the defaults."""
     refuse_while_leaving(remote.host)
     if not remote.host.is_ready:
-        raise StudyError("The last `deploy` did not finish. Run `secondguess deploy --yes` again.")
+        raise StudyError(
+            "The last `deploy` did not finish. Run `secondguess deploy --yes` again, or give it up "
+            "with `secondguess deploy --remove --yes`."
+        )
     takes_edits = True
     try:
         check_edits(remote.folder, remote.host)

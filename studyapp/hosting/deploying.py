@@ -1,6 +1,7 @@
 """Carrying out a deployment. Killed at any point, it can be run again."""
 
 import shlex
+from collections.abc import Mapping
 
 from django.db import connections
 
@@ -8,7 +9,6 @@ from studyapp.errors import StudyError
 from studyapp.folder.presets import ignore_private_files
 from studyapp.hosting import release, shared_files
 from studyapp.hosting.checking import lasting_fault, proxy_needs
-from studyapp.hosting.commands import TOKEN
 from studyapp.hosting.planning import Deployment
 from studyapp.hosting.record import Host, read_host
 from studyapp.hosting.remote import Call, Remote, Write
@@ -28,7 +28,7 @@ def deploy(deployment: Deployment, out: Write, err: Write) -> bool:
     # A working study keeps its record until the host has accepted any new address.
     if not ((before := read_host(study.folder)) and before.is_ready):
         host.save(study.folder)
-    install(host, deployment.token, out)
+    install(host, deployment.secrets, out)
     shared_files.write(study.toml, with_url(study.toml, host.url))
     host.save(study.folder)
 
@@ -45,7 +45,7 @@ def deploy(deployment: Deployment, out: Write, err: Write) -> bool:
     return bool(there["design"])
 
 
-def install(host: Host, token: str, out: Write) -> None:
+def install(host: Host, secrets: Mapping[str, str], out: Write) -> None:
     values = {
         "name": host.name,
         "url": host.url,
@@ -54,7 +54,7 @@ def install(host: Host, token: str, out: Write) -> None:
         "code": release.packed_code(),
         "code_id": release.code_id(),
         "pins_id": release.identity(release.pins()),
-        "new_secrets": token and f"{TOKEN}={shlex.quote(token)}",
+        "new_secrets": "\n".join(f"{key}={shlex.quote(value)}" for key, value in secrets.items()),
     }
     for kind, words in run_script(host.destination, "install", values):
         if kind == "step":

@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from django.db import connection
 
+from explain.served.address import KEY, KEY_HOST
 from hits.addresses import is_loopback
 from studyapp.design import analysis_plan
 from studyapp.design.platforms import platform_for
@@ -45,7 +46,8 @@ class Deployment:
     found: Survey
     #: The study in the laptop's own database, which moves to the host.
     published_here: Published | None
-    token: str
+    #: The variables that go to the host. It keeps any others that it has.
+    secrets: dict[str, str] = field(repr=False)
     has_lost_its_database: bool
 
 
@@ -56,7 +58,7 @@ def prepare(study: Study, wishes: Wishes, say: Callable[[str], object]) -> Deplo
     if not (destination := wishes.destination or (before and before.destination)):
         raise StudyError("Name the host, as you would to ssh: `secondguess deploy USER@HOST`.")
     check_protocol_is_inside(study)
-    published_here, token = study_on_the_laptop(), token_for(study, before)
+    published_here, secrets = study_on_the_laptop(), secrets_for(study, before)
     found = survey(destination, before.name if before else new_name(study.folder), say)
     found.check_system()
     if before and before.is_ready and destination != before.destination and not found.own:
@@ -78,7 +80,7 @@ def prepare(study: Study, wishes: Wishes, say: Callable[[str], object]) -> Deplo
         )
     with_url(study.toml, host.url)
     is_lost = bool(frozen_on_host) and not found.facts["database"]
-    return Deployment(study, host, found, published_here, token, is_lost)
+    return Deployment(study, host, found, published_here, secrets, is_lost)
 
 
 def study_on_the_laptop() -> Published | None:
@@ -94,15 +96,22 @@ def study_on_the_laptop() -> Published | None:
     return published
 
 
-def token_for(study: Study, before: Host | None) -> str:
-    """Return the token to send to the host. With none, the host keeps the one that it has."""
-    recruit = study.file.recruit
-    if recruit.platform != "prolific":
-        return ""
-    token = os.environ.get(TOKEN, "").strip()
-    if not (token or (before and before.is_ready) or is_loopback(recruit.endpoint_url or "")):
-        raise StudyError(f"Set {TOKEN} on this machine first. `deploy` passes it to the host.")
-    return token
+def secrets_for(study: Study, before: Host | None) -> dict[str, str]:
+    """Return those of this machine's secrets that the study has a use for."""
+    recruit, secrets = study.file.recruit, {}
+    here = {name: os.environ.get(name, "").strip() for name in (TOKEN, KEY, KEY_HOST)}
+    if recruit.platform == "prolific":
+        if here[TOKEN]:
+            secrets[TOKEN] = here[TOKEN]
+        elif not ((before and before.is_ready) or is_loopback(recruit.endpoint_url or "")):
+            raise StudyError(f"Set {TOKEN} on this machine first. `deploy` passes it to the host.")
+    if here[KEY] and any(model.endpoint for model in study.file.models.values()):
+        # Together, so that a new key never goes where only the old one was allowed.
+        secrets |= {KEY: here[KEY], KEY_HOST: here[KEY_HOST]}
+    for name, value in secrets.items():
+        if not value.isprintable():
+            raise StudyError(f"{name} holds a line break or an unseen character. Set it again.")
+    return secrets
 
 
 def refuse_a_second_deployment(study: Study, found: Survey) -> None:
@@ -162,8 +171,8 @@ def describe(deployment: Deployment) -> str:
     ]
     if facts["backup"]:
         rows.append(("Backups", f"in {DAILY}/ on the host: {some(facts['backup'][::-1], 3)}"))
-    if deployment.token:
-        rows.append(("Token", f"{TOKEN} goes to a file that only the study's user and root read"))
+    if names := ", ".join(name for name, value in deployment.secrets.items() if value):
+        rows.append(("Secrets", f"{names}, in a file that only the study's user and root read"))
     if others := deployment.found.others:
         rows.append(("Left alone", some([place.url for place in others])))
     return "\n\n".join([aligned(rows), *([proxy_needs(host)] if host.is_behind_proxy else [])])

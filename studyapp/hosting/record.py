@@ -1,5 +1,6 @@
 """A deployed folder's private `.host`: where its study is, and what the two last had in common."""
 
+import filecmp
 import re
 import secrets
 from contextlib import suppress
@@ -8,9 +9,10 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from studyapp.errors import StudyError
+from studyapp.storage.database import SECRET
 from studyapp.storage.files import replacing
 from studyapp.storage.numbered import read_numbered
-from studyapp.storage.ownership import HOST_RECORD
+from studyapp.storage.ownership import HOST_RECORD, SQLITE_FILE
 
 FORMAT = 1
 
@@ -28,9 +30,9 @@ class Host(BaseModel):
     destination: str
     #: The study's name on the host, in its user, folders and services.
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,27}$")
-    url: str
+    url: str = Field(pattern=r"^[A-Za-z0-9_.:/~\[\]-]*$")
     #: The address and port of the server itself.
-    listen: str = ""
+    listen: str = Field("", pattern=r"^([0-9.]+:[0-9]+)?$")
     is_behind_proxy: bool = False
     #: The laptop's folder, by which a copy of it is known.
     folder: str = ""
@@ -67,15 +69,25 @@ def own_host(folder: Path) -> Host | None:
     """Return the folder's host, refusing a copy, whose edits would reach the original's study."""
     if not (host := read_host(folder)):
         return None
-    original, theirs = Path(host.folder or folder), None
-    with suppress(StudyError, OSError):
-        theirs = None if original.samefile(folder) else read_host(original)
-    if theirs and theirs.name == host.name:
+    original = Path(host.folder or folder)
+    if holds_the_same_study(original, folder, host):
         raise StudyError(
-            f"This folder is a copy of the deployed study in {original}, so nothing was done. Run "
+            f"This folder is a copy of the study in {original}, so nothing was done. Run "
             f"this there. To start a new study, delete this copy's {HOST_RECORD} and plan.json."
         )
     return host
+
+
+def holds_the_same_study(original: Path, folder: Path, host: Host) -> bool:
+    """Whether another folder is deployed as `host`, or has since brought that study home."""
+    with suppress(StudyError, OSError):
+        if original.samefile(folder):
+            return False
+        if (theirs := read_host(original)) and theirs.name == host.name:
+            return True
+        has_a_study = bool(theirs) or (original / SQLITE_FILE).exists()
+        return has_a_study and filecmp.cmp(original / SECRET, folder / SECRET, shallow=False)
+    return False
 
 
 def refuse_while_leaving(host: Host) -> None:

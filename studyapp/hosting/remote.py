@@ -56,7 +56,11 @@ class Remote:
                     f"The study cannot be run on {host.destination}, so nothing was done. "
                     "`secondguess deploy --yes` repairs it."
                 )
-            outcome = self.converse(connection, replies, greeting, call)
+            try:
+                outcome = self.converse(connection, replies, greeting, call)
+            except KeyboardInterrupt:
+                self.err("\nThat does not stop the host: what it was sent runs to its end.")
+                raise
         if outcome["error"]:
             raise StudyError(outcome["error"])
         return outcome["result"]

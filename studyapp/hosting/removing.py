@@ -27,7 +27,7 @@ def has_a_database(remote: Remote) -> bool:
     if host.is_ready:
         return True
     found = survey(host.destination, host.name, remote.out)
-    return bool(found.facts["database"])
+    return bool(found.facts["database"] or found.facts["backup"])
 
 
 def describe_removal(remote: Remote) -> str:

@@ -13,6 +13,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.study import load_study
 from studyapp.hosting.digest import digest_of
 from studyapp.hosting.on_host import server
+from studyapp.hosting.shared_files import DAILY
 from studyapp.maintenance.backup import backup, new_backup_path
 from studyapp.models import Attempt, FrozenDesign, Probe
 from studyapp.money import owed
@@ -38,9 +39,15 @@ def settle(folder: Path) -> dict[str, str]:
 
 
 def check_it_is_over(folder: Path) -> None:
-    if not (study := find_published()):
-        return
     stays = "so it stays on the host"
+    if not (study := find_published()):
+        # Only a published study gets daily backups, and these may now be all that is left of it.
+        if latest := max(folder.glob(f"{DAILY}/*.zip"), default=None):
+            raise StudyError(
+                f"The host has lost the study's database but has backups of it, {stays}. Run "
+                f"`secondguess restore {DAILY}/{latest.name}` first, or restore a later backup."
+            )
+        return
     if study.design.state != FrozenDesign.State.CLOSED:
         raise StudyError(f"The study is not closed, {stays}. Run `secondguess close` first.")
     at_work = Attempt.objects.filter(ended_at=None, expires_at__gt=timezone.now())

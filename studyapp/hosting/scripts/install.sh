@@ -79,10 +79,9 @@ make_user() {
     (umask 077 && mkdir -p "$folder")
     chmod 700 "$folder"
     chown -hR "$user:" "$folder"
-    if [ -n "$new_secrets" ] || [ ! -e "$secrets" ]; then
-        echo "$new_secrets" | put "$secrets" 640
-    fi
-    chmod 640 "$secrets"
+    # A variable that was not sent this time keeps its value.
+    { echo "$new_secrets" && { [ ! -e "$secrets" ] || cat "$secrets"; }; } |
+        awk -F = 'NF && !seen[$1]++' | put "$secrets" 640
     chown "root:$user" "$secrets"
 }
 

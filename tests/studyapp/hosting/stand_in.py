@@ -1,9 +1,13 @@
 """A host that is only a folder. The real scripts run on it, with stand-ins for root's tools."""
 
 import os
+import shutil
 import signal
 import sys
 from contextlib import suppress
+
+from studyapp.hosting.record import Host
+from tests.studyapp.lab import MANAGE
 
 SSH = r"""
 [ "$1" != -G ] || { echo "hostname ${3#*@}"; exit; }
@@ -83,6 +87,21 @@ class StandInHost:
 
     def read(self, name):
         return (self.root / name).read_text()
+
+    def adopt(self, lab):
+        """Move a study here by hand, to be run by this checkout. Installing costs many seconds."""
+        lab.close()
+        folder = shutil.copytree(lab.folder, self.root / "var/lib/secondguess/mine")
+        for path in lab.folder.glob("study.sqlite3*"):
+            path.unlink()
+        self.write("users/sg-mine", "")
+        start = f"SECONDGUESS_STUDY={folder} PYTHONPATH={MANAGE.parent} exec {sys.executable}"
+        script = f'#!/bin/sh\n{start} -m studyapp.hosting.on_host "$@"\n'
+        self.write("opt/secondguess/studies/mine/run", script).chmod(0o755)
+        (host := Host(destination="ada@box", name="mine", url=lab.url, is_ready=True)).save(
+            lab.folder
+        )
+        return host
 
     def cut(self, at, after_connections=0):
         self.write("cut-at", f"{after_connections} {at}\n")

@@ -1,13 +1,17 @@
 """Whole studies on a stand-in host. test_a_real_debian_host.py has real ssh, systemd and HTTPS."""
 
 import subprocess
+import zipfile
 from unittest.mock import patch
 
 import pytest
 
-from studyapp.hosting.record import read_host
+from studyapp.errors import StudyError
+from studyapp.hosting.digest import digest_of
+from studyapp.hosting.on_host.tasks import pack
+from studyapp.hosting.record import HomeCopy, read_host
 from studyapp.hosting.remote import Remote
-from studyapp.hosting.removing import erase
+from studyapp.hosting.removing import erase, remove
 from tests.studyapp.hosting.stand_in import CADDYFILE
 from tests.studyapp.lab import FOUR_SITTINGS
 from tests.studyapp.tab import Tab
@@ -23,6 +27,53 @@ def take_part(lab, name):
     return Tab(over_http=True).open(f"{lab.url}/start/?participant={name}").finish()
 
 
+def test_a_connection_lost_during_pay_pays_nobody_twice(new_lab, host):
+    lab = new_lab("prolific", design=FOUR_SITTINGS, pay={"bonus": 0.25}).publish()
+    people = [tab.worker.id for tab in lab.complete("ann", "bo")]
+    host.adopt(lab)
+    host.cut("taken")
+    assert "nobody is paid twice" in lab.fails("pay", "--yes")
+    assert "Nothing is due" in lab.run("pay", "--yes")
+    assert sorted((p.worker, p.amount) for p in lab.sandbox.payments) == [
+        (person, cents) for person in sorted(people) for cents in (25, 60)
+    ]
+    assert not list(lab.folder.glob("study.sqlite3*"))
+
+
+def test_a_study_is_erased_only_if_its_copy_matches_the_host(new_lab, host):
+    lab = new_lab().publish()
+    lab.run("close")
+    copy = HomeCopy(**pack(lab.folder))
+    record = host.adopt(lab)
+    (there,) = host.folders
+
+    def bring_home(digest_on_host):
+        host.write("opt/secondguess/studies/mine/run", f"#!/bin/sh\necho {digest_on_host}")
+        record.home_copy = copy
+        remove(Remote(lab.folder, record, print, print))
+
+    with pytest.raises(StudyError, match=r"changed on the host.*Nothing was erased"):
+        bring_home("another")
+    whole = (backup := lab.folder / "backups" / copy.name).read_bytes()
+    with zipfile.ZipFile(backup, "w") as zipped:
+        zipped.writestr("study.sqlite3", b"")
+    with pytest.raises(StudyError, match=r"does not match.*Nothing was erased"):
+        bring_home(copy.digest)
+    backup.write_bytes(whole)
+    bring_home(on_host := digest_of(there / "study.sqlite3"))
+    assert not there.exists() and digest_of(lab.folder / "study.sqlite3") == on_host
+
+
+def test_a_host_that_has_lost_its_database_keeps_its_backups(new_lab):
+    lab = new_lab()
+    (daily := lab.folder / "backups/daily").mkdir(parents=True)
+    for day in ("2026-12-28", "2026-12-29"):
+        (daily / f"{day}.zip").touch()
+    with pytest.raises(StudyError, match=r"stays on the host.*restore backups/daily/2026-12-29"):
+        pack(lab.folder)
+
+
+@pytest.mark.full
 @pytest.mark.long
 def test_a_study_moves_to_a_host_is_worked_on_from_the_laptop_and_comes_home(
     new_lab, host, tmp_path
@@ -87,7 +138,10 @@ def test_two_studies_share_a_name_and_leave_another_site_alone(new_lab, host, pr
     # This is about the scripts alone, so no study is sent or served.
     host.write("no-python", "")
     monkeypatch.setattr(Remote, "run", lambda *_: {"design": "", "probe": ""})
-    pilot = new_lab("prolific")
+    monkeypatch.setenv("SECONDGUESS_API_KEY", key := "key=`1`")
+    monkeypatch.setenv("SECONDGUESS_API_HOST", "models.example.org")
+    served = {"endpoint": "https://models.example.org/v1", "served_as": "small"}
+    pilot = new_lab("prolific", models={"helper": served})
     monkeypatch.setattr("studyapp.hosting.survey.FIRST_PORT", pilot.port)
 
     # Without braces, this site would swallow whatever is added to the file.
@@ -96,15 +150,24 @@ def test_two_studies_share_a_name_and_leave_another_site_alone(new_lab, host, pr
     assert host.read("etc/caddy/Caddyfile") == braceless
     assert "did not finish" in pilot.fails("status")
     host.write("etc/caddy/Caddyfile", CADDYFILE)
-    assert "served at https://study.example.org." in pilot.run("deploy", "--yes")
+    printed = pilot.run("deploy", "--yes")
+    assert "served at https://study.example.org." in printed and key not in printed
+    # A variable that this laptop lacks keeps its value, and the key's host goes with the key.
+    monkeypatch.delenv("PROLIFIC_API_TOKEN")
+    monkeypatch.delenv("SECONDGUESS_API_HOST")
+    assert "SECONDGUESS_API_HOST=models.example.org" in host.read(
+        f"etc/secondguess/{read_host(pilot.folder).name}.env"
+    )
+    pilot.run("deploy", "--yes")
     (secrets,) = host.root.glob("etc/secondguess/*")
     assert secrets.stat().st_mode & 0o007 == 0 and "secret'" not in host.read("command-lines")
-    script = f'. {secrets} && echo "$PROLIFIC_API_TOKEN"'
-    assert subprocess.check_output(["sh", "-c", script], text=True) == f"{secret}\n"
+    script = f'. {secrets} && echo "$PROLIFIC_API_TOKEN|$SECONDGUESS_API_KEY|$SECONDGUESS_API_HOST"'
+    assert subprocess.check_output(["sh", "-c", script], text=True) == f"{secret}|{key}|\n"
 
     main = new_lab()
     main.run("deploy", "root@study.example.org", "--yes")
     name = read_host(main.folder).name
+    assert host.read(f"etc/secondguess/{name}.env") == ""
     assert f'"https://study.example.org/{name}"' in (main.folder / "study.toml").read_text()
     adapt = ["caddy", "adapt", "--config", host.root / "etc/caddy/Caddyfile"]
     routes = subprocess.check_output(adapt, text=True, stderr=subprocess.DEVNULL)

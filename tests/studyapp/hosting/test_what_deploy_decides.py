@@ -77,6 +77,16 @@ def test_another_site_is_left_alone(facts, fault):
         found(**facts).check_room_for("study.example.org")
 
 
+def test_a_proxys_address_is_one_word_and_the_server_listens_where_the_host_can():
+    assert address.proxy_url("https://Example.edu:8443/lab/") == "https://example.edu:8443/lab"
+    for typed in ("https://example .edu/lab", "https://$(x).edu", "https://example,edu"):
+        with pytest.raises(StudyError, match="is not a host's name"):
+            address.proxy_url(typed)
+    assert address.listening_at(found(), "10.0.0.4:8100") == "10.0.0.4:8100"
+    with pytest.raises(StudyError, match=r"has no address 10\.0\.0\.5"):
+        address.listening_at(found(), "10.0.0.5:8100")
+
+
 def test_only_debian_12_and_ubuntu_24_04_or_newer_are_taken():
     for system in ("debian 12", "debian ", "ubuntu 24.04", "ubuntu 26.04"):
         found(system=[system], systemd=[""]).check_system()
@@ -148,7 +158,12 @@ def test_slips_give_one_message_and_make_no_database(new_lab, host, tmp_path):
     assert not list(lab.folder.glob("study.sqlite3*"))
     lab.folder = shutil.copytree(original := lab.folder, tmp_path / "copy")
     lab.use()
-    assert f"a copy of the deployed study in {original}" in lab.fails("close")
+    assert f"a copy of the study in {original}" in lab.fails("close")
+    # Once the original has brought the study home, the copy must not start it again.
+    (original / ".host").rename(original / "study.sqlite3")
+    for folder in (original, lab.folder):
+        (folder / ".secret").write_text("the same")
+    assert f"a copy of the study in {original}" in lab.fails("deploy", "--yes")
 
 
 def test_a_wheel_holds_the_same_release_as_its_checkout(tmp_path):
