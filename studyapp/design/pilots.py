@@ -31,7 +31,7 @@ class Pilot(BaseModel, frozen=True):
     #: What it has spent and may still have to pay, in cents with fees.
     cost: int = Field(ge=0)
     currency: str
-    #: The median over its finished sittings.
+    #: The median over its finished sittings that no rule excludes.
     seconds_per_item: float | None = Field(ge=0)
 
     def included(self, worker: str) -> bool:

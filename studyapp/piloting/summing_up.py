@@ -10,6 +10,7 @@ from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.models import Attempt, FrozenDesign, Posting
 from studyapp.money.forecast import Forecast, forecast
+from studyapp.sittings.exclusion_rules import broken_rules
 from studyapp.words import count
 
 
@@ -34,7 +35,9 @@ def sum_up(study: Published) -> tuple[Pilot, list[str]]:
     figures, recruit, key = forecast(study), study.rules.recruit, secrets.token_hex(32)
     workers = Attempt.objects.exclude(consent=None).values_list("participant__worker", flat=True)
     finished = Attempt.objects.filter(outcome=Attempt.Outcome.FINISHED)
-    seconds = [s for s in finished.values_list("seconds_per_item", flat=True) if s is not None]
+    # The pace of people who clicked through would make the pay look better than it is.
+    careful = [each for each in finished if not broken_rules(each, study.rules)]
+    seconds = [each.seconds_per_item for each in careful if each.seconds_per_item is not None]
     pilot = Pilot(
         design_hash=study.design.hash,
         platform=recruit.platform,

@@ -19,7 +19,10 @@ def is_local(url: str) -> bool:
 def reach_fault(recruit: Recruit) -> str | None:
     """Say why [recruit] url does not reach a working server of this study; None if it does."""
     url = recruit.url
-    fix = "Start `secondguess serve` in this study's folder, or correct [recruit] url."
+    fix = (
+        "Start `secondguess serve` in this study's folder, or correct [recruit] url. "
+        "`secondguess deploy USER@HOST` serves it from a host."
+    )
     if settings.LAPTOP_PATHS:
         fix = "That is as the host sees it. `secondguess deploy --yes` repairs and checks it."
     if not database_exists():

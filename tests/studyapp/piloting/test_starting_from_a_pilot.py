@@ -3,7 +3,9 @@ import zipfile
 
 import pytest
 
+from studyapp.design.published import require_published
 from studyapp.models import Attempt
+from studyapp.piloting.summing_up import sum_up
 from tests.studyapp.lab import FOUR_SITTINGS
 from tests.studyapp.sittings.samples import advice
 
@@ -64,6 +66,16 @@ def test_a_main_study_and_the_one_after_it_keep_out_every_pilots_people(new_lab)
         "You have already taken part"
     }
     assert "step" in lab.arrive("cy").hidden
+
+
+def test_the_pace_leaves_out_people_who_were_too_fast(new_lab):
+    lab = new_lab(design=FOUR_SITTINGS, exclusions={"min_seconds_per_item": 5})
+    lab.edit(recruit={"open": True})
+    lab.publish().complete("ana", "bo", "cy")
+    Attempt.objects.filter(participant__worker="ana").update(seconds_per_item=40)
+    lab.run("close")
+    pilot, _ = sum_up(require_published())
+    assert (pilot.finished, pilot.seconds_per_item) == (3, 40)
 
 
 @pytest.mark.parametrize("platform", ["prolific", pytest.param("mturk", marks=pytest.mark.full)])
