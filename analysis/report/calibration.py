@@ -18,8 +18,10 @@ FEWEST_JOINED = 5
 
 def calibration_figures(results: Results) -> Iterator[Figure]:
     protocol, measures = results.protocol, results.measures
-    parts = results.calibration.groupby(["phase", "question"], sort=False)
-    for (phase, question), bins in parts:
+    table = results.calibration
+    asked = list(each(table[["phase", "question"]].drop_duplicates()))
+    for phase, question in asked:
+        bins = table[table["phase"].eq(phase) & table["question"].eq(question)]
         own = measures[measures["phase"].eq(phase) & measures["question"].eq(question)]
         curves = {
             f"{wrapped(condition_name(protocol, row.condition), 44)}\n"
@@ -28,10 +30,10 @@ def calibration_figures(results: Results) -> Iterator[Figure]:
             ]
             for row in each(own[own["measure"].eq("brier")])
         }
-        is_repeated = sum(name == question for _, name in parts.groups) > 1
+        is_repeated = sum(name == question for _, name in asked) > 1
         yield Figure(
             f"calibration_{question}" + (f"_{phase}" if is_repeated else ""),
-            f"Calibration of {question_name(protocol, str(question), str(phase))}: accuracy in "
+            f"Calibration of {question_name(protocol, question, phase)}: accuracy in "
             f"ten bins of stated confidence. Lines join bins of {FEWEST_JOINED} answers or more. A "
             "larger mark has more answers, and one below the diagonal is overconfident. ECE, the "
             "expected calibration error, is the mean gap between the two (0 is best). AUC is the "

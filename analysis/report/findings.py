@@ -96,9 +96,9 @@ def with_details(results: Results) -> pd.DataFrame:
     return results.comparisons.assign(
         place=range(len(tests)),
         declared=np.array([c.test.primary or c.test.is_declared for c in tests], bool),
-        averaged=[averaged_over(c, results.protocol) for c in tests],
+        averaged=pd.Series([averaged_over(c, results.protocol) for c in tests], dtype=object),
         freedom=[clusters_behind(c.samples) - 1 if c.samples else 0 for c in tests],
-        medians=[medians(c) for c in tests],
+        medians=pd.Series([medians(c) for c in tests], dtype=object),
     )
 
 
@@ -159,7 +159,7 @@ def difference(c: Any, protocol: Protocol) -> Finding:
             f"{inner_gap(c, protocol)} was {next(gaps)} in {first} and {next(gaps)} in {second}"
             f"{averaged}, an interaction of {size}."
         )
-    if c.declared and c.p > 0 and not protocol.analysis.paper:
+    if c.declared and c.p > 0 and c.measure != NET and not protocol.analysis.paper:
         t = copysign(stdtrit(c.freedom, c.p / 2), c.difference)
         evidence += f" The test is t({c.freedom}) = {number(t, 2, 1)}."
     if c.medians:
