@@ -26,6 +26,7 @@ TITLES = {
     "rsr": "RSR",
     "overlap": "Between people",
     "seconds": "Seconds",
+    "turns": "Turns",
     "brier": "Brier score",
     "overconfidence": "Overconfidence",
     "weight_on_advice": "Weight on advice",
@@ -48,6 +49,7 @@ PHRASES = {
     "rsr": "RSR (ending right where only the person was right at first) on",
     "overlap": "the overlap between people’s words on",
     "seconds": "the mean time on",
+    "turns": "the mean number of messages in",
     "brier": "the Brier score (squared error, so lower is better) on",
     "overconfidence": "overconfidence (confidence minus accuracy) on",
     "weight_on_advice": "the weight on advice (how far people moved towards it, from 0 to 1) in",
@@ -82,6 +84,8 @@ def unit_of(row: Any, protocol: Protocol) -> Unit:
         return Unit(2, 1, "", " in F1")
     if kind == "seconds":
         return Unit(1, 1, " s", " s")
+    if kind == "turns":
+        return Unit(2, 1, "", " messages")
     if kind in ("brier", "weight_on_advice"):
         return Unit(3, 1, "", "")
     if kind != "mean":
