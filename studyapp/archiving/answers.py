@@ -3,8 +3,6 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -17,14 +15,13 @@ from protocols import Protocol
 from protocols.values import question_of
 from studyapp.archiving.codebook import COLUMNS, own_columns
 from studyapp.archiving.withholding import Withholder
-from studyapp.archiving.write_ins import refuse_write_ins
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
 from studyapp.models import Answer
 from studyapp.results.answer_files import AnswerFile
 from studyapp.results.exclusions import WITHDRAWN
-from studyapp.results.export import export, files_for
+from studyapp.results.export import as_read, files_for
 from studyapp.results.report import study_answers
 from studyapp.results.rows import FIVE
 
@@ -60,10 +57,10 @@ def stored_files(study: Study, published: Published | None) -> list[AnswerFile]:
     if published:
         if not Answer.objects.exists():
             raise StudyError("Nobody has answered this study yet, so there is nothing to archive.")
-        with TemporaryDirectory() as scratch:
-            files = files_for(published.terms, Path(scratch))
-            export(published, files)
-            read = [replace(AnswerFile.read(p), path=study.folder / p.name) for _, p in files]
+        read = [
+            AnswerFile(path, as_read(table.rows(published), table.columns))
+            for table, path in files_for(published.terms, study.folder)
+        ]
         return sorted(read, key=lambda file: not file.is_annotations)
     paths = [path for name in (ANNOTATIONS, ANSWERS) if (path := study.folder / name).is_file()]
     if not paths:
@@ -89,7 +86,12 @@ def known_columns(file: AnswerFile, own: Collection[str] = ()) -> pd.DataFrame:
 
 
 def people_of(file: AnswerFile) -> set[str]:
-    return set(known_columns(file).get("participant", ()))
+    return distinct(known_columns(file), ["participant"])
+
+
+def distinct(table: pd.DataFrame, columns: Collection[str]) -> set[str]:
+    """Return the values in those of `columns` that the table has."""
+    return {value for name in columns if name in table for value in table[name].unique()}
 
 
 def ids_in(file: AnswerFile) -> set[str]:
@@ -100,20 +102,19 @@ def public_tables(
     files: list[AnswerFile],
     protocol: Protocol,
     withhold: Withholder,
-    labels: set[str],
     *,
     with_texts: bool,
 ) -> dict[str, pd.DataFrame]:
-    """Return each file's table by its name. `labels` are those of the study's datasets."""
+    """Return each file's table by its name."""
     safe = [folded(name) for name, q in protocol.questions.items() if q.is_safe_to_publish]
     tables, own = {}, own_columns(protocol, with_texts=with_texts)
     for file in files:
-        refuse_write_ins(file, protocol, labels)
         table = known_columns(file, own)
         for name in table.columns.intersection([*NAMES, *own, "exclusion_reason"]):
             table[name] = table[name].map({x: withhold(x) for x in table[name].unique()})
         if not file.is_annotations:
-            is_safe = table["question"].map(folded).map(question_of).isin(safe)
+            asked = table["question"]
+            is_safe = asked.isin([q for q in asked.unique() if question_of(folded(q)) in safe])
             table["answer"] = table["answer"].where(is_safe | table["answer"].eq(""), WITHHELD)
         tables[file.path.name] = table
     for column, pattern in PSEUDONYMS.items():
@@ -129,9 +130,11 @@ def hash_texts_used_as_ids(table: pd.DataFrame) -> None:
 
 def give_pseudonyms(tables: list[pd.DataFrame], column: str, pattern: str) -> None:
     """Replace the platform's own ids, which a table has if imported with `pseudonyms = false`."""
-    if all(table[column].str.fullmatch(pattern).all() for table in tables):
+    if all(table[column].drop_duplicates().str.fullmatch(pattern).all() for table in tables):
         return
-    ids = sorted({composed(id_.strip()) for table in tables for id_ in table[column]} - {""})
+    ids = sorted(
+        {composed(id_.strip()) for table in tables for id_ in table[column].unique()} - {""}
+    )
     names = {id_: f"{column[0]}{number:012}" for number, id_ in enumerate(ids, start=1)}
     for table in tables:
         table[column] = table[column].str.strip().map(composed).map(names).fillna("")

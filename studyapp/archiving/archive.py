@@ -14,9 +14,10 @@ from studyapp.design.draft import draft_design
 from studyapp.design.published import find_published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
+from studyapp.results.answer_files import AnswerFile
 from studyapp.results.background import background_of
 from studyapp.results.progress import is_over
-from studyapp.results.report import analyze
+from studyapp.results.report import analyze_file
 from studyapp.storage.files import replacing
 
 
@@ -39,9 +40,10 @@ def archive(study: Study, path: Path, *, with_texts: bool) -> Written:
             f"The study's files have changed since it was published, and {study.folder} has no "
             "database to say how they were. Put them back, or run this where the study was served."
         )
-    rows = files[0].checked(known.protocol)
-    has_simulated = "simulated" in rows and bool(rows["simulated"].any())
-    contents = members(study, published, files, known, with_texts)
+    # A fault in a user's file must be named there, and not in the copy that the report reads.
+    rows = files[0].table if published else files[0].checked(known.protocol)
+    has_simulated = "simulated" in rows and bool(rows["simulated"].isin([True, "true"]).any())
+    contents, answers = members(study, published, files, known, with_texts)
     context = {"names": list(contents), "simulated": has_simulated, "withheld": WITHHELD}
     contents["README.md"] = render_to_string("documents/archive.md", context) + "\n"
     with TemporaryDirectory() as scratch:
@@ -49,7 +51,7 @@ def archive(study: Study, path: Path, *, with_texts: bool) -> Written:
         for name, text in contents.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(text.encode())
-        analyze(folder / files[0].path.name, folder / "report", folder)
+        analyze_file(AnswerFile(folder / files[0].path.name, answers), folder / "report", folder)
         report = [f"report/{file.name}" for file in (folder / "report").iterdir()]
         with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as zipped:
             for name in [*sorted(contents), *sorted(report)]:

@@ -13,11 +13,18 @@ import tomli_w
 
 from analysis import write_csv
 from protocols.version import VERSION
-from studyapp.archiving.answers import hash_texts_used_as_ids, ids_in, known_columns, public_tables
+from studyapp.archiving.answers import (
+    distinct,
+    hash_texts_used_as_ids,
+    ids_in,
+    known_columns,
+    public_tables,
+)
 from studyapp.archiving.codebook import codebook
 from studyapp.archiving.explanations import NAMES, all_lines, public_line
 from studyapp.archiving.study_files import PROTOCOL, study_tables
 from studyapp.archiving.withholding import Withholder
+from studyapp.archiving.write_ins import refuse_write_ins
 from studyapp.design import analysis_plan, registration
 from studyapp.design.consent import consent_text
 from studyapp.design.published import Published
@@ -39,16 +46,19 @@ def members(
     files: list[AnswerFile],
     known: Background,
     with_texts: bool,
-) -> dict[str, str]:
-    """Return the text of each of the archive's files, by its name in the zip."""
+) -> tuple[dict[str, str], pd.DataFrame]:
+    """Return the text of each file, by its name in the zip, and the table of the first answers."""
     rules = published.rules if published else Rules.of(study)
     lines = all_lines(study, known.records)
     names = {line[key] for line in lines for key in NAMES if line[key]}
-    names |= {name for key in NAMES for name in known_columns(files[0]).get(key, ())}
+    names |= distinct(known_columns(files[0]), NAMES)
     withhold = Withholder(study, published, names, ids_in(files[0]))
     labels = {label for line in lines for label in line["labels"]}
     labels |= {label for keys in study.file.datasets.values() for label in keys.labels.values()}
-    tables = public_tables(files, known.protocol, withhold, labels, with_texts=with_texts)
+    # The server stores only a question's own options, but a file may hold anything.
+    for file in [] if published else files:
+        refuse_write_ins(file, known.protocol, labels)
+    tables = public_tables(files, known.protocol, withhold, with_texts=with_texts)
     for table in [] if with_texts else tables.values():
         hash_texts_used_as_ids(table)
     measured = known.facts.item_measures or item_measures(study.folder)
@@ -56,7 +66,7 @@ def members(
         protocol=known.protocol,
         declared=known.declared,
         facts=replace(known.facts, item_measures=measured),
-        participants=sorted(set(tables[files[0].path.name]["participant"]) - {""}),
+        participants=sorted(distinct(tables[files[0].path.name], ["participant"]) - {""}),
     )
     described = Archived.model_validate(withhold(json.loads(described.model_dump_json())))
     protocol, facts = described.protocol, described.facts
@@ -80,7 +90,8 @@ def members(
         public = (public_line(line, protocol.columns, withhold, with_texts) for line in lines)
         name = study.explanations.name if with_texts else "scores.jsonl"
         found[name] = "".join(as_json(line) + "\n" for line in public)
-    return found | {name: withhold(text) for name, text in preregistration_files(study)}
+    found |= {name: withhold(text) for name, text in preregistration_files(study)}
+    return found, tables[files[0].path.name]
 
 
 def preregistration_files(study: Study) -> Iterator[tuple[str, str]]:

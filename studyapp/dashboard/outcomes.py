@@ -3,20 +3,33 @@
 from collections import defaultdict
 from statistics import fmean
 
-from protocols import Question
+from django.db.models import Count
+
+from protocols import Question, key_of
+from protocols.advice import as_advised
 from studyapp.design.published import Published
-from studyapp.results.rows import answer_rows
+from studyapp.models import Answer
+from studyapp.results.exclusions import excluded_attempts
+from studyapp.results.rows import item_facts
 
 
 def accuracy_by_condition(study: Published) -> list[tuple[str, str, str, int, float]]:
     """List each condition, phase and question with its number of answers and share right."""
     protocol = study.protocol
     analysed = {phase.name for phase in protocol.phases if phase.is_analysed}
-    cells = defaultdict(list)
-    for row in answer_rows(study):
-        if row["key"] and row["answer"] and row["phase"] in analysed and not row["excluded"]:
-            cell = row["condition"], row["phase"], row["question"]
-            cells[cell].append((row["answer"], row["key"]))
+    keyed = [
+        name for name, question in protocol.questions.items() if question.key or question.correct
+    ]
+    excluded = excluded_attempts(study.rules)
+    answers = Answer.objects.filter(question__in=keyed, trial__phase__in=analysed).exclude(value="")
+    alike = answers.exclude(trial__attempt__in=excluded).values_list(
+        "trial__condition", "trial__phase", "question", "trial__item", "value"
+    )
+    items, cells = item_facts(), defaultdict(list)
+    for condition, phase, name, pk, answer, number in alike.annotate(Count("pk")):
+        item = as_advised(protocol.condition(condition), items[pk]) if pk else None
+        if key := key_of(protocol.questions[name], item):
+            cells[condition, phase, name] += [(answer, key)] * number
     return [
         (condition, phase, name, len(pairs), share_right(protocol.questions[name], pairs))
         for (condition, phase, name), pairs in sorted(cells.items())

@@ -19,6 +19,7 @@ from studyapp.languages.po_files import SHIPPED, filled_in, forms, read_po
 CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}")
 #: The shipped Chinese is in simplified characters, which these readers do not use.
 TRADITIONAL_CHINESE = re.compile(r"zh-(hant|tw|hk|mo)\b")
+_merged: dict[object, str | None] = {}
 
 
 def shipped_codes() -> list[str]:
@@ -63,6 +64,17 @@ def own_files(study: Study) -> dict[Path, polib.POFile]:
 
 def own_translations(study: Study) -> str | None:
     """Check the study's .po files and merge them into one text; None if they translate nothing."""
+    paths = po_files_in(study.folder) if study.file.study.language else []
+    if any(path.stat().st_size > po_files.MAX_BYTES for path in paths):
+        return merged_translations(study)
+    # One command asks several times, and the answer follows from the language and the files alone.
+    given = (study.file.study.language, *((path, path.read_bytes()) for path in paths))
+    if given not in _merged:
+        _merged[given] = merged_translations(study)
+    return _merged[given]
+
+
+def merged_translations(study: Study) -> str | None:
     code, files = study.file.study.language or "en", own_files(study)
     if not CODE.fullmatch(code) or not (files or shipped(code) or without_region(code) == "en"):
         raise StudyError(

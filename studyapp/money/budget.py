@@ -6,17 +6,27 @@ The figures that commands print are put together from these in `forecast`.
 """
 
 import math
+from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from hits import Status
 from studyapp.design.terms import Terms
-from studyapp.models import Attempt, FrozenDesign, Payment, Posting, Sitting, Stray
+from studyapp.models import Attempt, FrozenDesign, Payment, Posting, Sitting
 from studyapp.money.owed import UNDECIDED, earned
-
-UNFINISHED = ("", Attempt.Outcome.STOPPED, Attempt.Outcome.OUT_OF_TIME)
+from studyapp.money.unplanned import (
+    finished_late,
+    held_back,
+    higher_bonuses,
+    left_early,
+    payments_without_an_attempt,
+    strays,
+    withdrawn,
+)
+from studyapp.storage.statements import Value, instances, rows
 
 
 def total(payments: QuerySet[Payment]) -> int:
@@ -34,7 +44,7 @@ def used(terms: Terms) -> int:
 
 
 def sittings_held_back() -> int:
-    return Sitting.objects.filter(opens_at__isnull=False).count()
+    return sum(number for _, number in rows(held_back))
 
 
 def reserved(terms: Terms) -> int:
@@ -49,35 +59,26 @@ def projected_cost(terms: Terms, besides: Attempt | None = None) -> int:
 
     Every arrival asks for this, so it reads only the attempts that depart from the plan.
     """
-    attempts = Attempt.objects.exclude(pk=besides.pk) if besides else Attempt.objects.all()
-    at_work = Q(outcome="", expires_at__gt=timezone.now())
-    left_early = attempts.filter(outcome__in=UNFINISHED).exclude(at_work)
-    # Select only the ids, so that the database can answer from its index of unplanned pay.
-    unplanned = Attempt.objects.filter(unplanned_pay__gt=0).values("pk")
-    finished_late = attempts.filter(pk__in=unplanned).exclude(outcome__in=UNFINISHED)
-    withdrawn = attempts.filter(returned=Attempt.Return.WITHDRAWAL, unplanned_pay=0)
-    withdrawn = withdrawn.exclude(outcome__in=UNFINISHED)
-    higher_bonus = attempts.filter(promised_bonus__gt=terms.rules.pay.bonus, unplanned_pay=0)
-    higher_bonus = higher_bonus.exclude(returned=Attempt.Return.WITHDRAWAL)
+    values: dict[str, Value] = {"besides": besides.pk if besides else 0, "now": timezone.now()}
+    without_a_place = [
+        attempt
+        for query in (left_early, finished_late, withdrawn)
+        for attempt in instances(Attempt, query, **values)
+    ]
+    bonuses = rows(higher_bonuses, bonus=terms.rules.pay.bonus, **values)
     return (
         terms.cost_with_pilots(sittings_held_back())
-        + total(Payment.objects.filter(attempt=None))
-        + Stray.objects.count() * terms.reward_cost
-        + cost_without_a_place(terms, left_early)
-        + cost_without_a_place(terms, finished_late)
-        + cost_without_a_place(terms, withdrawn)
-        + cost_of_higher_bonuses(terms, higher_bonus.exclude(pk__in=left_early.values("pk")))
+        + sum(amount + fee for amount, fee in rows(payments_without_an_attempt))
+        + len(rows(strays)) * terms.reward_cost
+        + cost_without_a_place(terms, without_a_place)
+        + cost_of_higher_bonuses(terms, bonuses)
     )
 
 
-def cost_without_a_place(terms: Terms, attempts: QuerySet[Attempt]) -> int:
+def cost_without_a_place(terms: Terms, attempts: Iterable[Any]) -> int:
     """Return what these attempts, which fill no sitting, have cost and can still cost."""
     cost = 0
-    for attempt in attempts.defer("feedback").annotate(
-        paid=Sum("payments__amount", default=0),
-        fees=Sum("payments__fee", default=0),
-        rewards=Count("payments", filter=Q(payments__kind=Payment.Kind.REWARD)),
-    ):
+    for attempt in attempts:
         owed = max(earned(attempt, terms) - attempt.paid, 0)
         if not attempt.rewards and may_be_approved(attempt, terms, owed):
             # Approval pays the whole reward, however little was done.
@@ -95,10 +96,9 @@ def may_be_approved(attempt: Attempt, terms: Terms, owed: int) -> bool:
     return attempt.platform_status in (Status.SUBMITTED, Status.PENDING)
 
 
-def cost_of_higher_bonuses(terms: Terms, attempts: QuerySet[Attempt]) -> int:
-    """Return the extra cost of these people, who were promised more than today's [pay] bonus."""
+def cost_of_higher_bonuses(terms: Terms, bonuses: list[list[int]]) -> int:
+    """Return the extra cost of each bonus above today's, for the number who were promised it."""
     largest, planned = terms.protocol.largest_bonus, terms.bonus_cost(terms.largest_bonus)
-    bonuses = attempts.values_list("promised_bonus").annotate(Count("pk"))
     return sum(people * (terms.bonus_cost(bonus + largest) - planned) for bonus, people in bonuses)
 
 

@@ -1,14 +1,24 @@
 """Just enough of a browser for the participants' pages: their first form, and their links."""
 
+import re
 from collections.abc import Mapping
-from html.parser import HTMLParser
+from functools import cache
+from html import unescape
 from http.client import HTTPConnection
-from urllib.parse import urlencode, urljoin, urlsplit
+from io import BytesIO
+from typing import cast
+from urllib.parse import unquote, urlencode, urljoin, urlsplit
+
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.http import HttpResponse
+
+FORM = "application/x-www-form-urlencoded"
+#: Enough for our own templates, which quote every value, and escape any "<" or ">" in a text.
+TAG, ATTRIBUTE = re.compile(r"<(a|button|form|input)\b([^>]*)>"), re.compile(r'([\w-]+)="([^"]*)"')
 
 
-class Page(HTMLParser):
+class Page:
     def __init__(self, url: str, status: int, html: str) -> None:
-        super().__init__()
         self.url, self.status, self.html = url, status, html
         self.action = url
         self.hidden: dict[str, str] = {}
@@ -17,10 +27,10 @@ class Page(HTMLParser):
         self.sources: list[str] = []
         self.can_reveal = False
         self._forms = 0
-        self.feed(html)
+        for tag, attributes in TAG.findall(html):
+            self._note(tag, {name: unescape(text) for name, text in ATTRIBUTE.findall(attributes)})
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = {name: value or "" for name, value in attrs}
+    def _note(self, tag: str, given: dict[str, str]) -> None:
         self._forms += tag == "form"
         if tag == "a" and "button" in given.get("class", ""):
             self.buttons.append(urljoin(self.url, given["href"]))
@@ -41,28 +51,50 @@ class Browser:
         self.connection = HTTPConnection(urlsplit(server).netloc, timeout=60)
 
     def open(self, url: str, form: Mapping[str, object] | None = None) -> Page:
-        target = path_of(url)
-        if form is None:
-            self.connection.request("GET", target)
-        else:
-            kind = {"Content-Type": "application/x-www-form-urlencoded"}
-            self.connection.request("POST", target, urlencode(form, doseq=True).encode(), kind)
+        body = None if form is None else urlencode(form, doseq=True).encode()
+        status, location, html = self.fetch(url, body)
+        return self.open(urljoin(url, location)) if location else Page(url, status, html)
+
+    def fetch(self, url: str, body: bytes | None) -> tuple[int, str | None, str]:
+        """Make one request, and return its status, where it redirects to, and its content."""
+        method = "GET" if body is None else "POST"
+        self.connection.request(method, path_of(url), body, {"Content-Type": FORM})
         reply = self.connection.getresponse()
-        html = reply.read().decode()
-        if location := reply.getheader("Location"):
-            return self.open(urljoin(url, location))
-        return Page(url, reply.status, html)
+        return reply.status, reply.getheader("Location"), reply.read().decode()
 
     def send(self, page: Page, answers: Mapping[str, list[str]]) -> Page:
         return self.open(page.action, {**page.hidden, **answers})
 
     def click(self, url: str) -> None:
         """Ask for a link, without going on to the outside page that it leads to."""
-        self.connection.request("GET", path_of(url))
-        self.connection.getresponse().read()
+        self.fetch(url, None)
 
     def close(self) -> None:
         self.connection.close()
+
+
+class DirectBrowser(Browser):
+    """A browser that hands its requests to this process's own pages, with no socket between."""
+
+    def fetch(self, url: str, body: bytes | None) -> tuple[int, str | None, str]:
+        parts = urlsplit(url)
+        request = {
+            "REQUEST_METHOD": "GET" if body is None else "POST",
+            "PATH_INFO": unquote(parts.path, "latin-1"),
+            "QUERY_STRING": parts.query,
+            "HTTP_HOST": parts.netloc,
+            "CONTENT_TYPE": FORM,
+            "CONTENT_LENGTH": str(len(body or b"")),
+            "wsgi.input": BytesIO(body or b""),
+            "wsgi.url_scheme": parts.scheme,
+        }
+        reply = pages().get_response(WSGIRequest(request))
+        return reply.status_code, reply.get("Location"), cast(HttpResponse, reply).text
+
+
+@cache
+def pages() -> WSGIHandler:
+    return WSGIHandler()
 
 
 def path_of(url: str) -> str:

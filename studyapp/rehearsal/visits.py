@@ -2,16 +2,17 @@
 
 import random
 from collections import defaultdict
-from contextlib import closing
 from datetime import timedelta
 
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from hits.sandbox import Sandbox, Worker
 from studyapp.design.published import Published
 from studyapp.errors import StudyError
 from studyapp.models import Answer, Attempt, Invitation, Trial
-from studyapp.rehearsal.browser import Browser, Page
+from studyapp.rehearsal.browser import Browser, DirectBrowser, Page
 from studyapp.rehearsal.chatting import converse
 from studyapp.rehearsal.person import Person
 from studyapp.sittings.attempts import median_item_seconds
@@ -23,6 +24,7 @@ from studyapp.sittings.steps import (
     records_at,
     sitting_steps,
 )
+from studyapp.storage.statements import Blank, find, instances, update
 
 #: How many postings with texts already seen a worker tries before leaving.
 PATIENCE = 5
@@ -40,8 +42,8 @@ class Visitor:
         self.next_url: str | None = f"{study.offer.entry_url}?participant={self.name}"
 
     def do_a_sitting(self, rng: random.Random) -> bool:
-        with closing(Browser(self.study.rules.recruit.url)) as browser:
-            return self.by_site(browser, self.site, rng) if self.site else self.by_link(browser)
+        browser = DirectBrowser(self.study.rules.recruit.url)
+        return self.by_site(browser, self.site, rng) if self.site else self.by_link(browser)
 
     def by_link(self, browser: Browser) -> bool:
         last = self.work(browser, self.next_url) if self.next_url else None
@@ -127,6 +129,7 @@ class Visitor:
             form |= self.person.answer(protocol, step, name, field or name, records)
         return form
 
+    @transaction.atomic
     def take_time(self, attempt: Attempt, met: list[tuple[Step, float | None]]) -> None:
         """Store a person's times, or a rule on speed would exclude every simulated answer."""
         by_trial: dict[int | None, list[float]] = defaultdict(list)
@@ -136,16 +139,19 @@ class Visitor:
                 seconds = by_the_clock or self.person.seconds(self.typical_seconds(step))
                 by_trial[step.position].append(seconds)
                 by_question |= {(step.position, name): seconds for name in step.screen.ask}
-        trials, answers = list(attempt.trials.prefetch_related("answers")), []
-        for trial in trials:
-            trial.seconds = sum(by_trial[trial.position])
-            for answer in trial.answers.all():
-                answer.seconds = by_question[trial.position, answer.question]
-                answers.append(answer)
-        Trial.objects.bulk_update(trials, ["seconds"])
-        Answer.objects.bulk_update(answers, ["seconds"])
+        for position, times in by_trial.items():
+            if trial := find(Trial, attempt_id=attempt.pk, position=position or 0):
+                trial.seconds = sum(times)
+                update(trial)
+                for answer in instances(Answer, answers_in, trial=trial.pk):
+                    answer.seconds = by_question[position, answer.question]
+                    update(answer)
         attempt.seconds_per_item = median_item_seconds(attempt)
         attempt.save(update_fields=["seconds_per_item"])
+
+
+def answers_in(trial: Blank) -> QuerySet[Answer]:
+    return Answer.objects.filter(trial_id=trial)
 
 
 def checked(page: Page) -> Page:

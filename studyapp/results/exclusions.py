@@ -1,8 +1,10 @@
 """Why a sitting's answers stay out of the analysis. No rule looks at an outcome."""
 
+from django.db.models import Q
+
 from studyapp.design.rules import Rules
 from studyapp.models import Attempt
-from studyapp.sittings.exclusion_rules import broken_rules, is_to_be_replaced
+from studyapp.sittings.exclusion_rules import broken_rules, is_to_be_replaced, may_break_a_rule
 from studyapp.words import count
 
 #: The reasons of an attempt that fills no sitting.
@@ -17,6 +19,13 @@ def reasons(attempt: Attempt, rules: Rules) -> list[str]:
         WITHDRAWN: attempt.withdrew,
     }
     return broken_rules(attempt, rules) + [reason for reason in applies if applies[reason]]
+
+
+def excluded_attempts(rules: Rules) -> list[Attempt]:
+    """List the attempts that have any of the `reasons`, without loading the many plain ones."""
+    has_no_place = ~Q(outcome=Attempt.Outcome.FINISHED) | Q(unplanned_pay__gt=0) | ~Q(returned="")
+    doubtful = Attempt.objects.filter(has_no_place | may_break_a_rule(rules))
+    return [attempt for attempt in doubtful if reasons(attempt, rules)]
 
 
 def rule_sentences(rules: Rules) -> list[str]:

@@ -1,9 +1,12 @@
 """Writing answers.csv and annotations.csv, and never over answers that would be lost."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from io import StringIO
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
@@ -19,6 +22,9 @@ from studyapp.results.rows import (
 )
 from studyapp.storage.files import replacing
 from studyapp.words import count
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: Whichever of the two files one is, these find its header.
 KNOWN_COLUMNS = {*ANNOTATION_COLUMNS, *ANSWER_COLUMNS}
@@ -46,6 +52,24 @@ def csv_pieces(rows: Iterator[Row], columns: Sequence[str]) -> Iterator[str]:
         # Beside an empty cell, a count of 2 would be written as 2.0.
         write_csv(table.astype({name: "Int64" for name in COUNT_COLUMNS if name in table}), text)
         yield text.getvalue().removeprefix(header)
+
+
+def as_read(rows: Iterator[Row], columns: Sequence[str]) -> "pd.DataFrame":
+    """Return the table of text that writing these rows and reading the file back would give."""
+    import pandas as pd
+
+    # Each column's distinct cells are few. `typed` keeps True apart from 1, and 1 from 1.0.
+    @lru_cache(maxsize=None, typed=True)
+    def text(cell: object) -> str:
+        if isinstance(cell, bool):
+            return str(cell).lower()
+        return "" if cell is None else re.sub(r"\r\n?", "\n", str(cell)).strip()
+
+    cells = [list(map(text, map(row.get, columns))) for row in rows]
+    lines = pd.RangeIndex(2, len(cells) + 2, name="line")
+    table = pd.DataFrame(cells, index=lines, columns=list(columns), dtype="str")
+    table.attrs["restored"] = True
+    return table
 
 
 def people_in(path: Path) -> set[str]:

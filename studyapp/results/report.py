@@ -49,7 +49,17 @@ def analyze(
 
     `here` is the folder that the command acts on. `primary` is a question and two methods.
     """
-    file = AnswerFile.read(path, encoding)
+    return analyze_file(AnswerFile.read(path, encoding), out, here, protocol_file, primary)
+
+
+def analyze_file(
+    file: AnswerFile,
+    out: Path,
+    here: Path,
+    protocol_file: Path | None = None,
+    primary: Sequence[str] | None = None,
+) -> tuple[str, list[str]]:
+    """Do as `analyze`, for a file that has been read."""
     known = background_of(file, here, protocol_file)
     if primary:
         replace_primary(known, Contrast(*primary))  # type: ignore[arg-type]
@@ -57,7 +67,7 @@ def analyze(
     known.warnings += file.warnings
     if known.published and (stale := staleness(file, rows, known.published)):
         known.warnings.insert(0, stale)
-    measured = known.facts.item_measures or item_measures(path.parent) or item_measures(here)
+    measured = known.facts.item_measures or item_measures(file.path.parent) or item_measures(here)
     facts = replace(known.facts, item_measures=measured)
     summary = write_experiment_report(
         rows, known.protocol, out, study=facts, explanations=known.records, declared=known.declared

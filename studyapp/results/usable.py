@@ -3,10 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from django.db.models import Count, Min
+
 from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
 from studyapp.models import Attempt, Item, Sitting, Trial
-from studyapp.results.flags import AT_WORK, why_unusable
+from studyapp.results.exclusions import excluded_attempts
+from studyapp.results.flags import why_unusable
 
 
 @dataclass
@@ -37,29 +40,32 @@ def tallies(study: Published) -> dict[str, Tally]:
     def tally(condition: str, item: int) -> Tally:
         return found[condition if protocol.conditions else names[item]]
 
-    for condition, order in Sitting.objects.values_list("condition", "order").iterator():
+    # The sittings of a cell hold the same trials, so its first stands for them all.
+    cells = Sitting.objects.values("cell", "condition").annotate(first=Min("pk"), size=Count("pk"))
+    sizes = {cell["first"]: cell["size"] for cell in cells}
+    firsts = Sitting.objects.filter(pk__in=cells.values("first"))
+    for pk, condition, order in firsts.values_list("pk", "condition", "order").iterator():
         if condition in protocol.conditions:
-            found[condition].target_sittings += 1
+            found[condition].target_sittings += sizes[pk]
         for trial in trials_in(order):
             if trial.records and trial.phase in analysed:
-                tally(trial.condition, trial.records[0]).target += 1
-
-    causes = {}
-    attempts = Attempt.objects.select_related("sitting").defer("sitting__order")
-    for attempt in attempts.iterator():
-        causes[attempt.pk] = why_unusable(attempt, study.rules)
-        if attempt.sitting.condition in protocol.conditions and not causes[attempt.pk]:
-            found[attempt.sitting.condition].usable_sittings += 1
+                tally(trial.condition, trial.records[0]).target += sizes[pk]
 
     stored = Trial.objects.filter(phase__in=analysed, item__isnull=False)
-    for attempt_id, condition, item in stored.values_list(
-        "attempt", "condition", "item"
-    ).iterator():
-        # An attempt that is missing has begun since they were read.
-        if cause := causes.get(attempt_id, AT_WORK):
-            tally(condition, item).left_out[cause] += 1
+    alike = ["attempt", "condition"] + ([] if protocol.conditions else ["item"])
+    counted = stored.values(*alike).annotate(any_item=Min("item"), number=Count("pk"))
+    # Both are read before the causes, or someone who begins meanwhile would seem to have none.
+    trials = list(counted.values_list("attempt", "condition", "any_item", "number"))
+    groups = list(Attempt.objects.values_list("pk", "sitting__condition"))
+    causes = {each.pk: why_unusable(each, study.rules) for each in excluded_attempts(study.rules)}
+    for attempt_id, group in groups:
+        if group in protocol.conditions and attempt_id not in causes:
+            found[group].usable_sittings += 1
+    for attempt_id, condition, item, number in trials:
+        if attempt_id in causes:
+            tally(condition, item).left_out[causes[attempt_id]] += number
         else:
-            tally(condition, item).usable += 1
+            tally(condition, item).usable += number
     return {name: each for name, each in found.items() if each.target}
 
 

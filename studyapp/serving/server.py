@@ -1,5 +1,6 @@
 """Running the pages: waitress on SQLite, and gunicorn's processes on PostgreSQL."""
 
+import gc
 import logging
 import select
 import threading
@@ -45,6 +46,8 @@ def serve(host: str, port: int, workers: int | None, ready: Callable[[], None]) 
         run_gunicorn(host, port, workers or DEFAULT_WORKERS, ready)
     else:
         server = waitress_server(host, port)
+        # What is loaded by now is never freed, and searching it for garbage would stall a page.
+        gc.freeze()
         ready()
         server.run()
 

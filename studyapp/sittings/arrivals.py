@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
@@ -27,6 +28,7 @@ from studyapp.sittings.refusals import Refusal, TurnedAway
 from studyapp.sittings.steps import intro_pages
 from studyapp.sittings.withdrawals import note_submission
 from studyapp.storage.database import writing
+from studyapp.storage.statements import Blank, find, insert, rows, update
 
 
 def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt:
@@ -75,10 +77,13 @@ def learn_of_returns(study: Published, posting: Posting) -> None:
 
 
 def earlier_attempt(arrival: Arrival, again: bool) -> Attempt | None:
-    attempts = Attempt.objects.filter(
-        participant__worker=arrival.worker, submission_id=arrival.submission_id
-    )
-    return (attempts.filter(ended_at=None) if again else attempts).order_by("pk").last()
+    theirs = rows(newest_first, worker=arrival.worker, submission=arrival.submission_id)
+    return next((find(Attempt, id=pk) for pk, ended_at in theirs if not (again and ended_at)), None)
+
+
+def newest_first(worker: Blank, submission: Blank) -> QuerySet[Attempt, Any]:
+    attempts = Attempt.objects.filter(participant__worker=worker, submission_id=submission)
+    return attempts.order_by("-pk").values_list("pk", "ended_at")
 
 
 def check_entry(study: Published, arrival: Arrival) -> Posting | None:
@@ -89,13 +94,13 @@ def check_entry(study: Published, arrival: Arrival) -> Posting | None:
         if not study.rules.recruit.open and not invited.exists():
             raise TurnedAway(refusals.UNINVITED)
         return None
-    posting = Posting.objects.filter(platform_id=arrival.posting_id).first()
+    posting = find(Posting, platform_id=arrival.posting_id)
     if posting is None:
         raise TurnedAway(refusals.FOREIGN)
     with asking_the_platform(study):
         study.platform.confirm(arrival)
     # Paid already, though no attempt is here: it was forgotten, or lost with a restored backup.
-    if Payment.objects.filter(key=reward_key(arrival.submission_id, arrival.worker)).exists():
+    if find(Payment, key=reward_key(arrival.submission_id, arrival.worker)):
         raise TurnedAway(replace(refusals.ENOUGH, give_back=False))
     return posting
 
@@ -103,8 +108,9 @@ def check_entry(study: Published, arrival: Arrival) -> Posting | None:
 @writing()
 def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bool) -> Attempt:
     # Locking the person makes two tabs opened at once share one attempt.
-    people = Participant.objects.select_for_update(no_key=True)
-    participant, _ = people.get_or_create(worker=arrival.worker)
+    if not (participant := find(Participant, lock=True, worker=arrival.worker)):
+        people = Participant.objects.select_for_update(no_key=True)
+        participant, _ = people.get_or_create(worker=arrival.worker)
     if attempt := earlier_attempt(arrival, again):
         return attempt
     earlier = counted_attempts(participant)
@@ -117,8 +123,8 @@ def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bo
         return_to=arrival.return_to,
         promised_bonus=study.rules.pay.bonus,
     )
-    if posting:
-        Stray.objects.filter(submission_id=arrival.submission_id).delete()
+    if posting and (stray := find(Stray, submission_id=arrival.submission_id)):
+        stray.delete()
     seat(study, attempt, earlier, posting.list_number if posting else None)
     if study.terms.by_invitation and attempt.awaits_consent:
         # Mail scanners open every invitation, and must not take the places.
@@ -128,8 +134,7 @@ def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bo
 
 def counted_attempts(participant: Participant) -> QuerySet[Attempt]:
     """Return the person's attempts, except those given up before the first text."""
-    attempts = Attempt.objects.filter(participant=participant)
-    return attempts.filter(intro="") | attempts.filter(ended_at=None)
+    return Attempt.objects.filter(Q(intro="") | Q(ended_at=None), participant=participant)
 
 
 def has_done_enough(study: Published, earlier: QuerySet[Attempt]) -> bool:
@@ -174,15 +179,16 @@ def seat(
         only_seen = left["free"] and not left["unseen"]
         raise TurnedAway(refusals.SEEN if only_seen else refusals.FULL)
     # Filtering on the consent would lead SQLite to read everyone's attempts by that index.
-    if study.design.consent_id in earlier.values_list("consent", flat=True):
+    before = list(earlier.values_list("consent", "intro"))
+    if any(consent == study.design.consent_id for consent, _ in before):
         attempt.consent_id = study.design.consent_id
     attempt.sitting = sitting
-    attempt.is_first, attempt.retrying = not earlier.filter(intro="").exists(), ""
+    attempt.is_first, attempt.retrying = all(intro for _, intro in before), ""
     consented = attempt.consent_id is not None
     attempt.intro = intro_pages(
         study.terms, sitting, consented=consented, is_first=attempt.is_first
     )
-    attempt.save()
+    (update if attempt.pk else insert)(attempt)
     Sitting.objects.filter(pk=sitting.pk).update(holder=attempt)
 
 

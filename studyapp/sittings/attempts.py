@@ -3,20 +3,21 @@
 from contextlib import suppress
 from datetime import timedelta
 from statistics import median
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from studyapp.design.published import Published
-from studyapp.models import Attempt, FrozenDesign, Participant, Stray
+from studyapp.models import Attempt, FrozenDesign, Participant, Stray, Trial
 from studyapp.money.budget import affords_another, promised_cost
 from studyapp.money.owed import SETTLED, is_too_late, pay_for_part
 from studyapp.sittings import leases, refusals
 from studyapp.sittings.arrivals import counted_attempts, on_offer, seat
 from studyapp.sittings.exclusion_rules import fill_unless_replaced
 from studyapp.sittings.refusals import TurnedAway
-from studyapp.storage.statements import find, update
+from studyapp.storage.statements import Blank, find, rows, update
 
 #: How long someone who has lost their place may go on. Without an end, debts could arise for ever.
 LATE_LIMIT = timedelta(days=1)
@@ -100,10 +101,10 @@ def end_after_late_answer(study: Published, attempt: Attempt) -> None:
 
 def has_unpaid_text(attempt: Attempt) -> bool:
     """Whether the person finished a text after their time, and the budget could not pay for it."""
+    if attempt.outcome != Attempt.Outcome.OUT_OF_TIME:
+        return False
     finished = attempt.trials.filter(is_complete=True).exclude(item=None)
-    return (
-        attempt.outcome == Attempt.Outcome.OUT_OF_TIME and finished.count() > attempt.texts_finished
-    )
+    return finished.count() > attempt.texts_finished
 
 
 def holds_a_place(study: Published, attempt: Attempt) -> bool:
@@ -124,13 +125,17 @@ def finish(study: Published, attempt: Attempt) -> None:
     attempt.seconds_per_item = median_item_seconds(attempt)
     if not fill_unless_replaced(attempt, study.rules):
         attempt.unplanned_pay = study.terms.reward
-    attempt.save()
+    update(attempt)
 
 
 def median_item_seconds(attempt: Attempt) -> float | None:
-    with_a_text = attempt.trials.exclude(item=None)
-    timed = [s for s in with_a_text.values_list("seconds", flat=True) if s is not None]
+    timed = [seconds for (seconds,) in rows(item_seconds, attempt=attempt.pk)]
     return median(timed) if timed else None
+
+
+def item_seconds(attempt: Blank) -> QuerySet[Trial, Any]:
+    timed = Trial.objects.filter(attempt_id=attempt, item__isnull=False, seconds__isnull=False)
+    return timed.values_list("seconds")
 
 
 def stop(study: Published, attempt: Attempt, outcome: str = Attempt.Outcome.STOPPED) -> None:

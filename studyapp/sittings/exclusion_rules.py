@@ -1,5 +1,7 @@
 """Which rules of [exclusions] an attempt breaks, and whether that leaves its place to another."""
 
+from django.db.models import Q
+
 from studyapp.design.rules import Rules
 from studyapp.models import Attempt
 from studyapp.sittings import leases
@@ -16,6 +18,19 @@ def broken_rules(attempt: Attempt, rules: Rules) -> list[str]:
         "left the tab": reaches(attempt.tab_leaves, limits.tab_leaves),
     }
     return [rule for rule in applies if applies[rule]]
+
+
+def may_break_a_rule(rules: Rules) -> Q:
+    """Match at least every attempt for which `broken_rules` finds something."""
+    limits = rules.exclusions
+    counts = {"copies__gte": limits.copies, "tab_leaves__gte": limits.tab_leaves}
+    return Q(
+        checks_failed__gt=0,
+        comprehension_failed__gt=0,
+        seconds_per_item__lt=limits.min_seconds_per_item,
+        **{name: limit for name, limit in counts.items() if limit is not None},
+        _connector=Q.OR,
+    )
 
 
 def reaches(number: int | None, limit: int | None) -> bool:

@@ -1,41 +1,82 @@
-"""The few queries that every page makes, with their SQL written once.
+"""The queries that every page or arrival makes, with their SQL built only once.
 
-Django builds a query's SQL anew each time, which took ten times as long as running it. These give
-and take the same model instances, but send no signal. Use the ORM everywhere else.
+Django builds a query's SQL anew each time, which takes far longer than running it. These give and
+take the same model instances, but send no signal. Use the ORM everywhere else.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Field, Model
+from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models import Expression, Field, Model, QuerySet
 
 M = TypeVar("M", bound=Model)
-#: A column's place in a row, what turns its value into Python's, and the column.
-Conversion = tuple[int, Callable[..., Any], Any]
+Value = str | int | datetime
+#: A function that only builds a query. It is called once, with a `Blank` for each argument, so it
+#: must not look at them, or read the clock.
+Query = Callable[..., QuerySet[Any, Any]]
+
+
+class Blank(Expression):
+    """Stands in a query for a value that is given each time it runs."""
+
+    def __init__(self, name: str, field: Field[Any, Any]) -> None:
+        super().__init__(field)
+        self.name = name
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+class Statement(NamedTuple):
+    sql: str
+    parameters: Sequence[Any]
+    #: A column's place in a row, what turns its value into Python's, and the column.
+    conversions: list[tuple[int, Callable[..., Any], Any]]
+
+    def filled(self, values: dict[str, Value], connection: Any) -> list[Any]:
+        return [
+            each.output_field.get_db_prep_value(values[each.name], connection)
+            if isinstance(each, Blank)
+            else each
+            for each in self.parameters
+        ]
+
+
+def rows(query: Query, **values: Value) -> list[list[Any]]:
+    """Run a query that ends in `values_list`."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    statement = _statement(connection.vendor, query, _kinds(values))
+    with connection.cursor() as cursor:
+        cursor.execute(statement.sql, statement.filled(values, connection))
+        found = [list(row) for row in cursor.fetchall()]
+    for row in found:
+        for place, convert, column in statement.conversions:
+            row[place] = convert(row[place], column, connection)
+    return found
+
+
+def instances(model: type[M], query: Query, **values: Value) -> list[M]:
+    """Run a query for rows of `model`, with any annotations but no `select_related`."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    statement = _statement(connection.vendor, query, _kinds(values))
+    return list(model._default_manager.raw(statement.sql, statement.filled(values, connection)))
 
 
 def find(
-    model: type[M], *, joined: tuple[str, ...] = (), lock: bool = False, **equal: str | int
+    model: type[M], *, joined: tuple[str, ...] = (), lock: bool = False, **equal: Value
 ) -> M | None:
     """Return the one row whose columns have these values, with the `joined` rows that it names.
 
     `lock` keeps others from changing it until the transaction ends.
     """
-    connection = connections[DEFAULT_DB_ALIAS]
-    sql, conversions = _select(connection.vendor, model, joined, tuple(equal), lock)
-    with connection.cursor() as cursor:
-        cursor.execute(sql, list(equal.values()))
-        rows = cursor.fetchall()
-    if not rows:
+    if not (matches := rows(_finder(model, joined, lock), **equal)):
         return None
-    row = list(rows[0])
-    for place, convert, column in conversions:
-        row[place] = convert(row[place], column, connection)
-    values = iter(row)
+    values = iter(matches[0])
     found = _built(model, values)
     for name in joined:
         setattr(found, name, _built(_related(model, name), values))
@@ -88,30 +129,6 @@ def _names(model: type[Model]) -> list[str]:
 
 
 @cache
-def _select(
-    vendor: str, model: type[Model], joined: tuple[str, ...], equal: tuple[str, ...], lock: bool
-) -> tuple[str, list[Conversion]]:
-    connection, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
-    others = [_related(model, name) for name in joined]
-    columns = [f.get_col(each._meta.db_table) for each in [model, *others] for f in _fields(each)]
-    names = ", ".join(f'{column.alias}."{column.target.column}"' for column in columns)
-    sql = f"SELECT {names} FROM {table}"
-    for name, other in zip(joined, others, strict=True):
-        sql += f" JOIN {other._meta.db_table} ON {other._meta.db_table}.id = {table}.{name}_id"
-    if equal:
-        sql += " WHERE " + " AND ".join(f'{table}."{name}" = %s' for name in equal)
-    # On SQLite, a transaction has locked the whole database already.
-    if lock and vendor == "postgresql":
-        sql += f" FOR NO KEY UPDATE OF {table}"
-    return sql, [
-        (place, convert, column)
-        for place, column in enumerate(columns)
-        for convert in connection.ops.get_db_converters(column)
-        + column.get_db_converters(connection)
-    ]
-
-
-@cache
 def _insert(model: type[Model]) -> str:
     names = [f'"{field.column}"' for field in _fields(model)[1:]]
     blanks = ", ".join("%s" for _ in names)
@@ -124,3 +141,28 @@ def _update(model: type[Model], besides: tuple[str, ...]) -> tuple[str, list[Fie
     fields = [field for field in others if field.name not in besides]
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     return f"UPDATE {model._meta.db_table} SET {changes} WHERE id = %s", [*fields, id_]
+
+
+@cache
+def _finder(model: type[Model], joined: tuple[str, ...], lock: bool) -> Query:
+    theirs = [f"{name}__{each}" for name in joined for each in _names(_related(model, name))]
+    table = model._default_manager.all()
+    table = table.select_for_update(of=["self"], no_key=True) if lock else table
+    return lambda **equal: table.filter(**equal).values_list(*_names(model), *theirs)
+
+
+def _kinds(values: dict[str, Value]) -> tuple[tuple[str, type], ...]:
+    return tuple((name, type(value)) for name, value in values.items())
+
+
+@cache
+def _statement(vendor: str, query: Query, kinds: tuple[tuple[str, type], ...]) -> Statement:
+    fields = {str: models.TextField, int: models.BigIntegerField, datetime: models.DateTimeField}
+    blanks = {name: Blank(name, fields[kind]()) for name, kind in kinds}
+    compiler: Any = query(**blanks).query.get_compiler(DEFAULT_DB_ALIAS)
+    sql, parameters = compiler.as_sql()
+    converters = compiler.get_converters([column for column, *_ in compiler.select])
+    conversions = [
+        (place, convert, column) for place, (each, column) in converters.items() for convert in each
+    ]
+    return Statement(sql, parameters, conversions)

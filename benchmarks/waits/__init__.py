@@ -1,0 +1,1 @@
+"""What participants and the researcher wait for, beside the released version."""
