@@ -10,13 +10,13 @@ if TYPE_CHECKING:
 
 
 def sitting_seconds(
-    protocol: "Protocol", *, per_trial: float, per_question: float, texts: int, examples: bool
+    protocol: "Protocol", *, per_trial: float, per_question: float, texts: int, has_intro: bool
 ) -> float:
     """Return the seconds that the phases take, in the group and on the branches that take longest.
 
     A trial with a text takes `per_trial`. In a questionnaire, a question or a row of a grid takes
     `per_question`. Each `wait` is added. `texts` is the number of trials with a text that are
-    dealt, which can be below the protocol's most, and `examples` counts the example phases.
+    dealt, which can be below the protocol's most, and `has_intro` counts the example phases.
     """
 
     def once(phase: Phase, condition: str) -> float:
@@ -31,7 +31,7 @@ def sitting_seconds(
     def in_all(phase: Phase, group: str) -> float:
         names = protocol.conditions_open_to(group, phase)
         if phase.example:
-            return max((once(phase, name) for name in names if examples), default=0)
+            return max((once(phase, name) for name in names if has_intro), default=0)
         if phase.has_text:
             return share * sum(once(phase, n) * protocol.texts_under(phase, n) for n in names)
         return sum({protocol.name_in(phase, name): once(phase, name) for name in names}.values())
@@ -48,12 +48,12 @@ def sitting_seconds(
 
 
 def each_phase_once(
-    protocol: "Protocol", *, per_trial: float, per_question: float, texts: int, examples: bool
+    protocol: "Protocol", *, per_trial: float, per_question: float, texts: int, has_intro: bool
 ) -> float:
     """Return the seconds that earlier releases advertised, given `sitting_seconds`' arguments.
 
     They counted every questionnaire and example once, whoever meets it and however often.
     """
     questions = sum(len(phase.asked) for phase in protocol.phases if not phase.has_text)
-    practice = sum(phase.example for phase in protocol.phases) if examples else 0
+    practice = sum(phase.example for phase in protocol.phases) if has_intro else 0
     return (texts + practice) * per_trial + questions * per_question

@@ -116,7 +116,7 @@ class Terms:
             per_trial=design.seconds_per_item,
             per_question=SECONDS_PER_QUESTION,
             texts=self.sitting_size,
-            examples=has_intro,
+            has_intro=has_intro,
         )
         seconds += design.attention_checks * SECONDS_PER_CHECK
         return math.ceil((seconds + (SECONDS_TO_READ_INTRO if has_intro else 0)) / 60)

@@ -210,7 +210,7 @@ def test_a_when_on_a_value_that_the_data_lack_is_refused():
 
 def test_a_sittings_time_is_that_of_its_longest_path():
     def seconds(*edits):
-        keys = {"per_trial": 30, "per_question": 10, "examples": True}
+        keys = {"per_trial": 30, "per_question": 10, "has_intro": True}
         protocol = changed(*edits)
         return sitting_seconds(protocol, texts=protocol.paid_trials, **keys)
 
