@@ -12,6 +12,8 @@ from explain.text import Span, Text, parts_of
 # Other braces are left alone, so a prompt can show JSON.
 _FIELD = re.compile(r"\{text(?:\[([01])\])?\}")
 OPTIONS = "{options}"
+# With less of the reply's probability than this, the labels' odds say little about the text.
+LEAST_LABEL_SHARE = 0.01
 # An opening quote or bracket, or Markdown's opening stars or backtick.
 _OPENING = re.compile(r"""(["'“‘(\[]|(^|\s)[*`]+)\Z""")
 

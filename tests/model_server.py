@@ -15,6 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+NO_PROBABILITY = -9999.0
 PARAMETERS = {
     *("model", "messages", "max_tokens", "max_completion_tokens", "temperature", "top_p", "seed"),
     *("logprobs", "top_logprobs", "stop", "stream", "n", "user"),
@@ -119,7 +120,11 @@ class ModelServer(ThreadingHTTPServer):
         if request.get("logprobs") and self.logprobs == "given" and says.first_tokens:
             ranked = sorted(says.first_tokens.items(), key=lambda pair: -pair[1])
             top = [
-                {"token": t, "logprob": math.log(p) if p else -9999.0, "bytes": list(t.encode())}
+                {
+                    "token": t,
+                    "logprob": math.log(p) if p else NO_PROBABILITY,
+                    "bytes": list(t.encode()),
+                }
                 for t, p in ranked
             ]
             first = top[0] | {"top_logprobs": top[: request.get("top_logprobs", 0)]}

@@ -25,9 +25,6 @@ from explain.classifiers.network import Network
 from explain.classifiers.tokens import Forward, Tokens, special_tokens, word_shares
 from explain.text import Span, Text, parts_of
 
-# With less of the reply's probability than this, the labels' odds say little about the text.
-LEAST_LABEL_SHARE = 0.01
-
 
 class PromptedModel(Network):
     def __init__(
@@ -163,7 +160,7 @@ class PromptedModel(Network):
         sequences = self.encode(probes.short(self.probe_kinds))
         share = float(self.plain_forward(sequences).exp().sum(dim=1).mean())
         # Damaged weights give NaN, which has an error of its own.
-        if not share < LEAST_LABEL_SHARE:
+        if not share < prompts.LEAST_LABEL_SHARE:
             return None
         ids = torch.tensor([sequences[0].ids], device=self.model.device)
         token = int(self._output(ids, ()).logits[0, -1].argmax())

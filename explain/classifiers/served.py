@@ -74,12 +74,15 @@ class ServedModel(Classifier):
 
     def answered(self, text: Text, labels: Sequence[str] = ()) -> dict[str, Any]:
         (reply,) = self._ask([text])
-        if not self._named(reply).keys() & set(labels or self.labels):
+        named = self._named(reply)
+        logprobs = [named[label] for label in labels or self.labels if label in named]
+        if not (logprobs and reply.text):
             raise NoExplanation(
                 f"the model's reply to {joined(text)[:40]!r} names no label; it begins "
                 f"{reply.text[:40]!r}. Ask for the label alone in the prompt",
             )
-        return _facts(reply)
+        share = {"label_share": float(np.exp(logprobs).sum())} if self.has_probabilities else {}
+        return _facts(reply) | share
 
     def lacks(self, need: Need) -> str | None:
         return None if need == "prompt" else "it is behind a server"

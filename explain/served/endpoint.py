@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 Messages = Sequence[Mapping[str, str]]
 #: The most that OpenAI, vLLM and Ollama allow by default.
 TOP_LOGPROBS = 20
+#: What OpenAI and vLLM give a token that has no probability.
+IMPOSSIBLE = -9999
 CONNECT_SECONDS = 5
 QUOTED_CHARACTERS = 300
 
@@ -159,7 +161,10 @@ class _Completion(BaseModel):
             # PostgreSQL cannot store a NUL.
             text=(choice.message.content or "").replace("\0", "").strip(),
             is_cut=choice.finish_reason == "length",
-            first_tokens=[(e.token, e.logprob) for e in listed if e.logprob is not None],
+            # JSON has no minus infinity, so a reply that held one could not be kept.
+            first_tokens=[
+                (e.token, max(IMPOSSIBLE, e.logprob)) for e in listed if e.logprob is not None
+            ],
             model=self.model,
             fingerprint=self.system_fingerprint,
         )

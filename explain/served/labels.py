@@ -7,10 +7,8 @@ from itertools import combinations, takewhile
 
 import numpy as np
 
-from explain.served.endpoint import Reply
+from explain.served.endpoint import IMPOSSIBLE, Reply
 
-#: What OpenAI and vLLM give a token that has no probability.
-IMPOSSIBLE = -9999
 #: So many shared letters are often a whole token.
 ALIKE_LETTERS = 3
 #: A label that is not listed must lose a tie with one that is listed last.

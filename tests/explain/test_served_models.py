@@ -74,7 +74,10 @@ def test_labels_that_begin_alike_are_refused_before_any_request(server, labels):
     assert not server.requests
 
 
-@pytest.mark.parametrize("says", [Says(refusal="No."), Says(""), "Hmm, hard to say."])
+@pytest.mark.parametrize(
+    "says",
+    [Says(refusal="No."), Says(""), Says("", {"</s>": 0.9, "pos": 0.1}), "Hmm, hard to say."],
+)
 def test_a_text_without_an_answer_has_no_label_and_no_explanation(server, says):
     explainer = served(server)
     server.answer = lambda m: says if m[0]["content"].endswith(TEXT) else by_words(m)
@@ -118,6 +121,14 @@ def test_max_requests_stops_it_and_the_cache_resumes_it_even_when_torn(server, t
         found = served(server, cache=cache).explain(TEXT, "loo")
     assert found.scores == pytest.approx([0, 0.3, 0, -0.1, 0])
     assert len(prompts(server)) == len(set(prompts(server))) == 6
+
+
+def test_a_reply_with_a_log_probability_of_minus_infinity_is_kept(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.model_server.NO_PROBABILITY", -math.inf)
+    server.answer = lambda messages: {"positive": 1.0, "negative": 0.0}
+    for _ in range(2):
+        assert served(server, cache=tmp_path / "replies.jsonl").predict([TEXT]) == ["positive"]
+    assert len(prompts(server)) == 1
 
 
 def test_provenance_says_what_the_server_reported_and_a_change_of_model_is_refused(server):

@@ -31,6 +31,7 @@ PRIVATE = [
     ".draft-*",
     ".lock*",
     "models/",
+    "replies/",
     "diagnosis.jsonl",
     "invitations.csv",
     "payments.csv",

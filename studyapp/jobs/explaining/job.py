@@ -26,6 +26,7 @@ from studyapp.jobs.explaining.screening import Screener
 from studyapp.jobs.explaining.skipping import apply_skips, check_skipped_ids
 from studyapp.jobs.explaining.sources import Source
 from studyapp.jobs.explaining.task import explain_text
+from studyapp.jobs.explaining.unanswered import refuse_if_never_answered
 from studyapp.words import count
 
 # Each save writes every replaced id, so saving after each text would take quadratic time.
@@ -100,6 +101,9 @@ def _fill_places(
     passed_over = list(passed_over_warnings(source, pool.readers))
     empty = list(range(settings.examples))
     while empty:
+        if not examples:
+            reasons = [run.reasons[source.name][text] for text in replaced if text not in known]
+            refuse_if_never_answered(study, source.name, reasons)
         drawn = {place: example for place in empty if (example := draw.take(place))}
         if len(drawn) < len(empty):
             raise StudyError(

@@ -15,6 +15,7 @@ from studyapp.jobs.explaining.pool import Pool
 from studyapp.jobs.explaining.run import REASONS, Reason, Run
 from studyapp.jobs.explaining.sources import Source
 from studyapp.jobs.explaining.task import Task, task_for
+from studyapp.jobs.explaining.unanswered import ADVICE
 
 #: Takes tasks, and yields each one's records, or why it has none, in the same order.
 ExplainAll = Callable[[list[Task]], Iterator[list[Record] | Reason]]
@@ -41,10 +42,11 @@ class Screener:
         """Return the records of a row of a `texts` phase, which no other text can replace."""
         result = next(self._screened([example]))
         if isinstance(result, str):
+            otherwise = f" If the model is at fault, {ADVICE}" if result == "no answer" else ""
             raise StudyError(
                 f"{self._source.test_origin}: the phase `{self._phases[example.key]}` takes the "
                 f"row {joined(example.raw)[:40]!r}, which cannot be shown for {REASONS[result]}. "
-                "Mend the row, or take it out of the phase."
+                f"Mend the row, or take it out of the phase.{otherwise}"
             )
         return result
 

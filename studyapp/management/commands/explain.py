@@ -23,6 +23,7 @@ class Command(StudyCommand):
         from studyapp.jobs.explaining import explain_study, load_explanations
         from studyapp.jobs.explaining.one_label import one_label_warnings
         from studyapp.jobs.explaining.replacements import skipped_for
+        from studyapp.jobs.explaining.unanswered import faint_label_warnings
 
         if self.study.file.explain.skip or self.study.explanations_unused.exists():
             self.refuse_skips_once_open()
@@ -41,7 +42,7 @@ class Command(StudyCommand):
         for warning in run.warnings:
             self.stderr.write(f"Warning: {warning}.")
         records = load_explanations(self.study)
-        for warning in one_label_warnings(records):
+        for warning in (*one_label_warnings(records), *faint_label_warnings(records)):
             self.warn(warning)
         texts = sum(map(len, (run.examples or {}).values()))
         self.stdout.write(

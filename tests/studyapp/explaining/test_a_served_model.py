@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import time
 import zipfile
@@ -76,7 +77,7 @@ def test_people_see_each_method_as_text_and_the_key_is_nowhere(new_lab, server, 
     monkeypatch.setenv("SECONDGUESS_API_KEY", KEY)
     lab = served_lab(new_lab, server)
     printed = lab.run("explain")
-    assert "1 of 5 dev texts got a refusal" in printed
+    assert "1 of 5 dev texts got a refusal" in printed and "under 1%" not in printed
     assert re.search(r"no label from the model: [123]\. .* no counterfactual .*: [123]\.", printed)
     assert len(set(prompts(server))) == len(prompts(server))
     records = read_records(lab.folder / "explanations.jsonl")
@@ -182,6 +183,21 @@ def test_a_fault_gets_one_message_before_any_work(new_lab, server, model, attrib
     lab = served_lab(new_lab, server, **model)
     assert re.search(message, lab.fails("explain"))
     assert not prompts(server) and not (lab.folder / "explanations.jsonl").exists()
+
+
+def test_a_model_that_writes_no_label_is_stopped_early_or_warned_of(new_lab, server):
+    lab = served_lab(new_lab, server, {"c": CONDITIONS["reason"]}, ["justification"], temperature=1)
+    lab.edit(datasets={"films": {"test": "test.csv"}})
+    rows = [(f"film {n}", "positive" if n % 2 else "negative") for n in range(100)]
+    write_table(lab.folder / "test.csv", rows)
+    server.answer = lambda messages: "<think>"
+    for sent in (20, 40):
+        assert "20 texts of films in a row were passed over" in lab.fails("explain")
+        assert len(prompts(server)) == sent
+
+    shutil.rmtree(lab.folder / "replies")
+    server.answer = lambda messages: {"Sorry": 0.99, "pos": 0.004, "neg": 0.001}
+    assert re.search("on 4 texts of films.* under 1%", lab.run("explain", "--restart"))
 
 
 def test_prose_is_refused_where_only_scores_can_be_shown(new_lab, server):
