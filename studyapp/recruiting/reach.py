@@ -25,7 +25,10 @@ def reach_fault(recruit: Recruit, chat_models: Mapping[str, ChatModel] | None = 
     The server sends one request to each of `chat_models`, with the key in its own environment.
     """
     url = recruit.url
-    fix = "Start `secondguess serve` in this study's folder, or correct [recruit] url."
+    fix = (
+        "Start `secondguess serve` in this study's folder, or correct [recruit] url. "
+        "`secondguess deploy USER@HOST` serves it from a host."
+    )
     if settings.LAPTOP_PATHS:
         fix = "That is as the host sees it. `secondguess deploy --yes` repairs and checks it."
     if not database_exists():
