@@ -49,9 +49,10 @@ class Crowd:
         theirs, ours = cpu_of(self.server), time.process_time()
         waits = await waits_of(people, self.rounds, gives_up=True)
         theirs, ours = cpu_of(self.server) - theirs, time.process_time() - ours
+        theirs, ours = (1000 * seconds / len(waits) for seconds in (theirs, ours))
         self.runs[size] = (
             f"95% within {1000 * percentile_95(waits):,.0f} ms; CPU an answer: "
-            f"{1000 * theirs / len(waits):.1f} ms, and the people's {1000 * ours / len(waits):.1f} ms"
+            f"{theirs:.1f} ms, and the people's {ours:.1f} ms"
         )
         print(f"  {size:,} people: {self.runs[size]}", file=sys.stderr, flush=True)
         return sum(wait > LIMIT for wait in waits) <= 0.05 * self.rounds * size

@@ -25,7 +25,8 @@ def accuracy_by_condition(study: Published) -> list[tuple[str, str, str, int, fl
     alike = answers.exclude(trial__attempt__in=excluded).values_list(
         "trial__condition", "trial__phase", "question", "trial__item", "value"
     )
-    items, cells = item_facts(), defaultdict(list)
+    items = item_facts()
+    cells: dict[tuple[str, str, str], list[tuple[str, str]]] = defaultdict(list)
     for condition, phase, name, pk, answer, number in alike.annotate(Count("pk")):
         item = as_advised(protocol.condition(condition), items[pk]) if pk else None
         if key := key_of(protocol.questions[name], item):
