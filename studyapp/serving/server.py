@@ -11,7 +11,8 @@ from typing import Any
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
-from waitress.server import create_server
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer, create_server
 from whitenoise import WhiteNoise
 
 from studyapp.errors import StudyError
@@ -25,6 +26,19 @@ DEFAULT_WORKERS = 3
 IDLE_SECONDS = 130
 #: Windows has no `poll`, and its `select` fails on more than 512 sockets.
 CONNECTIONS = 900 if hasattr(select, "poll") else 500
+
+
+class PatientChannel(HTTPChannel):
+    """A connection that waits while a page's thread is sending on it.
+
+    waitress's own asks again and again, and so keeps Python's lock from that very thread.
+    """
+
+    def writable(self) -> bool:
+        if not self.total_outbufs_len:
+            return super().writable()
+        with self.outbuf_lock:
+            return super().writable()
 
 
 def application() -> Any:
@@ -60,6 +74,7 @@ def serve_in_background() -> str:
 
 
 def waitress_server(host: str, port: int) -> Any:
+    BaseWSGIServer.channel_class = PatientChannel
     try:
         return create_server(
             application(),
