@@ -12,7 +12,7 @@ from protocols.values import column_in, question_in, question_of
 
 def row_names(protocol: Protocol, name: str) -> list[str]:
     """List what the `question` column of answers.csv calls a question, or its statements."""
-    return list(protocol.questions[name].exported(name, ""))
+    return protocol.questions[name].row_names(name)
 
 
 def measured_names(protocol: Protocol, phase: Phase) -> list[str]:

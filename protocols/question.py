@@ -198,9 +198,22 @@ class Question(Section):
 
     # Exporting and analysing.
 
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The parts of an answer that each have a row of answers.csv, if it has several rows."""
+        return ()
+
+    def row_names(self, name: str) -> list[str]:
+        """List what the `question` column of answers.csv calls it. A part is `NAME.PART`."""
+        return [f"{name}.{part}" for part in self.parts] or [name]
+
     def exported(self, name: str, answer: str) -> dict[str, str]:
-        """Map `question` to `answer` in each row of answers.csv. A part's row is `NAME.PART`."""
+        """Map each of `row_names` to its `answer` cell. It is never asked of an empty answer."""
         return {name: answer}
+
+    def rows_of(self, name: str, answer: str) -> dict[str, str]:
+        """Do as `exported` does, for an answer that may have been skipped or timed out."""
+        return self.exported(name, answer) if answer else dict.fromkeys(self.row_names(name), "")
 
     def cell_reader(self, column: Iterable[str]) -> Callable[[str], str]:
         """Return a function from a non-blank cell of a file's `column` to the stored answer.
@@ -225,7 +238,7 @@ class Question(Section):
     def has_one_value(self) -> bool:
         """Whether an answer is one option, label or number, so that it can split other answers."""
         is_list = self.several or self.gives_shares or self.marks_words
-        return not (is_list or self.is_free_text) and len(self.exported("", "")) == 1
+        return not (is_list or self.is_free_text) and len(self.parts) <= 1
 
     def share_values(self, methods: Sequence[str]) -> list[str]:
         """List the values known to have a `share:VALUE`, where `methods` are shown."""

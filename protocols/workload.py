@@ -21,7 +21,7 @@ def sitting_seconds(
 
     def once(phase: Phase, condition: str) -> float:
         def worth(screen: Screen) -> float:
-            rows = sum(len(protocol.questions[name].exported(name, "")) for name in screen.ask)
+            rows = sum(len(protocol.questions[name].row_names(name)) for name in screen.ask)
             return (screen.wait or 0) + (0 if phase.has_text else rows * per_question)
 
         screens = protocol.screens_under(phase, condition).values()

@@ -110,8 +110,7 @@ def matching(pairs: Iterable[tuple[str, str]]) -> str:
 def question(q: Question) -> str:
     options = " / ".join(q.options.values() or q.labels) or " to ".join(q.ends)
     text = q.prompt + (f" ({options})" if options else "")
-    statements = [row.partition(".")[2] for row in q.exported("", "") if row]
-    text += "".join(f" {row}: “{q.listed(())[row]}”" for row in statements)
+    text += "".join(f" {row}: “{q.listed(())[row]}”" for row in q.parts)
     if chat := q.conversation:
         text += f" A chat with {chat.model}, of up to {counted(chat.turns, 'turn')}."
         text += f" System message: “{chat.system}”" if chat.system else ""

@@ -138,7 +138,7 @@ def step(screen: Screen, protocol: Protocol) -> str:
 def asked(name: str, question: Question) -> str:
     """Quote a question, with the name by which tables know it and the range of its answers."""
     asides, ends = [name], question.ends or question.labels
-    if (count := len(question.exported("", ""))) > 1:
+    if (count := len(question.parts)) > 1:
         asides.append(counted(count, "statement"))
     if question.is_rating:
         low, high = (f" “{ends[place]}”" if ends else "" for place in (0, -1))

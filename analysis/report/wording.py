@@ -195,7 +195,7 @@ def short_name(row: Any, protocol: Protocol) -> str:
 def phrase(row: Any, protocol: Protocol) -> str:
     kind, _, value = row.measure.partition(":")
     asked = question_name(protocol, row.question, "" if kind == "gain" else row.phase)
-    statements = len(protocol.questions[question_of(row.question)].exported("", ""))
+    statements = len(protocol.questions[question_of(row.question)].parts)
     if kind == "mean" and statements > 1 and row.question in protocol.questions:
         phases = [p for p in protocol.phases if p.is_analysed and row.question in p.asked]
         phase = f", in phase {row.phase}" if phases[1:] else ""

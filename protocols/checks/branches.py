@@ -79,8 +79,7 @@ def _require_answered(protocol: Protocol, phase: Phase, screen: int, name: str) 
 
 def _require_possible(protocol: Protocol, place: str, name: str, value: str) -> None:
     question, place = protocol.questions[name], f"{place} answer:{name}"
-    has_parts = list(question.exported(name, "")) != [name]
-    if has_parts or question.marks_words or (question.is_open and not question.is_numeric):
+    if question.parts or question.marks_words or (question.is_open and not question.is_numeric):
         raise ProtocolError(
             f"{place}: a `{question.type}` answer cannot be compared with a value; "
             "branch on a choice, a label, a scale or a number."

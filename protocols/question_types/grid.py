@@ -94,6 +94,10 @@ class Grid(Scale):
             return points
         return f"{points}. Stored as given; the scale's mean reverses {', '.join(self.reversed)}"
 
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return tuple(self.rows)
+
     def exported(self, name: str, answer: str) -> dict[str, str]:
-        points = json.loads(answer) if answer else {}
+        points = json.loads(answer)
         return {f"{name}.{row}": points.get(row, "") for row in self.rows}

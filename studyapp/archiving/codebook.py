@@ -81,7 +81,7 @@ def codebook(
     rows += [
         ("", "question", row, wording(question, row, say), values(question, say))
         for name, question in protocol.questions.items()
-        for row in question.exported(name, "")
+        for row in question.row_names(name)
     ]
     return pd.DataFrame(rows, columns=["file", "kind", "name", "meaning", "values"])
 

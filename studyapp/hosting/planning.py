@@ -51,7 +51,7 @@ class Deployment:
     has_lost_its_database: bool
 
 
-def prepare(study: Study, wishes: Wishes, say: Callable[[str], object]) -> Deployment:
+def prepare(study: Study, wishes: Wishes, tell: Callable[[str], object]) -> Deployment:
     before = own_host(study.folder)
     if before:
         refuse_while_leaving(before)
@@ -59,7 +59,7 @@ def prepare(study: Study, wishes: Wishes, say: Callable[[str], object]) -> Deplo
         raise StudyError("Name the host, as you would to ssh: `secondguess deploy USER@HOST`.")
     check_protocol_is_inside(study)
     published_here, secrets = study_on_the_laptop(), secrets_for(study, before)
-    found = survey(destination, before.name if before else new_name(study.folder), say)
+    found = survey(destination, before.name if before else new_name(study.folder), tell)
     found.check_system()
     if before and before.is_ready and destination != before.destination and not found.own:
         raise StudyError(

@@ -84,10 +84,10 @@ class Survey:
         raise StudyError(f"{fault} on {self.destination}. {OTHER_ROUTE}")
 
 
-def survey(destination: str, name: str, say: Callable[[str], object]) -> Survey:
+def survey(destination: str, name: str, tell: Callable[[str], object]) -> Survey:
     facts = defaultdict(list)
     for kind, value in run_script(destination, "survey", {"name": name}):
         facts[kind].append(value)
         if kind == "step":
-            say(f"{value}.\n")
+            tell(f"{value}.\n")
     return Survey(destination, name, facts)

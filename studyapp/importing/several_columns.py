@@ -31,8 +31,7 @@ def rows_of_parts(
         )
     if question.gives_shares:
         return {name: as_shares(name, parts, values)}
-    rows = [row.partition(".")[2] for row in question.exported(name, "")]
-    if not all(rows):
+    if not (rows := question.parts):
         raise ValueError(f"{place}: a `{question.type}` question has one answer; name one column")
     for part in parts:
         if part.lower() not in map(str.lower, rows):

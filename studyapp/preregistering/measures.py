@@ -69,7 +69,7 @@ def variable(question: Question) -> str:
 def answers_to(question: Question) -> str:
     """Give a question's options, or its scale with the ends' wording, in brackets."""
     ends, parts = question.ends or question.labels, []
-    if (statements := len(question.exported("", ""))) > 1:
+    if (statements := len(question.parts)) > 1:
         turned = len(question.reversed_parts)
         parts.append(count(statements, "statement") + (f", {turned} reversed" if turned else ""))
     if question.is_numeric and all(map(isfinite, question.bounds)):

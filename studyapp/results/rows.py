@@ -120,7 +120,7 @@ def answer_rows(study: Published) -> Iterator[Row]:
                 row["top_words"] = json.dumps(top_words[text_of(item)], sort_keys=True)
             if question.conversation:
                 row |= conversation.counted_columns(row["answer"])
-            for part, answer in question.exported(name, row["answer"]).items():
+            for part, answer in question.rows_of(name, row["answer"]).items():
                 yield shared | row | {"question": part, "answer": answer}
 
 

@@ -150,7 +150,7 @@ def test_shared_points_are_right_when_the_key_alone_has_most():
 def test_a_grid_exports_each_statement_as_it_was_answered():
     grid = Question(**GRID, reversed=["wary"])
     assert grid.exported("t", '{"wary": "2"}') == {"t.relied": "", "t.wary": "2", "t.again": ""}
-    assert set(grid.exported("t", "").values()) == {""}
+    assert grid.rows_of("t", "") == {"t.relied": "", "t.wary": "", "t.again": ""}
 
 
 def test_a_files_shares_may_be_points_or_rounded_but_not_incomplete():

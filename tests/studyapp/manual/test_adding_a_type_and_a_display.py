@@ -86,7 +86,7 @@ def blind_answers():
 
 def archived_answers(lab):
     file = AnswerFile.read(lab.folder / "answers.csv")
-    tables = public_tables([file], find_published().protocol, str, set())
+    tables = public_tables([file], find_published().protocol, str, set(), with_texts=True)
     return set(tables["answers.csv"]["answer"])
 
 
