@@ -76,7 +76,7 @@ class StudyCommand(BaseCommand):
         """Return what the command reads from standard input, which a host cannot ask for."""
         return ""
 
-    def say(self, text: str) -> None:
+    def tell(self, text: str) -> None:
         """Print text as it is, and at once, since it may be followed by a long wait."""
         self.stdout.write(text, ending="")
         self.stdout.flush()
@@ -97,7 +97,7 @@ class StudyCommand(BaseCommand):
         self.stderr = OutputWrapper(options.get("stderr") or sys.stderr)
         self.add_arguments(own := CommandParser(add_help=False))
         given = {a.dest: options[a.dest] for a in own._actions if options[a.dest] != a.default}
-        run_command(Remote(folder, host, self.say, self.complain), name, given, self.typed)
+        run_command(Remote(folder, host, self.tell, self.complain), name, given, self.typed)
         return True
 
     def execute(self, *args: Any, **options: Any) -> str | None:

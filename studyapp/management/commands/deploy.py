@@ -40,27 +40,27 @@ class Command(StudyCommand):
             if options["remove"]:
                 return self.remove(study, options["destination"], options["yes"])
             keys = ("destination", "name", "behind_proxy", "listen")
-            deployment = prepare(study, Wishes(*map(options.get, keys)), self.say)
-            self.say(describe(deployment) + "\n\n")
+            deployment = prepare(study, Wishes(*map(options.get, keys)), self.tell)
+            self.tell(describe(deployment) + "\n\n")
             if not options["yes"]:
-                return self.say("Nothing was changed. Add --yes to go ahead.\n")
-            is_published = deploy(deployment, self.say, self.complain)
-        self.say(f"The study is served at {deployment.host.url}. Work on it from this folder.\n")
+                return self.tell("Nothing was changed. Add --yes to go ahead.\n")
+            is_published = deploy(deployment, self.tell, self.complain)
+        self.tell(f"The study is served at {deployment.host.url}. Work on it from this folder.\n")
         if not is_published and deployment.has_lost_its_database:
             self.warn("the host had lost the database. `restore` your latest backup now.")
         elif not is_published:
-            self.say("Nobody can start yet. Next: `secondguess publish`.\n")
+            self.tell("Nobody can start yet. Next: `secondguess publish`.\n")
 
     def remove(self, study: Study, destination: str | None, yes: bool) -> None:
         if not (host := own_host(settings.STUDY_FOLDER)):
             raise StudyError(f"{study.folder} is not deployed, so there is nothing to remove.")
         if destination not in (None, host.destination):
             raise StudyError(f"This study is on {host.destination}, and not on {destination}.")
-        remote = Remote(study.folder, host, self.say, self.complain)
+        remote = Remote(study.folder, host, self.tell, self.complain)
         if not yes:
-            self.say(f"{describe_removal(remote)}\nNothing was removed. Add --yes to go ahead.\n")
+            self.tell(f"{describe_removal(remote)}\nNothing was removed. Add --yes to go ahead.\n")
             return
         backup = remove(remote)
-        self.say(f"The study is home, and is erased from {host.destination}.\n")
+        self.tell(f"The study is home, and is erased from {host.destination}.\n")
         if backup:
-            self.say(f"The copy matched the host's database. {backup} is a backup of it.\n")
+            self.tell(f"The copy matched the host's database. {backup} is a backup of it.\n")
