@@ -1,4 +1,4 @@
-"""What a restore must not undo: money moved or promised, withdrawals, and settings."""
+"""What a restore must not undo: money moved or promised, withdrawals, interim looks, settings."""
 
 from collections import Counter
 
@@ -22,7 +22,12 @@ def add_later_facts_to_archive() -> set[str]:
         return set()
     with transaction.atomic("archive"):
         present.consent.save(using="archive")
-        archived.update(state=present.state, rules=present.rules, consent=present.consent_id)
+        archived.update(
+            state=present.state,
+            rules=present.rules,
+            consent=present.consent_id,
+            interim_looks=present.interim_looks,
+        )
         invitations = [
             Invitation(code=code)
             for code in Invitation.objects.order_by("pk").values_list("code", flat=True)

@@ -1,12 +1,14 @@
 """One study folder with its database, driven as a researcher would."""
 
 import csv
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
-from datetime import timedelta
+import zipfile
+from datetime import UTC, datetime, timedelta
 from io import StringIO
 from pathlib import Path
 from unittest.mock import patch
@@ -145,6 +147,13 @@ class Lab:
         times = ("started_at", "step_shown_at", "expires_at", "ended_at")
         Attempt.objects.update(**{name: F(name) - ago for name in times})
         Sitting.objects.exclude(held_until=NEVER).update(held_until=F("held_until") - ago)
+
+    def turn_the_clock_back_to(self, backup):
+        """Make the stored leases and timers as young as they were when `backup` was made."""
+        with zipfile.ZipFile(backup) as zipped:
+            made = json.loads(zipped.read("backup.json"))["made"]
+        then = datetime.fromisoformat(made.replace(" UTC", "Z"))
+        self.let_time_pass(seconds=(then - datetime.now(UTC)).total_seconds())
 
     def wait(self, **amount):
         """Let time pass here and on the platform."""

@@ -74,6 +74,8 @@ class Tab:
             boxes = group.select("input")
             asked = [box for box in boxes if f"“{box.parent.span.text}”" in group.legend.text]
             sent[boxes[0]["name"]] = [*asked, *boxes][0]["value"]
+        for row in self.page.select("form.question .grid-row"):
+            sent[row.input["name"]] = row.input["value"]
         for field in self.page.select("form.question .typing [required]"):
             sent[field["name"]] = "20"
         return self.hidden | sent | ({self.field: answer} if answer else {})

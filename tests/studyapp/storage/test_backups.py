@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError
 from django.db.migrations.recorder import MigrationRecorder
 
-from studyapp.models import Answer, Attempt, Trial
+from studyapp.models import Answer, Attempt, FrozenDesign, Trial
 from tests.studyapp.tab import Tab
 
 FORMAT_1 = Path(__file__).with_name("released") / "format-1"
@@ -83,6 +83,16 @@ def test_a_damaged_backup_changes_nothing(new_lab, tmp_path):
     assert Trial.objects.count() == 1
 
 
+def test_restoring_an_older_backup_does_not_hide_an_interim_look(new_lab, tmp_path):
+    lab = new_lab().publish()
+    lab.complete("p1")
+    lab.run("backup", tmp_path / "before.zip")
+    lab.run("close")
+    lab.publish("--reopen")
+    lab.run("restore", tmp_path / "before.zip", "--yes")
+    assert [look["people"] for look in FrozenDesign.objects.get().interim_looks] == [1]
+
+
 def test_a_database_from_a_newer_release_is_refused(new_lab):
     lab = new_lab().publish()
     MigrationRecorder.Migration.objects.create(app="studyapp", name="9999_future")
@@ -100,6 +110,7 @@ def test_a_study_stored_in_format_1_opens_whole_and_goes_on(new_lab, database):
     shutil.copy(FORMAT_1 / "annotations.csv", lab.folder)
     stored = lab.table("annotations.csv")
     lab.run("restore", FORMAT_1 / "backup.zip", "--yes")
+    lab.turn_the_clock_back_to(FORMAT_1 / "backup.zip")
     assert [{name: row[name] for name in stored[0]} for row in lab.exported()] == stored
     assert "Due for 1 sitting: $0.30" in lab.run("pay")
     assert lab.publish().arrive("midway").field == "q3"

@@ -1,6 +1,7 @@
 """A study that an earlier format left running, with forms open, goes on as it was."""
 
 import json
+import re
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -14,8 +15,9 @@ from django.db.migrations.executor import MigrationExecutor
 
 from studyapp.design.draft import draft_design
 from studyapp.design.published import load_published
+from studyapp.design.registration import read_registrations
 from studyapp.folder.study import load_study
-from studyapp.models import FrozenDesign
+from studyapp.models import Attempt, FrozenDesign, Sitting
 from tests.studyapp.sittings.samples import advice
 
 RELEASED = Path(__file__).with_name("released")
@@ -51,8 +53,16 @@ def read_cell(field, value):
     return json.loads(value) if kind == "JSONField" else value
 
 
+def lasting(text):
+    """Without spaces, the heading that a bonus's rules have since gained, or the seconds left."""
+    return re.sub(r"Your bonus|Left when it was last loaded: \d+ seconds\.| ", "", text)
+
+
 def check_that_it_goes_on(lab, stored):
     expected = json.loads((stored / "expected.json").read_text(encoding="utf-8"))
+    # This migrates the database, whose rows cannot be read before.
+    lab.run("status")
+    lab.turn_the_clock_back_to(stored / "backup.zip")
     lab.run("export")
     (table,) = stored.glob("*.csv")
     assert (lab.folder / table.name).read_bytes() == table.read_bytes()
@@ -63,8 +73,7 @@ def check_that_it_goes_on(lab, stored):
     for name, page in expected["open_forms"].items():
         tab = lab.arrive(name)
         assert tab.form() == page["form"]
-        # The rules of a bonus are now a list, under a heading.
-        assert tab.text.replace("Your bonus", "").replace(" ", "") == page["text"].replace(" ", "")
+        assert lasting(tab.text) == lasting(page["text"])
         assert tab.open(tab.url, page["form"]).hidden.get("step") != page["form"]["step"]
         tab.finish()
     assert lab.complete("newcomer")
@@ -76,11 +85,24 @@ def test_a_format_1_database_migrates_where_it_is(new_lab, database):
     check_that_it_goes_on(lab, RELEASED / "format-1-running")
 
 
-@pytest.mark.parametrize("name", ["format-1-running", "format-2", "format-3-running"])
+@pytest.mark.parametrize("name", ["format-1-running", "format-2", "format-3-running", "format-4"])
 def test_a_backup_of_each_format_restores(new_lab, database, name):
     lab = new_lab()
     lab.run("restore", RELEASED / name / "backup.zip", "--yes")
     check_that_it_goes_on(lab, RELEASED / name)
+
+
+def test_format_4_keeps_its_preregistration_held_places_and_running_timer(new_lab, database):
+    lab, backup = new_lab(), RELEASED / "format-4" / "backup.zip"
+    lab.run("restore", backup, "--yes")
+    lab.turn_the_clock_back_to(backup)
+    (registered,) = read_registrations(lab.folder)
+    assert registered.design.hash == FrozenDesign.objects.get().hash
+    assert Sitting.objects.exclude(opens_at=None).count() == 2
+    timed = lab.arrive(Attempt.objects.get(is_clock_running=True).participant.worker)
+    lab.let_time_pass(minutes=11)
+    timed.send()
+    assert [row["answer"] for row in lab.answers() if row["timed_out"] == "true"] == [""]
 
 
 def test_a_study_keeps_the_minutes_that_an_earlier_release_advertised(new_lab, database):
