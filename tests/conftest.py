@@ -14,6 +14,9 @@ os.environ.update(
 for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "DATABASE_URL", "SECONDGUESS_API_KEY"):
     os.environ.pop(name, None)
 
+# At Python's own thresholds, a tenth of the tests' time goes on looking for garbage.
+gc.set_threshold(50_000, 10, 10)
+
 QUIET_CHROMIUM = [
     "--disable-background-networking",
     "--disable-component-update",

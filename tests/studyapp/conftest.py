@@ -37,6 +37,7 @@ def database(request):
 @pytest.fixture
 def new_lab(request, tmp_path, sqlite, monkeypatch):
     monkeypatch.setattr(retry, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr("studyapp.storage.database.call_command", sqlite.migrate_or_copy)
     monkeypatch.setenv("SECONDGUESS_STUDY", str(tmp_path))
     default = request.getfixturevalue("database") if "database" in request.fixturenames else sqlite
     numbers = count()

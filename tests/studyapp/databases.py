@@ -2,13 +2,15 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
 import psycopg
+from django.core.management import call_command
 from django.db import connections
 
 from studyapp import settings
@@ -34,6 +36,15 @@ class SQLite:
 
     def create(self, folder):
         shutil.copy(self.template, folder)
+
+    def migrate_or_copy(self, command, *, database, **options):
+        """Stand in for `migrate`, which would take a second to make the template once more."""
+        connection = connections[database]
+        if connection.vendor == "sqlite" and not connection.introspection.table_names():
+            with closing(sqlite3.connect(self.template)) as template:
+                template.backup(connection.connection)
+        else:
+            call_command(command, database=database, **options)
 
     def use(self, folder, url):
         options = settings.sqlite(folder / "study.sqlite3")
