@@ -19,8 +19,9 @@ ABOUT += ["position", "gold_label", "predicted_label", "confidence"]
 class Trials:
     """`table` has a row for each trial on a text, with each answer and its measures as columns.
 
-    A questionnaire's answers are repeated on each row of the person, or of the block. `columns`
-    names the column of each measure. A share has one only if it is among the `wanted` subjects.
+    A questionnaire's answers are repeated on each row of the person, or of the block. Free text is
+    left out, since the file is made to be handed on. `columns` names the column of each measure. A
+    share has one only if it is among the `wanted` subjects.
     """
 
     def __init__(
@@ -74,7 +75,7 @@ class Trials:
         given = dict(iter(rows.groupby("question")))
         found: dict[str, pd.Series] = {}
         for name in measured_names(self.protocol, phase):
-            if name in given:
+            if name in given and not self.protocol.questions[question_of(name)].is_free_text:
                 found[self._column(phase, name)] = given[name].set_index("trial")["answer"]
             values: dict[str, list[pd.Series]] = {}
             for m in self._measures:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas
 
 from analysis.rendering.blocks import SIMULATED, Figure, Image
@@ -29,6 +30,8 @@ STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.spines.left": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "grid.color": FAINT,
     "legend.frameon": False,
     "legend.columnspacing": 1.2,
@@ -58,10 +61,17 @@ def rendered(figure: Figure, simulated: bool) -> Image | None:
             canvas.suptitle(SIMULATED, color="#a33000", fontsize=7.5 if is_narrow else 9)
         lacking = give_fonts(canvas)
         svg, pdf = io.BytesIO(), io.BytesIO()
+        lay_out_once(canvas)
         canvas.savefig(svg, format="svg", metadata={"Date": None})
-        canvas.set_layout_engine("none")
         canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Image(svg.getvalue(), pdf.getvalue(), is_narrow, lacking)
+
+
+def lay_out_once(canvas: Canvas) -> None:
+    """Fix the layout, since saving a figure that has a layout engine draws it twice."""
+    if engine := FigureCanvasSVG(canvas).figure.get_layout_engine():
+        engine.execute(canvas)
+    canvas.set_layout_engine(None)
 
 
 def blank(height: float, width: float = WIDTH) -> Canvas:

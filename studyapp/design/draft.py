@@ -12,6 +12,7 @@ from protocols import Protocol, ProtocolError, check_records
 from studyapp.design.assignment.dealing import PlannedSitting, count_with_a_text, lay_out
 from studyapp.design.assignment.fixed_texts import fixed_counts
 from studyapp.design.assignment.opening_order import opening_order
+from studyapp.design.effect_levels import check_effect_levels
 from studyapp.design.rules import Rules
 from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
@@ -93,6 +94,10 @@ def draft_design(study: Study) -> Draft:
     lists = len({sitting.list_number for sitting in sittings})
     longest = max(count_with_a_text(sitting.trials) for sitting in sittings)
     draft = Draft(Terms(rules, lists, longest), records, sittings)
+    try:
+        check_effect_levels(protocol, draft.items)
+    except ProtocolError as error:
+        raise StudyError(f"{study.path(rules.study.protocol or '')}: {error}") from None
     primary = rules.analysis.primary
     methods = {item.method or "" for item in draft.items}
     if primary.question and (absent := {primary.first, primary.second} - methods):

@@ -24,7 +24,7 @@ from studyapp.results.export import KNOWN_COLUMNS, files_for
 from studyapp.storage.files import remove_abandoned_drafts, replacing
 
 #: The report's tables that have a row for a person.
-PERSONAL_TABLES = ("free_text.csv", "people.csv")
+PERSONAL_TABLES = ("free_text.csv", "people.csv", "trials.csv")
 
 
 def find_participant(name: str) -> Participant | None:

@@ -1,6 +1,6 @@
 """A study's datasets and models, and how its texts were chosen, in sentences for a paper."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,7 @@ def how_texts_were_chosen(study: Study, records: Records) -> str | None:
             f", as evenly as it allowed by the label that {model} predicts and by whether that is "
             "right"
         )
-    sentences = [f"{drawn}."]
+    sentences = [f"{drawn}.", *accuracy_before_drawing(run)]
     if run.replaced_count:
         replaced = count(run.replaced_count, "text")
         sentences.append(f"We replaced {replaced} that the design could not use.")
@@ -58,6 +58,19 @@ def how_texts_were_chosen(study: Study, records: Records) -> str | None:
         names = " and ".join(f"“{phase.name}”" for phase in phases if phase.texts)
         sentences.append(f"We also picked {count(fixed, 'text')} for {names or 'other phases'}.")
     return " ".join(sentences)
+
+
+def accuracy_before_drawing(run: Run) -> Iterator[str]:
+    """Say how often each model is right on the texts that the draw chose from."""
+    for dataset, searched in run.searched.items():
+        scores = [
+            f"{f'“{model}”' if len(run.settings['[models]']) > 1 else 'the model'} is right on "
+            f"{right:,} ({right / searched.texts:.0%})"
+            for model, right in searched.right.items()
+        ]
+        of = f" of “{dataset}”" if len(run.searched) > 1 else ""
+        texts = count(searched.texts, "text")
+        yield f"Of the {texts}{of} that we searched for them, {', and '.join(scores)}."
 
 
 def run_that_drew(study: Study, records: Records) -> Run | None:

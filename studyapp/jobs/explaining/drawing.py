@@ -78,6 +78,22 @@ def candidates(examples: list[Example], readers: Sequence[Reader]) -> Iterator[C
             yield Candidate(text, label, raw, options)
 
 
+class Tally:
+    """A `Predict` that counts the texts that it is given, and those that each model gets right."""
+
+    def __init__(self, predict: Predict) -> None:
+        self._predict, self.texts = predict, 0
+        self.right: dict[str, int] = {}
+
+    def __call__(self, batch: list[Candidate]) -> dict[str, list[str | None]]:
+        predicted = self._predict(batch)
+        self.texts += len(batch)
+        for model, labels in predicted.items():
+            hits = sum(label == each.label for label, each in zip(labels, batch, strict=True))
+            self.right[model] = self.right.get(model, 0) + hits
+        return predicted
+
+
 class PlainDraw:
     def __init__(self, pool: Iterator[Candidate]) -> None:
         self._pool = pool

@@ -14,14 +14,20 @@ from studyapp.jobs.explaining import classifiers
 from studyapp.jobs.explaining.calibration import write_calibration
 from studyapp.jobs.explaining.cluster import Workers, workers
 from studyapp.jobs.explaining.copying import copy_columns
-from studyapp.jobs.explaining.drawing import Candidate, PlainDraw, RightShareDraw, StratifiedDraw
+from studyapp.jobs.explaining.drawing import (
+    Candidate,
+    PlainDraw,
+    RightShareDraw,
+    StratifiedDraw,
+    Tally,
+)
 from studyapp.jobs.explaining.loading import load_explanations
 from studyapp.jobs.explaining.needs import check_protocol, check_signs
 from studyapp.jobs.explaining.passing_over import passed_over_warnings
 from studyapp.jobs.explaining.pool import Pool
 from studyapp.jobs.explaining.progress import progress_bar
 from studyapp.jobs.explaining.resuming import finished_texts, open_run
-from studyapp.jobs.explaining.run import Run, with_recorded_words
+from studyapp.jobs.explaining.run import Run, Searched, with_recorded_words
 from studyapp.jobs.explaining.screening import Screener
 from studyapp.jobs.explaining.skipping import apply_skips, check_skipped_ids
 from studyapp.jobs.explaining.sources import Source
@@ -87,7 +93,8 @@ def _fill_places(
     """
     settings = study.file.explain
     pool = Pool(run, source, settings)
-    draw = _draw(settings, source, pool)
+    tally = Tally(pool.predict)
+    draw = _draw(settings, source, pool, tally)
     examples = []
     screener = Screener(study, run, source, pool, partial(run_all, explain_text))
     replaced = run.replaced.setdefault(source.name, [])
@@ -125,6 +132,8 @@ def _fill_places(
             else:
                 empty.append(place)
             yield example.id if is_usable else None
+    if tally.texts:
+        run.searched[source.name] = Searched(texts=tally.texts, right=tally.right)
     warnings = [
         *passed_over,
         *_strata_warnings(source, draw),
@@ -133,13 +142,11 @@ def _fill_places(
     run.warnings += [warning for warning in warnings if warning not in run.warnings]
 
 
-def _draw(settings: Explain, source: Source, pool: Pool) -> Draw:
+def _draw(settings: Explain, source: Source, pool: Pool, predict: Tally) -> Draw:
     if settings.right_share is not None:
-        return RightShareDraw(pool.texts(), pool.predict, settings, source.test_origin)
+        return RightShareDraw(pool.texts(), predict, settings, source.test_origin)
     if settings.stratify:
-        return StratifiedDraw(
-            pool.texts(), pool.predict, pool.models, source.names, settings.examples
-        )
+        return StratifiedDraw(pool.texts(), predict, pool.models, source.names, settings.examples)
     return PlainDraw(pool.texts())
 
 

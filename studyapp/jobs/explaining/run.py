@@ -30,6 +30,14 @@ REASONS: dict[Reason, str] = {
 }
 
 
+class Searched(BaseModel):
+    """The texts that a draw by `right_share` or `stratify` looked through, in a random order."""
+
+    texts: int
+    #: By model, how many of them it gets right.
+    right: dict[str, int]
+
+
 class Run(BaseModel):
     format: Literal[1] = 1
     settings: dict[str, Any]
@@ -48,6 +56,7 @@ class Run(BaseModel):
     examples: dict[str, list[str]] | None = None  # by dataset, once the run has finished
     #: By dataset, those of `examples` that were not drawn, but belong to a `texts` phase.
     fixed: dict[str, list[str]] = {}
+    searched: dict[str, Searched] = {}  # by dataset; earlier releases stored none
     warnings: list[str] = []
     #: The ids of [explain] skip that have been applied. `examples` stays as first drawn.
     skip: list[str] = []

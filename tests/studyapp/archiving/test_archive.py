@@ -18,7 +18,7 @@ from analysis import write_csv
 from analysis.diagnostics.faithfulness import ITEMS_TABLE, MEASURES
 from analysis.vocabulary import ITEM
 from explain import read_records, write_records
-from protocols import BUILTIN, builtin, load_protocol
+from protocols import BUILTIN, builtin, conversation, load_protocol
 from studyapp.archiving.codebook import COLUMNS, codebook
 from studyapp.folder.study import load_study
 from studyapp.jobs.diagnosing.measuring import scores_id
@@ -280,7 +280,8 @@ def test_a_new_study_in_an_unpacked_archive_inherits_none_of_its_facts(new_lab, 
 
 
 def test_the_codebook_explains_every_column_and_every_question():
-    assert COLUMNS.keys() == {*KNOWN_COLUMNS, *COUNT_COLUMNS, *SCREEN_COLUMNS}
+    added = [*COUNT_COLUMNS, *SCREEN_COLUMNS, *conversation.COLUMNS]
+    assert COLUMNS.keys() == {*KNOWN_COLUMNS, *added}
     for name in BUILTIN:
         book = codebook({}, protocol := builtin(name), str).set_index("name")
         assert dict(book["meaning"]) == {n: q.prompt for n, q in protocol.questions.items()}
