@@ -86,18 +86,20 @@ def write_experiment_report(
     study: StudyFacts | None = None,
     explanations: Sequence[Mapping[str, Any]] = (),
     declared: bool = True,
+    is_checked: bool = False,
 ) -> str:
     """Report on `answers`, or annotations, to `protocol`, and return a summary for a terminal.
 
     Other files in the folder `out` are left alone, and a failure leaves the previous report whole.
     `study` fills the appendix, and `explanations` are the records that the paper's tables quote.
     `declared=False` says that the primary comparison was chosen after the answers were collected.
+    `is_checked` saves time where `answers` are just what `check_answers` returned for `protocol`.
     """
     # The report needs matplotlib, which the web server must not load.
     from analysis.report.build import build
 
     protocol = loaded(protocol)
-    results = Results(read_answers(answers, protocol), protocol)
+    results = Results(read_answers(answers, protocol, is_checked), protocol)
     return build(results, Path(out), study or StudyFacts(), explanations, declared)
 
 

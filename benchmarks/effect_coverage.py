@@ -1,4 +1,4 @@
-"""Coverage, false equivalence and power: main effects, interactions, splits, times and scales.
+"""Coverage, false equivalence and power: effects on accuracy, reliance, times and scales.
 
 Run as `python -m benchmarks.effect_coverage`. It fails if a figure misses its target.
 """
@@ -27,6 +27,8 @@ ENTRIES = {
     "Interaction": FINAL | {"effect": ["reason", "forcing"]},
     "Split": FINAL | {"effect": "advice_right"},
     "Factor by split": FINAL | {"effect": ["reason", "advice_right"]},
+    "Over-reliance, between people": FINAL | {"measure": "over_reliance", "effect": "forcing"},
+    "Over-reliance, by trial": FINAL | {"measure": "over_reliance", "effect": "reason"},
     "Times, between people": FINAL | {"measure": "seconds", "effect": "forcing"},
     "Times, by trial": FINAL | {"measure": "seconds", "effect": "reason"},
     "Scale": {"question": "trust", "measure": "mean", "effect": "forcing"},
@@ -58,6 +60,8 @@ def cells(name: str) -> list[tuple[float, dict[str, int]]]:
         at = declaring().levels(cell.condition) | (
             {"advice": cell.values[0][1]} if cell.values else {}
         )
+        if tests()[name].measure == "over_reliance":
+            at["advice"] = "false"
         found.append((cell.weight, {column: LEVELS[level] for column, level in at.items()}))
     return found
 
@@ -70,6 +74,8 @@ def samples(name: str, trials: pd.DataFrame, ratings: np.ndarray) -> list[Sample
     measure, t = tests()[name].measure, {key: c.to_numpy() for key, c in trials.items()}
     values = {
         "accuracy": t["final"],
+        # With two labels, whoever is wrong has followed the wrong advice.
+        "over_reliance": 1 - t["final"],
         "seconds": t["seconds"].round(3),
         "brier": (t["sure"] / 100 - t["final"]) ** 2,
         "mean": ratings.mean(axis=1)[t["person"]],
@@ -101,7 +107,8 @@ def truth(design: MixedDesign, name: str) -> float:
             return design.seconds[at["reason"]]
         right = accuracy[at["reason"], at["forcing"], at.get("advice", slice(None))].mean()
         # With a confidence c that averages 0.75, Brier's mean is E[c²] + (1 − 2 × 0.75) × right.
-        return right if tests()[name].measure == "accuracy" else -0.5 * right
+        slopes = {"accuracy": 1, "over_reliance": -1, "brier": -0.5}
+        return slopes[tests()[name].measure] * right
 
     return sum(weight * mean(at) for weight, at in cells(name))
 
@@ -144,9 +151,10 @@ def with_effect(design: MixedDesign, name: str, forecast: Forecast, effect: floa
         if tests()[name].effect == ("forcing",):
             return replace(design, slowing=ratio)
         return replace(design, seconds=(10, 10 * ratio))
+    gain = -effect if tests()[name].measure == "over_reliance" else effect
     for weight, at in cells(name):
         place = at["reason"], at["forcing"], at.get("advice", slice(None))
-        accuracy[place] += effect / forecast.raised_cells if weight > 0 else 0
+        accuracy[place] += gain / forecast.raised_cells if weight > 0 else 0
     return design
 
 
@@ -182,10 +190,10 @@ def main() -> None:
     for name, is_equivalence in SIZED if options.power_runs else ():
         planned, found = power(MixedDesign(), name, is_equivalence, options.power_runs)
         kind = "margin" if is_equivalence else "effect"
-        print(f"{name:28} {kind} {planned:.3f}  power {found:5.1f}", flush=True)
+        print(f"{name:30} {kind} {planned:.3f}  power {found:5.1f}", flush=True)
         missed += [f"{name}: power for its {kind}"] if abs(found - 80) > 5 else []
     for name, figures in measure(MixedDesign(), options.runs).items() if options.runs else ():
-        print(f"{name:28}", *(f"{key} {value:5.1f} " for key, value in figures.items()))
+        print(f"{name:30}", *(f"{key} {value:5.1f} " for key, value in figures.items()))
         missed += [f"{name}: {what}" for what in misses(figures)]
     if missed:
         raise SystemExit("Off target: " + "; ".join(missed))

@@ -175,8 +175,9 @@ def settle_names(rows: pd.DataFrame, protocol: Protocol) -> None:
 def check_places(rows: pd.DataFrame, protocol: Protocol, header: pd.Index) -> None:
     """Check that the protocol asks each question where it stands, and has what it needs there."""
     by, has_advice = ["phase", "question", "condition"], rows["predicted_label"].ne("").any()
-    for places in rows.groupby(by).indices.values():
-        part = rows.iloc[places]
+    used = rows[[*by, "text_id", *KEY_COLUMNS.values()]]
+    for places in used.groupby(by).indices.values():
+        part = used.iloc[places]
         phase_name, name, condition = part[by].iloc[0]
         phase = protocol.phase(phase_name)
         check_place(part, protocol, phase, question_of(name), condition)

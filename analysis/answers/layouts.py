@@ -15,11 +15,11 @@ SHARED += ["confidence", "confidence_after", "labels", "platform"]
 SHARED += ["excluded", "exclusion_reason", "simulated"]
 
 
-def read_answers(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+def read_answers(table: pd.DataFrame, protocol: Protocol, is_checked: bool = False) -> pd.DataFrame:
     """Check a table in either layout, and return its answers as `check_answers` does."""
     if "question" not in table and "q1" in table and has_five_answers(protocol):
         return answers_of(table, protocol)
-    rows = check_answers(table, protocol)
+    rows = table if is_checked else check_answers(table, protocol)
     if as_meant(protocol, has_items=has_items(rows, protocol)).analysis.paper:
         # The paper's analysis counts whole annotations, whichever file they came in.
         return answers_of(annotations_of(rows), protocol)

@@ -1,9 +1,10 @@
 """Estimates of any signed sum of pooled means: a level, a gain, or a difference of either."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass, field, replace
 from math import nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,7 @@ class Sample:
     """Whether each answer sums over pairs of people, so that every pair is in two answers."""
     trial: Codes | None = None
     """The jackknife's rows. Without them, one person's answers on one text are one row."""
+    _memo: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def of(cls, values: ArrayLike, rows: pd.DataFrame, has_text: bool = True) -> "Sample":
@@ -43,7 +45,37 @@ class Sample:
         return cls(totals, np.ones(len(totals)), person, text, rows.index.to_numpy())
 
     def __neg__(self) -> "Sample":
-        return replace(self, sign=-self.sign)
+        return self.times(-1)
+
+    def times(self, weight: float) -> "Sample":
+        """Return the sample with its sign multiplied. The two share `shifts` and `fewest`."""
+        twin = copy(self)
+        object.__setattr__(twin, "sign", weight * self.sign)
+        return twin
+
+    @property
+    def fewest(self) -> int:
+        """The number of people, or of texts if that is smaller."""
+        if "fewest" not in self._memo:
+            self._memo["fewest"] = fewest([self])
+        return int(self._memo["fewest"])
+
+    @property
+    def shifts(self) -> list[tuple[Codes, Floats]]:
+        """The people, then any texts and rows, each with how far deleting one moves the mean."""
+        if "shifts" not in self._memo:
+            # Deleting a person also takes their pairs out of their partners' answers.
+            ways = [(self.person, times := 2 if self.in_pairs else 1)]
+            if self.text is not None:
+                row = self.text.astype(np.int64) << 32 | self.person
+                ways += [(self.text, 1), (row if self.trial is None else self.trial, times)]
+            self._memo["shifts"] = [self._moved(*way) for way in ways]
+        return list(self._memo["shifts"])
+
+    def _moved(self, codes: Codes, times: int) -> tuple[Codes, Floats]:
+        places, clusters = pd.factorize(codes)
+        total, n = (v.sum() - times * np.bincount(places, v) for v in (self.totals, self.counts))
+        return clusters, total / n - self.mean
 
     def where(self, chosen: NDArray[np.bool_]) -> "Sample":
         """Return the sample of only the chosen answers."""
@@ -84,17 +116,20 @@ def fewest(samples: Sequence[Sample]) -> int:
 
 def testable(sample: Sample) -> bool:
     """Return whether something is left of a sample when any one person or text is deleted."""
-    if fewest([sample]) < 2:
+    if sample.fewest < 2:
         return False
     return not sample.in_pairs or bool(
         2 * np.bincount(sample.person, sample.counts).max() < sample.counts.sum()
     )
 
 
-def variance(samples: Sequence[Sample], offset: Offset | None = None) -> float:
-    """Return the jackknife's variance of the samples' signed sum."""
-    if len(samples) > MOST_SAMPLES_AS_TERMS:
-        return variance_of_many(samples, offset)
+def variance(samples: Sequence[Sample], offset: Offset | None = None, quick: bool = False) -> float:
+    """Return the jackknife's variance of the samples' signed sum.
+
+    `quick` is for a sample that is in many sums, and may change the last digits.
+    """
+    if quick or len(samples) > MOST_SAMPLES_AS_TERMS:
+        return variance_from_shifts(samples, offset)
     signs, person = np.array([sample.sign for sample in samples]), joined(samples, "person")
 
     def statistic(sums: Floats) -> Floats:
@@ -123,27 +158,19 @@ def variance(samples: Sequence[Sample], offset: Offset | None = None) -> float:
     )
 
 
-def variance_of_many(samples: Sequence[Sample], offset: Offset | None) -> float:
+def variance_from_shifts(samples: Sequence[Sample], offset: Offset | None) -> float:
     """Return what `variance` does. Deleting a cluster moves only the means that it is in."""
-    count, signs = len(samples), np.array([sample.sign for sample in samples])
-    owner = np.repeat(np.arange(count), [len(sample.totals) for sample in samples])
-    totals, counts = joined(samples, "totals"), joined(samples, "counts")
-    total, size = np.bincount(owner, totals), np.bincount(owner, counts)
 
-    def one_way(codes: Codes, times: int, shift: Floats | float = 0) -> float:
-        part, parts = pd.factorize(pd.factorize(codes)[0] * count + owner)
-        cluster, own = np.divmod(parts, count)
-        lost, fewer = times * np.bincount(part, totals), times * np.bincount(part, counts)
-        moved = (total[own] - lost) / (size[own] - fewer) - total[own] / size[own]
-        return jackknife.of_shifts(np.bincount(cluster, signs[own] * moved).astype(float) + shift)
+    def one_way(way: int, added: Floats | None = None) -> float:
+        parts = [sample.shifts[way] for sample in samples]
+        places, clusters = pd.factorize(np.concatenate([codes for codes, _ in parts]))
+        moved = [sample.sign * part[1] for sample, part in zip(samples, parts, strict=True)]
+        shifts = np.bincount(places, np.concatenate(moved)).astype(float)
+        return jackknife.of_shifts(shifts if added is None else shifts + added[clusters])
 
-    person, times = joined(samples, "person"), 2 if samples[0].in_pairs else 1
     if samples[0].text is None:
-        return one_way(person, times)
-    text = joined(samples, "text")
-    by_text = one_way(text, 1, offset.by_text[pd.unique(text)] if offset else 0)
-    by_row = one_way(text * (person.max() + 1) + person, times)
-    return jackknife.two_way(by_text, one_way(person, times), by_row)
+        return one_way(0)
+    return jackknife.two_way(one_way(1, offset.by_text if offset else None), one_way(0), one_way(2))
 
 
 def signed_sum(
@@ -152,6 +179,7 @@ def signed_sum(
     offset: Offset | None = None,
     *,
     pools_clusters: bool = False,
+    quick: bool = False,
 ) -> Estimate:
     """Estimate the signed sum of the samples' means, plus any `offset`, and test it against 0.
 
@@ -162,14 +190,14 @@ def signed_sum(
     if not all(map(testable, samples)):
         return Estimate(value)
     clusters = clusters_behind(samples, pools_clusters)
-    v, bias = variance(samples, offset), offset.bias if offset else 0
+    v, bias = variance(samples, offset, quick), offset.bias if offset else 0
     # A difference net of baselines can pass the bounds of a raw one.
     least, most = (min(bounds[0], -abs(value)), max(bounds[1], abs(value))) if offset else bounds
     return jackknife.clipped(jackknife.t_test(value, v, clusters, bias), least, most)
 
 
 def clusters_behind(samples: Sequence[Sample], pools_clusters: bool = False) -> int:
-    smallest = min(fewest([sample]) for sample in samples)
+    smallest = min(sample.fewest for sample in samples)
     return fewest(samples) if pools_clusters or smallest >= FEW_CLUSTERS else smallest
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.inference.baseline import minus_baselines
-from analysis.inference.estimates import Sample, equivalence, fewest, joined, signed_sum
+from analysis.inference.estimates import Sample, equivalence, joined, signed_sum
 from analysis.inference.holm import corrected
 from analysis.inference.jackknife import Estimate
 from analysis.measuring.effects import Cell, Subject
@@ -54,7 +54,7 @@ class Comparison:
         return [
             *(t.measure, t.phase, t.question, t.first, t.second, *self.estimate, nan, t.primary),
             *(t.between, condition, *self.values, *self.baselines),
-            min((fewest([sample]) for sample in samples), default=0),
+            min((sample.fewest for sample in samples), default=0),
             *(*self.answers, ":".join(t.effect), t.margin or nan, p_equivalence, nan),
         ]
 
@@ -66,8 +66,13 @@ def by_subject(measures: Sequence[Measure]) -> Measures:
     return found
 
 
-def compare(tests: Iterable[PlannedTest], found: Measures, splits: Splits) -> Iterator[Comparison]:
-    """Carry out each test, in order. An undeclared pair without answers on a side is left out."""
+def compare(
+    tests: Iterable[PlannedTest], found: Measures, splits: Splits, *, quick: bool = False
+) -> Iterator[Comparison]:
+    """Carry out each test, in order. An undeclared pair without answers on a side is left out.
+
+    `quick` is for thousands of tests, and may change the last digits of an interval or a p.
+    """
     protocol, rows = splits.protocol, splits.rows[splits.rows["answer"].ne("")]
     codes = codes_of(splits.rows)
     for test in tests:
@@ -78,7 +83,7 @@ def compare(tests: Iterable[PlannedTest], found: Measures, splits: Splits) -> It
         if protocol.analysis.shared_cells and sides and all(s.has_answers for s in sides):
             sides = in_shared_cells(sides, codes)
         if sides and all(side.has_answers for side in sides):
-            yield difference(test, sides, codes, protocol)
+            yield difference(test, sides, codes, protocol, quick)
         elif test.is_declared or test.effect:
             empty = [c for c, side in zip(test.cells, sides, strict=False) if not side.has_answers]
             yield Comparison(test, empty=empty)
@@ -147,11 +152,11 @@ def in_shared_cells(sides: list[Measure], codes: pd.DataFrame) -> list[Measure]:
 
 
 def difference(
-    test: PlannedTest, sides: list[Measure], codes: pd.DataFrame, protocol: Protocol
+    test: PlannedTest, sides: list[Measure], codes: pd.DataFrame, protocol: Protocol, quick: bool
 ) -> Comparison:
     weights = [cell.weight for cell in test.cells] or [1, -1]
     weighted, half = list(zip(weights, sides, strict=True)), len(sides) // 2
-    samples = [replace(s, sign=weight * s.sign) for weight, side in weighted for s in side.samples]
+    samples = [s.times(weight) for weight, side in weighted for s in side.samples]
 
     def by_side(values: Sequence[float]) -> list[float]:
         terms = [weight * value for weight, value in zip(weights, values, strict=True)]
@@ -166,7 +171,7 @@ def difference(
         offset = minus_baselines(samples, marked["right"].to_numpy(), marked["dataset"].to_numpy())
         values = [side.value - side.baseline for side in sides]
     most = (sides[0].bounds[1] - sides[0].bounds[0]) * 2 ** max(len(test.effect) - 1, 0)
-    estimate = signed_sum(samples, (-most, most), offset, pools_clusters=is_paper)
+    estimate = signed_sum(samples, (-most, most), offset, pools_clusters=is_paper, quick=quick)
     baselines = by_side([side.baseline for side in sides])
     answers = [sum(len(s.samples[0].totals) for s in part) for part in (sides[:half], sides[half:])]
     return Comparison(test, samples, estimate, by_side(values), baselines, answers)

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf, nan
 
 import numpy as np
@@ -68,6 +68,7 @@ class Measure:
     """For a measure of reliance, the answers that are left out because there was no advice."""
     judged: pd.DataFrame | None = None
     """For a measure of confidence, each answer's `stated` confidence and its `score`."""
+    _parts: dict[object, "Measure"] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def subject(self) -> tuple[str, str, str]:
@@ -86,8 +87,11 @@ class Measure:
 
     def among(self, splits: Splits, values: tuple[tuple[str, str], ...]) -> "Measure":
         """Return the measure of only the answers that have these splits at these values."""
-        if not values:
-            return self
+        if values and values not in self._parts:
+            self._parts[values] = self._restricted(splits, values)
+        return self._parts[values] if values else self
+
+    def _restricted(self, splits: Splits, values: tuple[tuple[str, str], ...]) -> "Measure":
         samples = tuple(sample.where(splits.has(sample.place, values)) for sample in self.samples)
         part = replace(self, samples=samples, values=values)
         if self.unadvised is not None:
@@ -285,7 +289,9 @@ def constant_score(rows: pd.DataFrame, key: str = "right") -> float:
 
 def model_score(rows: pd.DataFrame) -> float:
     """Return the model's accuracy where it gave advice, or NaN if it gave none."""
-    return float(rows["predicted"].eq(rows["gold"])[rows["predicted"].ne("")].mean())
+    pairs = zip(rows["predicted"].tolist(), rows["gold"].tolist(), strict=True)
+    hits = [predicted == gold for predicted, gold in pairs if predicted]
+    return sum(hits) / len(hits) if hits else nan
 
 
 def chose(answers: pd.Series, value: str, question: Question) -> pd.Series:

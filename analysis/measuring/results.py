@@ -115,7 +115,7 @@ class Results:
     def exploratory(self) -> pd.DataFrame:
         """Every other pair of conditions, effect and measure, with its p uncorrected."""
         tests = exploratory_tests(self.protocol, self._available, self.splits.seen)
-        table = tabulated(compare(tests, self._by_subject, self.splits))
+        table = tabulated(compare(tests, self._by_subject, self.splits, quick=True))
         unused = ["p_holm", "primary", "first_n", "second_n", *EQUIVALENCE]
         return table.drop(columns=unused).assign(note="exploratory: p is uncorrected")
 

@@ -50,7 +50,7 @@ class Splits:
     @cached_property
     def keys(self) -> pd.DataFrame:
         """The columns from which a part's baseline and the model's accuracy are counted."""
-        return self.rows[["dataset", "right", "gold", "predicted"]]
+        return self.rows[["dataset", "right", "gold", "predicted"]].astype(object)
 
     @cached_property
     def seen(self) -> Seen:

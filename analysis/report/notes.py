@@ -29,7 +29,9 @@ def notes(results: Results, paper: Tables | None, study: StudyFacts, declared: b
     if rows.empty:
         return [*found, "Every answer is excluded or unscored, so there are no results."]
     if excluded := everything["excluded"].sum():
-        found.append(f"Excluded: {excluded:,} of {len(everything):,} answers.")
+        adds_up = len(everything) - excluded == rows["answer"].ne("").sum()
+        counting = "" if adds_up else ", counting any that are empty or not scored"
+        found.append(f"Excluded: {excluded:,} of {len(everything):,} answers{counting}.")
     measures, questions = results.measures, results.protocol.questions
     describes = measures["question"].isin([name for name, q in questions.items() if q.describe])
     with_text = rows[rows["text_id"].ne("")]

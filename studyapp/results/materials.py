@@ -70,7 +70,7 @@ def accuracy_before_drawing(run: Run) -> Iterator[str]:
         ]
         of = f" of “{dataset}”" if len(run.searched) > 1 else ""
         texts = count(searched.texts, "text")
-        yield f"Of the {texts}{of} that we searched for them, {', and '.join(scores)}."
+        yield f"To find them we searched {texts}{of}, of which {', and '.join(scores)}."
 
 
 def run_that_drew(study: Study, records: Records) -> Run | None:

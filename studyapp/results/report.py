@@ -60,7 +60,13 @@ def analyze(
     measured = known.facts.item_measures or item_measures(path.parent) or item_measures(here)
     facts = replace(known.facts, item_measures=measured)
     summary = write_experiment_report(
-        rows, known.protocol, out, study=facts, explanations=known.records, declared=known.declared
+        rows,
+        known.protocol,
+        out,
+        study=facts,
+        explanations=known.records,
+        declared=known.declared,
+        is_checked=not file.is_annotations,
     )
     return summary, known.warnings
 

@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ class Command(StudyCommand):
             raise StudyError("A study's primary contrast is [analysis] primary in study.toml.")
         file = options["file"] or study_answers(settings.STUDY_FOLDER)
         out = options["out"] or file.parent / "report"
+        # At Python's default of 700, looking for cycles takes a tenth of a large report's time.
+        gc.set_threshold(100_000)
         summary, warnings = analyze(
             file,
             out,

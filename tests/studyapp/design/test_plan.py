@@ -210,3 +210,21 @@ def test_an_equivalence_is_planned_by_the_margin_that_it_can_show(new_lab):
     plan = quiz(new_lab, primary | {"margin": (margin + 0.1) / 100}).run("plan")
     assert "too small" not in plan
     assert 80 <= figure(r"in (\d+)% of studies", plan) <= 84
+
+
+def test_an_effect_is_checked_against_the_values_that_the_drawn_texts_have(new_lab):
+    primary = {"question": "final", "effect": "column:topic"}
+    lab = quiz(new_lab, primary)
+    rows = "".join(f"Text {n},{'ab'[n % 2]},a,{['art', 'law', 'sea'][n % 3]}\n" for n in range(50))
+    (lab.folder / "t.csv").write_text("text,label,advice,topic\n" + rows)
+    lab.run("explain")
+    for command in ("plan", "publish"):
+        assert 'has 3 values in this study; add two, such as first = "law"' in lab.fails(command)
+
+    table = tomllib.loads((lab.folder / "protocol.toml").read_text())
+    table["analysis"]["primary"] |= {"first": "lav", "second": "art"}
+    lab.write_protocol(table)
+    assert "unknown value `lav`" in lab.fails("plan")
+    table["analysis"]["primary"]["first"] = "Law"
+    lab.write_protocol(table)
+    assert "Detects" in lab.run("plan")

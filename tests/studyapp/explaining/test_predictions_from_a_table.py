@@ -10,6 +10,7 @@ from studyapp.errors import StudyError
 from studyapp.folder.study import load_study
 from studyapp.jobs.diagnosing.job import diagnose_study
 from studyapp.jobs.explaining import estimate_seconds, explain_study, job, load_explanations
+from studyapp.jobs.explaining.sources import read_source
 from studyapp.jobs.training.job import train_study
 from studyapp.results.materials import materials
 from tests.studyapp.explaining.studies import write_protocol
@@ -106,6 +107,9 @@ def test_the_report_is_told_how_the_texts_were_chosen_only_if_this_run_drew_them
     told = materials(study, records)
     assert sum(r["predicted_label"] == r["gold_label"] for r in records) == 8
     assert "the model is right on 8 and wrong on 2" in told.chosen
+    searched = {e.text for e in read_source(study, "reviews", {}).test[:32]}
+    right = sum(int(text.split()[-1]) % 4 != 3 for text in searched)
+    assert f"we searched 32 texts, of which the model is right on {right} (" in told.chosen
     assert (told.sets_accuracy, list(told.models)) == (True, ["theirs"])
     assert materials(study, [r | {"text_id": "other"} for r in records]).chosen is None
 
