@@ -17,6 +17,7 @@ import tomli_w
 
 from analysis import ANSWER_COLUMNS, write_csv
 from benchmarks import mixed_design
+from benchmarks.effect_coverage import ENTRIES
 from benchmarks.experiments import Experiment, answers
 from benchmarks.simulation import Scenario, annotations
 from protocols import BUILTIN, builtin, builtin_text
@@ -64,16 +65,25 @@ def experiment(name: str, folder: Path) -> float:
     return cpu
 
 
-def factorial(folder: Path) -> float:
-    """CPU seconds for a mixed 2 × 2 with two splits, whose family is every effect."""
+def factorial(folder: Path, more_factors: int = 0) -> float:
+    """CPU seconds for a mixed 2 × 2 with two splits, and `more_factors` of three levels each.
+
+    Ten comparisons are declared, and so have a figure.
+    """
     design, file = mixed_design.MixedDesign(200, 40), folder / "answers.csv"
     table = design.answers(np.random.default_rng(0))
-    write_csv(table, file)
-    protocol = mixed_design.protocol(by=["advice_right", "gold"])
+    declared = list(ENTRIES.values())[:10]
+    protocol = mixed_design.protocol(by=["advice_right", "gold"], secondary=declared)
     keys = protocol.model_dump(mode="json", exclude_defaults=True)
+    person, levels = table["participant"].str[1:].astype(int), np.array(["a", "b", "c"])
+    for number in range(more_factors):
+        keys["factors"][f"more{number}"] = {"levels": {level: {} for level in levels.tolist()}}
+        table[f"factor:more{number}"] = levels[person // 4 // 3**number % 3]
+    write_csv(table, file)
     (folder / "protocol.toml").write_text(tomli_w.dumps(keys), "utf-8")
     cpu, wall = timed(OURS, "analyze", file, "--protocol", folder / "protocol.toml")
-    print(f"{len(table):,} answers to a mixed 2 × 2: {cpu:.1f} CPU s, {wall:.1f} wall s")
+    size = " × ".join(str(len(factor["levels"])) for factor in keys["factors"].values())
+    print(f"{len(table):,} answers to a mixed {size}: {cpu:.1f} CPU s, {wall:.1f} wall s")
     return cpu
 
 
@@ -89,6 +99,7 @@ def main() -> None:
             print(f"{size:11,} {cpu[size]:7.1f} {wall:8.1f} {peer:12.1f} {cpu[size] / peer:7.1f}")
         slowest = max(experiment(name, Path(folder)) for name in BUILTIN[1:])
         mixed = factorial(Path(folder))
+        factorial(Path(folder), more_factors=2)
     if cpu[900] >= LIMIT or cpu[90_000] > 10 * cpu[9_000]:
         raise SystemExit(f"Off target: under {LIMIT} s for 900, and no worse than linear")
     if slowest >= EXPERIMENT_LIMIT:

@@ -16,6 +16,8 @@ from analysis.inference.jackknife import FEW_CLUSTERS, ZERO, Codes, Estimate, Fl
 #: Up to a difference of two gains, the sums are added in the order that keeps every digit of a
 #: published p. That takes time and memory in proportion to the samples times the answers.
 MOST_SAMPLES_AS_TERMS = 4
+#: More than there are people. It is odd, since pandas hashes multiples of a power of 2 poorly.
+ROW_STRIDE = 2_654_435_761
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Sample:
             # Deleting a person also takes their pairs out of their partners' answers.
             ways = [(self.person, times := 2 if self.in_pairs else 1)]
             if self.text is not None:
-                row = self.text.astype(np.int64) << 32 | self.person
+                row = self.text.astype(np.int64) * ROW_STRIDE + self.person
                 ways += [(self.text, 1), (row if self.trial is None else self.trial, times)]
             self._memo["shifts"] = [self._moved(*way) for way in ways]
         return list(self._memo["shifts"])

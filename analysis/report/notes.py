@@ -179,6 +179,16 @@ def design(results: Results) -> Iterator[str]:
             f"{counted(several, 'participant')} in several. If that is the design, set "
             'assign = "within".'
         )
+    elif protocol.factors and len(protocol.groups) > 1:
+        groups = rows["condition"].map(
+            {c: protocol.group_of(c) for c in rows["condition"].unique()}
+        )
+        if several := groups.groupby(rows["person"]).nunique().gt(1).sum():
+            yield (
+                "The protocol gives each person one level of a factor that varies between people, "
+                f"but the answers show {counted(several, 'participant')} in several. Check those "
+                "rows, or the factor’s `assign`."
+            )
     present = set(rows["condition"].unique())
     if absent := [in_prose(protocol, c) for c in results.conditions if c not in present]:
         yield f"There are no answers to analyse under {listed(absent)}."

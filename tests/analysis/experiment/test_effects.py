@@ -16,10 +16,12 @@ from analysis.answers.checking import check_answers
 from analysis.measuring.cautions import cautions
 from analysis.measuring.planned import expected, planned_tests
 from analysis.measuring.results import Results
+from analysis.report import notes
 from benchmarks import effect_coverage, mixed_design
 from benchmarks.mixed_design import MixedDesign
 from protocols import as_meant, protocol_from
 from tests.analysis.experiment.samples import LABEL, asking, simulated
+from tests.analysis.tables import one
 
 FINAL = {"question": "final"}
 ADVICE = Path(__file__).parents[2] / "studyapp" / "advice_protocol.toml"
@@ -129,6 +131,26 @@ def test_with_factors_the_family_is_main_effects_and_interactions_and_the_rest_e
     assert accuracy["effect"].tolist() == [""] * 6
     assert "p_holm" not in rest
     assert rest["note"].str.contains("uncorrected").all()
+
+
+def test_an_exploratory_comparison_has_the_interval_that_it_would_have_if_declared(answers):
+    pair = {"first": "given.none", "second": "none.none"}
+    declared = analysis.comparisons(answers, mixed_design.protocol(primary=FINAL | pair)).iloc[0]
+    table = analysis.exploratory(answers, mixed_design.protocol())
+    found = one(table, measure="accuracy", question="final", **pair)
+    for figure in ("difference", "low", "high", "p"):
+        assert found[figure] == pytest.approx(declared[figure], rel=1e-9)
+
+
+def test_someone_at_two_levels_of_a_factor_between_people_draws_a_note(answers):
+    def said(table):
+        protocol = mixed_design.protocol()
+        return " ".join(notes.design(Results(check_answers(table, protocol), protocol)))
+
+    slipped = answers.copy()
+    slipped.loc[slipped["participant"].eq("p0").idxmax(), "factor:forcing"] = "wait"
+    assert "show 1 participant in several" in said(slipped)
+    assert "in several" not in said(answers)
 
 
 def test_a_protocol_without_the_new_keys_keeps_its_family_when_times_are_recorded():
