@@ -36,7 +36,8 @@ def scores_id(record: Record) -> str:
 
 def as_explanation(classifier: Classifier, explainer: Explainer, record: Record) -> Explanation:
     """Turn a stored record back into an explanation, with the model's own names for its labels."""
-    target = explainer.labels[classifier.labels.index(record.target or record.predicted_label)]
+    label = record.target or record.predicted_label or ""
+    target = explainer.labels[classifier.labels.index(label)]
     found = explainer.from_scores(
         unjoined(record.text), record.scores or [], method=record.method or "", target=target
     )

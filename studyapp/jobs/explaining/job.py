@@ -88,7 +88,7 @@ def _fill_places(
     settings = study.file.explain
     pool = Pool(run, source, settings)
     draw = _draw(settings, source, pool)
-    examples = []
+    examples: list[Candidate] = []
     screener = Screener(study, run, source, pool, partial(run_all, explain_text))
     replaced = run.replaced.setdefault(source.name, [])
     known = {*replaced, *(text for dataset, text in done if dataset == source.name)}
@@ -104,7 +104,7 @@ def _fill_places(
         if not examples:
             reasons = [run.reasons[source.name][text] for text in replaced if text not in known]
             refuse_if_never_answered(study, source.name, reasons)
-        drawn = {place: example for place in empty if (example := draw.take(place))}
+        drawn = {place: taken for place in empty if (taken := draw.take(place))}
         if len(drawn) < len(empty):
             raise StudyError(
                 f"{source.test_origin}: has too few usable texts for [explain] examples = "
