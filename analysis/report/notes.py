@@ -29,7 +29,9 @@ def notes(results: Results, paper: Tables | None, study: StudyFacts, declared: b
     if rows.empty:
         return [*found, "Every answer is excluded or unscored, so there are no results."]
     if excluded := everything["excluded"].sum():
-        found.append(f"Excluded: {excluded:,} of {len(everything):,} answers.")
+        adds_up = len(everything) - excluded == rows["answer"].ne("").sum()
+        counting = "" if adds_up else ", counting any that are empty or not scored"
+        found.append(f"Excluded: {excluded:,} of {len(everything):,} answers{counting}.")
     measures, questions = results.measures, results.protocol.questions
     describes = measures["question"].isin([name for name, q in questions.items() if q.describe])
     with_text = rows[rows["text_id"].ne("")]
@@ -177,6 +179,16 @@ def design(results: Results) -> Iterator[str]:
             f"{counted(several, 'participant')} in several. If that is the design, set "
             'assign = "within".'
         )
+    elif protocol.factors and len(protocol.groups) > 1:
+        groups = rows["condition"].map(
+            {c: protocol.group_of(c) for c in rows["condition"].unique()}
+        )
+        if several := groups.groupby(rows["person"]).nunique().gt(1).sum():
+            yield (
+                "The protocol gives each person one level of a factor that varies between people, "
+                f"but the answers show {counted(several, 'participant')} in several. Check those "
+                "rows, or the factor’s `assign`."
+            )
     present = set(rows["condition"].unique())
     if absent := [in_prose(protocol, c) for c in results.conditions if c not in present]:
         yield f"There are no answers to analyse under {listed(absent)}."
