@@ -31,7 +31,7 @@ FAULTS = {
         (SURVEY, '[{ show = ["text"], ask = ["age", "remarks"] }]', "`text` needs a text"),
         (SURVEY, '[{ ask = ["age", "remarks", "first"] }]', "`first` needs a text"),
         (SURVEY, '{ ask = ["age"] }', "survey, screens: should be a list of tables"),
-        ('type = "text"', 'type = "txt"', "[questions.remarks] type: should be 'choice', 'grid'"),
+        ('type = "text"', 'type = "txt"', "[questions.remarks] type: should be 'chat', 'choice'"),
         ('type = "text"', 'type = "text"\nmin = 1', "`min` is for a `number` or `slider` question"),
         ('type = "text"', 'type = "choice"', "a choice needs `options`"),
         ('type = "text"', 'type = "choice"\noptions = [1, 1]', "listed twice"),

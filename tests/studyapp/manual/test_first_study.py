@@ -49,8 +49,9 @@ def installed(tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     files = (path for name in PACKAGES for path in (ROOT / name).rglob("*") if path.is_file())
     sources = {path.relative_to(ROOT).as_posix() for path in files if path.suffix != ".pyc"}
+    pins = {"secondguess_pins/requirements.txt", "secondguess_pins/requirements-server.txt"}
     with zipfile.ZipFile(wheel) as zipped:
-        assert {name for name in zipped.namelist() if ".dist-info/" not in name} == sources
+        assert {name for name in zipped.namelist() if ".dist-info/" not in name} == sources | pins
 
     home = tmp_path / "env"
     venv.create(home, symlinks=True)

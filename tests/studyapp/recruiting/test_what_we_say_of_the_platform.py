@@ -129,7 +129,7 @@ def test_a_403_during_an_arrival_is_our_fault(lab, monkeypatch):
     refuse(lab, "GET submissions/{id}/", 403)
     tab = lab.arrive("p1")
     assert (tab.status, tab.heading) == (503, "We could not check your place")
-    assert "HTTP 403" in logged[0]
+    assert logged == ["An arrival could not be checked. `secondguess status` says why."]
     assert "HTTP 403" in lab.run("status")
     lab.sandbox.on_request = None
     assert "step" in tab.open(tab.entry).hidden
