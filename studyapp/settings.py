@@ -66,7 +66,7 @@ TIME_ZONE = "UTC"
 
 def sqlite(path: Path | str) -> dict[str, Any]:
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "studyapp.storage.sqlite",
         "NAME": str(path),
         "OPTIONS": {
             # FULL, since an answer must survive a power cut once the next page is sent.

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -48,6 +49,7 @@ from studyapp.sittings.steps import (
     sitting_steps,
 )
 from studyapp.sittings.tries import first_tries
+from studyapp.storage.statements import Blank, rows
 
 
 def step_page(
@@ -130,8 +132,7 @@ def view_at(
     earlier = attempt.example_answers
     shown = (*step.screen.show, *step.screen.reveal)
     if step.position is not None and any(question_in(fact) or verdict_in(fact) for fact in shown):
-        in_this_trial = Answer.objects.filter(trial__attempt=attempt, trial__position=step.position)
-        earlier = dict(in_this_trial.values_list("question", "value"))
+        earlier = dict(rows(answers_in_trial, attempt=attempt.pk, position=step.position))
     wrong = first_tries(protocol, attempt)
     if form.get("step") != [step.key]:
         # The wrong choices are left unticked, so that the form as it stands cannot use a try.
@@ -151,6 +152,11 @@ def view_at(
         order_seed=order_seed(attempt, step),
     )
     return with_second_tries(view, wrong)
+
+
+def answers_in_trial(attempt: Blank, position: Blank) -> QuerySet[Answer, Any]:
+    answers = Answer.objects.filter(trial__attempt_id=attempt, trial__position=position)
+    return answers.values_list("question", "value")
 
 
 def ask_for_reply(study: Published, attempt: Attempt, step: Step, turns: Sequence[Turn]) -> None:

@@ -74,11 +74,11 @@ def as_read(rows: Iterator[Row], columns: Sequence[str]) -> "pd.DataFrame":
 
 def people_in(path: Path) -> set[str]:
     """Return the participants of a file of answers, leaving out simulated ones."""
+    if not path.exists() or not path.stat().st_size:
+        return set()
     from analysis import restore_text
     from studyapp.folder.tables import read_table
 
-    if not path.exists() or not path.stat().st_size:
-        return set()
     table = restore_text(read_table(path, expect=KNOWN_COLUMNS))
     if "simulated" in table:
         table = table[~table["simulated"].str.lower().isin(["true", "1", "yes"])]

@@ -1,3 +1,4 @@
+from collections.abc import MutableMapping
 from functools import lru_cache
 from typing import Any
 
@@ -39,8 +40,18 @@ def direction(text: str) -> str:
     return text_direction(text, page_is_right_to_left=languages.current().is_right_to_left)
 
 
+class FixedGlobals(Environment):
+    """An environment whose templates each get a copy of its globals.
+
+    Jinja's own shares them through a ChainMap, which every import in a template walks slowly.
+    """
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        return {**self.globals, **(d or {})}
+
+
 def environment(**options: Any) -> Environment:
-    jinja = Environment(**options, trim_blocks=True, lstrip_blocks=True)
+    jinja = FixedGlobals(**options, trim_blocks=True, lstrip_blocks=True)
     jinja.globals |= {
         "url": reverse,
         "root": settings.URL_PATH,

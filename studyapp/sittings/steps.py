@@ -31,7 +31,8 @@ NO_TRIAL = PlannedTrial("", "", None, ())
 NO_SCREEN = Screen()
 
 
-@dataclass(frozen=True)
+# Every page makes all of its sitting's steps, and frozen ones would take four times as long.
+@dataclass(slots=True, unsafe_hash=True)
 class Step:
     #: consent, pledge, warning, instructions, opening (of a phase or a block), screen or check.
     kind: str

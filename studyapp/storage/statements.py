@@ -6,19 +6,22 @@ take the same model instances, but send no signal. Use the ORM everywhere else.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
 Value = str | int | datetime
 #: A function that only builds a query. It is called once, with a `Blank` for each argument, so it
 #: must not look at them, or read the clock.
 Query = Callable[..., QuerySet[Any, Any]]
+#: What both databases' drivers take as it is.
+PLAIN = {str, int, float, bool, type(None)}
 
 
 class Blank(Expression):
@@ -35,36 +38,38 @@ class Blank(Expression):
 class Statement(NamedTuple):
     sql: str
     parameters: Sequence[Any]
+    #: For each column, the field or annotation that it holds.
+    names: list[str]
     #: A column's place in a row, what turns its value into Python's, and the column.
     conversions: list[tuple[int, Callable[..., Any], Any]]
 
-    def filled(self, values: dict[str, Value], connection: Any) -> list[Any]:
-        return [
+    def run(self, values: dict[str, Value], connection: Any) -> list[list[Any]]:
+        filled = [
             each.output_field.get_db_prep_value(values[each.name], connection)
             if isinstance(each, Blank)
             else each
             for each in self.parameters
         ]
+        with connection.cursor() as cursor:
+            cursor.execute(self.sql, filled)
+            found = [list(row) for row in cursor.fetchall()]
+        for row in found:
+            for place, convert, column in self.conversions:
+                row[place] = convert(row[place], column, connection)
+        return found
 
 
 def rows(query: Query, **values: Value) -> list[list[Any]]:
     """Run a query that ends in `values_list`."""
     connection = connections[DEFAULT_DB_ALIAS]
-    statement = _statement(connection.vendor, query, _kinds(values))
-    with connection.cursor() as cursor:
-        cursor.execute(statement.sql, statement.filled(values, connection))
-        found = [list(row) for row in cursor.fetchall()]
-    for row in found:
-        for place, convert, column in statement.conversions:
-            row[place] = convert(row[place], column, connection)
-    return found
+    return _statement(connection.vendor, query, _kinds(values)).run(values, connection)
 
 
 def instances(model: type[M], query: Query, **values: Value) -> list[M]:
     """Run a query for rows of `model`, with any annotations but no `select_related`."""
     connection = connections[DEFAULT_DB_ALIAS]
     statement = _statement(connection.vendor, query, _kinds(values))
-    return list(model._default_manager.raw(statement.sql, statement.filled(values, connection)))
+    return [_built(model, statement.names, row) for row in statement.run(values, connection)]
 
 
 def find(
@@ -77,9 +82,10 @@ def find(
     if not (matches := rows(_finder(model, joined, lock), **equal)):
         return None
     values = iter(matches[0])
-    found = _built(model, values)
+    found = _built(model, _names(model), values)
     for name in joined:
-        setattr(found, name, _built(_related(model, name), values))
+        related = _related(model, name)
+        found._state.fields_cache[name] = _built(related, _names(related), values)
     return found
 
 
@@ -106,12 +112,21 @@ def update(row: Model, *, besides: tuple[str, ...] = ()) -> None:
 
 
 def _values(row: Model, fields: Sequence[Field[Any, Any]], connection: Any) -> list[Any]:
-    return [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    values = [getattr(row, field.attname) for field in fields]
+    return [
+        value
+        if type(value) in PLAIN and type(field) is not models.JSONField
+        else field.get_db_prep_save(value, connection)
+        for field, value in zip(fields, values, strict=True)
+    ]
 
 
-def _built(model: type[M], values: Iterator[Any]) -> M:
-    names = _names(model)
-    return model.from_db(DEFAULT_DB_ALIAS, names, [next(values) for _ in names])
+def _built(model: type[M], names: list[str], values: Iterable[Any]) -> M:
+    """Make a row from the first `values`, as unpickling does: without the slow `__init__`."""
+    row = model.__new__(model)
+    vars(row).update(zip(names, values, strict=False), _state=ModelState())
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
 
 
 def _related(model: type[Model], name: str) -> Any:
@@ -165,4 +180,5 @@ def _statement(vendor: str, query: Query, kinds: tuple[tuple[str, type], ...]) -
     conversions = [
         (place, convert, column) for place, (each, column) in converters.items() for convert in each
     ]
-    return Statement(sql, parameters, conversions)
+    names = [alias or column.target.attname for column, _, alias in compiler.select]
+    return Statement(sql, parameters, names, conversions)

@@ -1,0 +1,1 @@
+"""The database backend that the settings name for SQLite. Django looks for it in `base`."""
