@@ -136,8 +136,9 @@ def last_facts(
 
 def has_code_for_finishing(study: Published, attempt: Attempt) -> bool:
     """Say whether to show the finisher's code, which on a link any finished sitting earns."""
-    finished = attempt.participant.attempts.filter(outcome=Attempt.Outcome.FINISHED)
-    return attempt.finished or (not study.platform.pays and finished.exists())
+    if attempt.finished or study.platform.pays:
+        return attempt.finished
+    return attempt.participant.attempts.filter(outcome=Attempt.Outcome.FINISHED).exists()
 
 
 def way_back_after_declining(terms: Terms, offer: Offer) -> HandBack:

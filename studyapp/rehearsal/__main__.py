@@ -1,5 +1,6 @@
 """The process that `throwaway.perform` starts."""
 
+import gc
 import json
 import sys
 
@@ -7,6 +8,8 @@ import django
 
 from hits import PlatformError
 
+# At Python's own thresholds, a twentieth of a rehearsal goes on looking for garbage.
+gc.set_threshold(50_000)
 django.setup()
 
 from studyapp.rehearsal.whole_study import play  # noqa: E402

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count, islice
 
+from django.apps import apps
 from django.conf import settings
+from django.core.management import call_command
 from django.db import connection
 from tqdm import tqdm
 
@@ -35,10 +37,7 @@ def play(
     source: str, platform: str, effects: Mapping[str, float], seed: int, people: int | None = None
 ) -> str:
     """Rehearse the study in `source` and give an account, writing only to this process's folder."""
-    open_database()
-    # The database is thrown away, so it need not survive a power cut.
-    connection.settings_dict["OPTIONS"]["init_command"] = "PRAGMA synchronous=OFF"
-    connection.close()
+    open_throwaway_database()
     settings.SECURE_SSL_REDIRECT = False
     chat_calls.ask = replies = Replies()
     with Sandbox() as sandbox:
@@ -69,6 +68,15 @@ def play(
         f"{stored_count(published.terms)}{part}.\n"
         f"Paid, in made-up money, {statement.summed(published, dues)}.{replies.account()}"
     )
+
+
+def open_throwaway_database() -> None:
+    """Make a database that need not survive a power cut, and has no past to be migrated from."""
+    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+    connection.settings_dict["OPTIONS"]["init_command"] = pragmas
+    settings.MIGRATION_MODULES = dict.fromkeys(apps.app_configs)
+    call_command("migrate", run_syncdb=True, verbosity=0, skip_checks=True)
+    open_database()
 
 
 def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:

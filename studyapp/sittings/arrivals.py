@@ -23,12 +23,13 @@ from studyapp.money.budget import affords_another
 from studyapp.money.ledger import reward_key
 from studyapp.money.owed import GAVE_UP, UNDECIDED, is_too_late
 from studyapp.sittings import leases, refusals
+from studyapp.sittings.history import History
 from studyapp.sittings.platform_gate import asking_the_platform
 from studyapp.sittings.refusals import Refusal, TurnedAway
 from studyapp.sittings.steps import intro_pages
 from studyapp.sittings.withdrawals import note_submission
 from studyapp.storage.database import writing
-from studyapp.storage.statements import Blank, find, insert, rows, update
+from studyapp.storage.statements import Blank, find, insert, instances, rows, update
 
 
 def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt:
@@ -51,15 +52,20 @@ def admit(study: Published, arrival: Arrival, *, again: bool = False) -> Attempt
     return lease(study, arrival, posting, again)
 
 
-def others_with_the_same_id(arrival: Arrival) -> QuerySet[Attempt]:
-    same_id = Attempt.objects.filter(submission_id=arrival.submission_id)
-    return same_id.filter(platform_status__in=UNDECIDED).exclude(participant__worker=arrival.worker)
+def others_with_the_same_id(arrival: Arrival) -> list[Attempt]:
+    ids = {"worker": arrival.worker, "submission": arrival.submission_id}
+    return instances(Attempt, undecided_of_others, **ids)
+
+
+def undecided_of_others(worker: Blank, submission: Blank) -> QuerySet[Attempt]:
+    same_id = Attempt.objects.filter(submission_id=submission, platform_status__in=UNDECIDED)
+    return same_id.exclude(participant__worker=worker)
 
 
 def restart_platform_clock(study: Published, arrival: Arrival, attempt: Attempt) -> None:
     """Restart an attempt's clock: accepting a HIT anew can bring the same id, with a new time."""
     now = timezone.now()
-    if others_with_the_same_id(arrival).filter(expires_at__gt=now).exists():
+    if any(other.expires_at > now for other in others_with_the_same_id(arrival)):
         return
     with suppress(BadArrival, TurnedAway), asking_the_platform(study):
         study.platform.confirm(arrival)
@@ -113,7 +119,7 @@ def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bo
         participant, _ = people.get_or_create(worker=arrival.worker)
     if attempt := earlier_attempt(arrival, again):
         return attempt
-    earlier = counted_attempts(participant)
+    earlier = History(participant.pk)
     if has_done_enough(study, earlier):
         raise TurnedAway(refusals.ENOUGH)
     attempt = Attempt(
@@ -132,14 +138,9 @@ def lease(study: Published, arrival: Arrival, posting: Posting | None, again: bo
     return attempt
 
 
-def counted_attempts(participant: Participant) -> QuerySet[Attempt]:
-    """Return the person's attempts, except those given up before the first text."""
-    return Attempt.objects.filter(Q(intro="") | Q(ended_at=None), participant=participant)
-
-
-def has_done_enough(study: Published, earlier: QuerySet[Attempt]) -> bool:
+def has_done_enough(study: Published, earlier: History) -> bool:
     limit = study.terms.sittings_per_person
-    return limit is not None and earlier.count() >= limit
+    return limit is not None and len(earlier) >= limit
 
 
 def on_offer(
@@ -162,28 +163,24 @@ def why_nobody_can_start(study: Published) -> Refusal | None:
         return turned.refusal
 
 
-def seat(
-    study: Published, attempt: Attempt, earlier: QuerySet[Attempt], list_number: int | None
-) -> None:
+def seat(study: Published, attempt: Attempt, earlier: History, list_number: int | None) -> None:
     """Lease a sitting to an attempt that has seen no text yet, and save the attempt."""
     offered = on_offer(study, list_number, attempt if attempt.pk else None)
     attempt.expires_at = timezone.now() + study.terms.lease
-    possible = leases.unseen(offered, earlier)
+    possible = earlier.unseen(offered)
     if len(study.protocol.groups) > 1:
         possible = leases.in_emptiest_conditions(in_own_condition(possible, attempt), offered)
     sitting = leases.take(possible, held_until=attempt.expires_at)
     if sitting is None:
         # One query, or a place taken between two would look like a text already seen.
-        unseen = Q(pk__in=leases.unseen(offered, earlier).values("pk"))
+        unseen = Q(pk__in=earlier.unseen(offered).values("pk"))
         left = offered.aggregate(free=Count("pk"), unseen=Count("pk", filter=unseen))
         only_seen = left["free"] and not left["unseen"]
         raise TurnedAway(refusals.SEEN if only_seen else refusals.FULL)
-    # Filtering on the consent would lead SQLite to read everyone's attempts by that index.
-    before = list(earlier.values_list("consent", "intro"))
-    if any(consent == study.design.consent_id for consent, _ in before):
+    if earlier.has_consented_to(study.design.consent_id):
         attempt.consent_id = study.design.consent_id
     attempt.sitting = sitting
-    attempt.is_first, attempt.retrying = all(intro for _, intro in before), ""
+    attempt.is_first, attempt.retrying = not earlier.has_had_the_introduction, ""
     consented = attempt.consent_id is not None
     attempt.intro = intro_pages(
         study.terms, sitting, consented=consented, is_first=attempt.is_first
@@ -200,10 +197,9 @@ def in_own_condition(sittings: QuerySet[Sitting], attempt: Attempt) -> QuerySet[
 
 
 def may_do_another(study: Published, attempt: Attempt) -> bool:
-    earlier = counted_attempts(attempt.participant)
-    if study.platform.pays or has_done_enough(study, earlier):
+    if study.platform.pays or has_done_enough(study, earlier := History(attempt.participant_id)):
         return False
     try:
-        return in_own_condition(leases.unseen(on_offer(study, None), earlier), attempt).exists()
+        return in_own_condition(earlier.unseen(on_offer(study, None)), attempt).exists()
     except TurnedAway:
         return False

@@ -14,8 +14,9 @@ from studyapp.models import Attempt, FrozenDesign, Participant, Stray, Trial
 from studyapp.money.budget import affords_another, promised_cost
 from studyapp.money.owed import SETTLED, is_too_late, pay_for_part
 from studyapp.sittings import leases, refusals
-from studyapp.sittings.arrivals import counted_attempts, on_offer, seat
+from studyapp.sittings.arrivals import on_offer, seat
 from studyapp.sittings.exclusion_rules import fill_unless_replaced
+from studyapp.sittings.history import History
 from studyapp.sittings.refusals import TurnedAway
 from studyapp.storage.statements import Blank, find, rows, update
 
@@ -61,7 +62,7 @@ def keep_place(study: Published, attempt: Attempt) -> Attempt:
             attempt.save(update_fields=["expires_at"])
         elif attempt.intro:
             leases.release(Attempt.objects.filter(pk=attempt.pk))
-            earlier = counted_attempts(attempt.participant).exclude(pk=attempt.pk)
+            earlier = History(attempt.participant_id, besides=attempt.pk)
             same_list = attempt.sitting.list_number if study.platform.posts_each_list else None
             seat(study, attempt, earlier, same_list)
     return attempt

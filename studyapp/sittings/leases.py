@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from hits import Status
-from studyapp.models import NEVER, Attempt, FrozenDesign, Item, Sitting
+from studyapp.models import NEVER, Attempt, FrozenDesign, Sitting
 
 
 def unfilled() -> QuerySet[Sitting]:
@@ -19,17 +19,11 @@ def free() -> QuerySet[Sitting]:
     return unfilled().filter(held_until__lte=timezone.now(), opens_at=None)
 
 
-def unseen(sittings: QuerySet[Sitting], attempts: QuerySet[Attempt]) -> QuerySet[Sitting]:
-    """Keep the `sittings` that share no text with the sittings of these attempts."""
-    given = Item.objects.filter(list_number__in=attempts.values("sitting__list_number"))
-    sharing = Item.objects.filter(text_id__in=given.values("text_id"))
-    return sittings.exclude(list_number__in=sharing.values("list_number"))
-
-
 def take(sittings: QuerySet[Sitting], *, wait: bool = False, **changes: object) -> Sitting | None:
-    """Change the first of these that nobody else changes first. Call it in a transaction."""
+    """Change the first of these free sittings that nobody else takes first, in a transaction."""
     while sitting := sittings.select_for_update(skip_locked=not wait, no_key=True).first():
-        if sittings.filter(pk=sitting.pk).update(**changes):
+        unchanged = {"pk": sitting.pk, "is_filled": False, "held_until": sitting.held_until}
+        if Sitting.objects.filter(**unchanged).update(**changes):
             return sitting
     return None
 
@@ -40,7 +34,7 @@ def extend(attempt: Attempt, until: datetime) -> bool:
 
 def fill(attempt: Attempt) -> bool:
     """Count a finished attempt in its own place, or else in a free one for the same items."""
-    if unfilled().filter(holder=attempt).update(is_filled=True):
+    if Sitting.objects.filter(holder=attempt, is_filled=False).update(is_filled=True):
         return True
     same_items = free().filter(cell=attempt.sitting.cell)
     return take(same_items, wait=True, is_filled=True, holder=attempt) is not None

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.base import ModelState
+from django.db.models.expressions import RawSQL
 
 M = TypeVar("M", bound=Model)
 Value = str | int | datetime
@@ -43,15 +44,17 @@ class Statement(NamedTuple):
     #: A column's place in a row, what turns its value into Python's, and the column.
     conversions: list[tuple[int, Callable[..., Any], Any]]
 
-    def run(self, values: dict[str, Value], connection: Any) -> list[list[Any]]:
-        filled = [
+    def filled(self, values: dict[str, Value], connection: Any) -> list[Any]:
+        return [
             each.output_field.get_db_prep_value(values[each.name], connection)
             if isinstance(each, Blank)
             else each
             for each in self.parameters
         ]
+
+    def run(self, values: dict[str, Value], connection: Any) -> list[list[Any]]:
         with connection.cursor() as cursor:
-            cursor.execute(self.sql, filled)
+            cursor.execute(self.sql, self.filled(values, connection))
             found = [list(row) for row in cursor.fetchall()]
         for row in found:
             for place, convert, column in self.conversions:
@@ -70,6 +73,13 @@ def instances(model: type[M], query: Query, **values: Value) -> list[M]:
     connection = connections[DEFAULT_DB_ALIAS]
     statement = _statement(connection.vendor, query, _kinds(values))
     return [_built(model, statement.names, row) for row in statement.run(values, connection)]
+
+
+def subquery(query: Query, **values: Value) -> RawSQL:
+    """Return a query of one column in the form that another's `__in` takes."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    statement = _statement(connection.vendor, query, _kinds(values))
+    return RawSQL(statement.sql, statement.filled(values, connection))
 
 
 def find(
