@@ -1,16 +1,12 @@
 """The process that `throwaway.perform` starts."""
 
-import gc
 import json
 import sys
 
-import django
-
 from hits import PlatformError
+from studyapp.rehearsal.stage import set_stage
 
-# At Python's own thresholds, a twentieth of a rehearsal goes on looking for garbage.
-gc.set_threshold(50_000)
-django.setup()
+set_stage()
 
 from studyapp.rehearsal.whole_study import play  # noqa: E402
 

@@ -3,16 +3,19 @@
 import random
 from collections import defaultdict
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import resolve
 from django.utils import timezone
 
 from hits.sandbox import Sandbox, Worker
-from studyapp.design.published import Published
+from studyapp.design.published import Published, load_published
 from studyapp.errors import StudyError
 from studyapp.models import Answer, Attempt, Invitation, Trial
-from studyapp.rehearsal.browser import Browser, DirectBrowser, Page
+from studyapp.participant_pages.tokens import attempt_named
+from studyapp.rehearsal.browser import DirectBrowser, Page
 from studyapp.rehearsal.chatting import converse
 from studyapp.rehearsal.person import Person
 from studyapp.sittings.attempts import median_item_seconds
@@ -28,9 +31,16 @@ from studyapp.storage.statements import Blank, find, instances, update
 
 #: How many postings with texts already seen a worker tries before leaving.
 PATIENCE = 5
+#: Screens, each with its seconds where its clock has settled them already.
+Met = list[tuple[Step, float | None]]
 
 
 class Visitor:
+    """A simulated worker, who begins sittings in one process and may finish them in another.
+
+    Beginning takes a place, so its order decides who sees what. Finishing affects nobody else.
+    """
+
     def __init__(self, study: Published, sandbox: Sandbox, person: Person) -> None:
         self.study, self.person = study, person
         platform = study.rules.recruit.platform
@@ -40,79 +50,94 @@ class Visitor:
             self.name = invitation.code
         self.site = Worker(sandbox.url, platform, self.name) if study.platform.pays else None
         self.next_url: str | None = f"{study.offer.entry_url}?participant={self.name}"
+        self.browser = DirectBrowser(study.rules.recruit.url)
+        #: For each sitting that is begun, the first page after its introduction.
+        self.begun: list[Page] = []
 
-    def do_a_sitting(self, rng: random.Random) -> bool:
-        browser = DirectBrowser(self.study.rules.recruit.url)
-        return self.by_site(browser, self.site, rng) if self.site else self.by_link(browser)
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "study"}
 
-    def by_link(self, browser: Browser) -> bool:
-        last = self.work(browser, self.next_url) if self.next_url else None
-        links = [url for url in last.buttons if url.endswith("/another/")] if last else []
-        self.next_url = links[0] if links else None
-        return last is not None
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, study=load_published())
 
-    def by_site(self, browser: Browser, site: Worker, rng: random.Random) -> bool:
-        postings = site.available()
+    def begin_a_sitting(self, rng: random.Random) -> bool:
+        """Take a place and go through its introduction. Return False if there is none."""
+        # Only separate postings can be held at once.
+        if not self.study.platform.posts_each_list:
+            self.finish()
+        if self.site is None:
+            return self.next_url is not None and self.enter(self.next_url)
+        postings = self.site.available()
         for posting in rng.sample(postings, min(len(postings), PATIENCE)):
-            if url := site.accept(posting):
-                if last := self.work(browser, url):
-                    site.submit(*((last.action, last.hidden) if last.hidden else last.buttons))
+            if url := self.site.accept(posting):
+                if self.enter(url):
                     return True
-                site.give_back(posting)
+                self.site.give_back(posting)
         return False
 
-    def work(self, browser: Browser, url: str) -> Page | None:
-        """Answer every page and return the last, or None if turned away."""
-        page = checked(browser.open(url))
+    def enter(self, url: str) -> bool:
+        page = checked(self.browser.open(url))
         if "step" not in page.hidden:
-            return None
-        # The pages rightly hide the key, which a simulated worker needs to be right or wrong by.
-        attempt = Attempt.objects.get(participant__worker=self.name, outcome="")
+            return False
+        if (attempt := attempt_on(page)).intro:
+            page, _ = self.work(page, attempt, only=attempt.intro.split())
+        self.begun.append(page)
+        return True
+
+    def finish(self) -> None:
+        """Answer the sittings that are begun, and hand them in."""
+        while self.begun:
+            attempt = attempt_on(page := self.begun.pop(0))
+            # The wait until now must not use up the time limit of the page that is open.
+            if attempt.is_clock_running:
+                set_clock(attempt, 0)
+            last, met = self.work(page, attempt)
+            self.take_time(attempt, met)
+            if self.site:
+                self.site.submit(*((last.action, last.hidden) if last.hidden else last.buttons))
+            self.next_url = next((url for url in last.buttons if url.endswith("/another/")), None)
+
+    def work(self, page: Page, attempt: Attempt, only: list[str] | None = None) -> tuple[Page, Met]:
+        """Answer every page, or `only` these steps. Return the next page, and the screens met."""
         protocol = self.study.protocol
         every_step = first_examples(protocol, attempt.sitting) + sitting_steps(protocol, attempt)
         steps = {step.key: step for step in every_step}
-        # For each screen met, its seconds where its clock has settled them already.
         met: dict[str, float | None] = {}
-        while key := page.hidden.get("step"):
-            step = steps.get(key) or steps.get(key.removesuffix(SECOND_TRY))
-            if step and step.kind == "screen" and step.key not in met:
-                page = self.look_around(browser, page)
-                page = self.chat(browser, page, attempt, step)
-                met[step.key] = self.let_the_clock_run(attempt, step)
+        while key := page.hidden.get("step", "").removesuffix(SECOND_TRY):
+            if only is not None and key not in only:
+                break
+            step = steps.get(key)
+            if step and step.kind == "screen" and key not in met:
+                page = self.chat(self.look_around(page), attempt, step)
+                met[key] = self.let_the_clock_run(attempt, step)
             limit = step.screen.time_limit if step else None
-            is_in_time = step and not (limit and met.get(step.key) == limit)
-            page = browser.send(page, self.answers(step) if step and is_in_time else {})
+            is_in_time = step and not (limit and met.get(key) == limit)
+            page = self.browser.send(page, self.answers(step) if step and is_in_time else {})
             if not page.hidden.get("step", "").endswith(SECOND_TRY):
                 checked(page)
-        self.take_time(attempt, [(steps[key], seconds) for key, seconds in met.items()])
-        return page
+        return page, [(steps[key], seconds) for key, seconds in met.items()]
 
-    def look_around(self, browser: Browser, page: Page) -> Page:
+    def look_around(self, page: Page) -> Page:
         """Perhaps press the screen's reveal button, and perhaps follow one of its links."""
         if page.can_reveal and self.person.reveals():
-            page = checked(browser.send(page, {"reveal": ["1"]}))
+            page = checked(self.browser.send(page, {"reveal": ["1"]}))
         if page.sources and self.person.clicks():
-            browser.click(self.person.rng.choice(page.sources))
+            self.browser.click(self.person.rng.choice(page.sources))
         return page
 
-    def chat(self, browser: Browser, page: Page, attempt: Attempt, step: Step) -> Page:
+    def chat(self, page: Page, attempt: Attempt, step: Step) -> Page:
         protocol = self.study.protocol
         for name in protocol.conversations(step.screen.ask):
             form = self.person.answer(protocol, step, name, name, records_at(protocol, step))
-            page = checked(converse(browser, page, attempt, name, form.get(name, [])))
+            page = checked(converse(self.browser, page, attempt, name, form.get(name, [])))
         return page
 
     def let_the_clock_run(self, attempt: Attempt, step: Step) -> float | None:
-        """Spend a timed screen's seconds at once, and return them.
-
-        The screen's start is moved back in the throwaway database. The server has no way to skip a
-        wait, so there is none for a real participant to find.
-        """
+        """Spend a timed screen's seconds at once, and return them."""
         if not (step.screen.wait or step.screen.time_limit):
             return None
         seconds = self.person.seconds_by_the_clock(step.screen, self.typical_seconds(step))
-        started = timezone.now() - timedelta(seconds=seconds)
-        Attempt.objects.filter(pk=attempt.pk).update(step_shown_at=started)
+        set_clock(attempt, seconds)
         return seconds
 
     def typical_seconds(self, step: Step) -> float:
@@ -130,7 +155,7 @@ class Visitor:
         return form
 
     @transaction.atomic
-    def take_time(self, attempt: Attempt, met: list[tuple[Step, float | None]]) -> None:
+    def take_time(self, attempt: Attempt, met: Met) -> None:
         """Store a person's times, or a rule on speed would exclude every simulated answer."""
         by_trial: dict[int | None, list[float]] = defaultdict(list)
         by_question: dict[tuple[int | None, str], float] = {}
@@ -148,6 +173,20 @@ class Visitor:
                     update(answer)
         attempt.seconds_per_item = median_item_seconds(attempt)
         attempt.save(update_fields=["seconds_per_item"])
+
+
+def attempt_on(page: Page) -> Attempt:
+    """Look up a page's attempt. The page hides the key, which a simulated worker needs."""
+    return attempt_named(resolve(urlsplit(page.url).path).kwargs["token"])
+
+
+def set_clock(attempt: Attempt, seconds: float) -> None:
+    """Move the start of the present screen to so many seconds ago, in the throwaway database.
+
+    The server has no way to skip a wait, so there is none for a real participant to find.
+    """
+    started = timezone.now() - timedelta(seconds=seconds)
+    Attempt.objects.filter(pk=attempt.pk).update(step_shown_at=started)
 
 
 def answers_in(trial: Blank) -> QuerySet[Answer]:

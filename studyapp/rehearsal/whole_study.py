@@ -5,10 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count, islice
 
-from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
-from django.db import connection
 from tqdm import tqdm
 
 from hits.registry import SETTINGS
@@ -26,19 +23,20 @@ from studyapp.recruiting.launch import check_money, prepare
 from studyapp.recruiting.publishing import close, publish
 from studyapp.rehearsal.chatting import Replies
 from studyapp.rehearsal.person import Person
+from studyapp.rehearsal.second_core import SecondCore
 from studyapp.rehearsal.visits import Visitor
 from studyapp.results.export import export, files_for, stored_count
 from studyapp.serving.server import serve_in_background
 from studyapp.sittings import chat_calls, leases
-from studyapp.storage.database import open_database
+
+#: With fewer texts to be answered, a rehearsal is over by the time a second process has started.
+TEXTS_FOR_TWO = 80
 
 
 def play(
     source: str, platform: str, effects: Mapping[str, float], seed: int, people: int | None = None
 ) -> str:
     """Rehearse the study in `source` and give an account, writing only to this process's folder."""
-    open_throwaway_database()
-    settings.SECURE_SSL_REDIRECT = False
     chat_calls.ask = replies = Replies()
     with Sandbox() as sandbox:
         study = on_stage(load_study(source), platform, serve_in_background(), sandbox)
@@ -70,15 +68,6 @@ def play(
     )
 
 
-def open_throwaway_database() -> None:
-    """Make a database that need not survive a power cut, and has no past to be migrated from."""
-    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
-    connection.settings_dict["OPTIONS"]["init_command"] = pragmas
-    settings.MIGRATION_MODULES = dict.fromkeys(apps.app_configs)
-    call_command("migrate", run_syncdb=True, verbosity=0, skip_checks=True)
-    open_database()
-
-
 def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
     """Return the study with every address on this machine, and no key of a real account."""
     keys = {"platform": platform, "url": url, "arrivals_per_minute": 1_000_000}
@@ -94,13 +83,18 @@ def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
 def recruit(
     study: Published, sandbox: Sandbox, effects: Mapping[str, float], seed: int, people: int | None
 ) -> None:
-    """Fill the sittings, one worker at a time, so that a seed always gives the same answers."""
+    """Fill the sittings. Workers arrive one at a time, so that a seed gives the same answers."""
     rng, total = random.Random(seed), study.terms.sittings
     if people and study.terms.sittings_per_person:
         total = min(total, people * study.terms.sittings_per_person)
-    with tqdm(total=total, desc="Rehearsing", unit="sitting", disable=None, leave=False) as bar:
+    # Chats stay in this process, which counts the requests to their models.
+    is_shared = total * study.terms.sitting_size >= TEXTS_FOR_TWO and not study.rules.chat_models
+    with (
+        SecondCore(is_used=is_shared) as second_core,
+        tqdm(total=total, desc="Rehearsing", unit="sitting", disable=None, leave=False) as bar,
+    ):
         for number in islice(count(1), people):
-            if not leases.unfilled().exists():
+            if not leases.free().exists():
                 return
             if study.terms.by_invitation:
                 invite(study, number)
@@ -108,8 +102,9 @@ def recruit(
             # A few people do much of the work, as on a real platform.
             appetite = round(rng.lognormvariate(2, 0.8) / study.terms.sitting_size) or 1
             for done in range(min(appetite, study.terms.sittings_per_person or appetite)):
-                if not visitor.do_a_sitting(rng):
+                if not visitor.begin_a_sitting(rng):
                     if not done:
                         raise StudyError("A new worker found no place, but sittings are unfilled.")
                     break
                 bar.update()
+            second_core.share(visitor.finish)

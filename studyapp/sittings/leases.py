@@ -58,7 +58,8 @@ def note_status(attempt: Attempt, status: Status) -> None:
         with transaction.atomic():
             same = Attempt.objects.filter(pk=attempt.pk)
             same.update(platform_status=status)
-            if status != Status.ACTIVE:
+            # One that has ended has filled its place or given it up already.
+            if status != Status.ACTIVE and not attempt.ended_at:
                 release(same)
 
 
