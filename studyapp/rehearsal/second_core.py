@@ -16,48 +16,52 @@ ROOM = 2
 
 
 class SecondCore:
-    """A process that takes jobs whenever it has room. Leaving the block waits for them.
+    """A process that takes jobs whenever it has room, for as long as a `with` block lasts.
 
-    It sends a message for each job that it has room for: nothing, or why a job failed.
+    It sends a message each time that it gains room for a job: nothing, or why a job failed.
+    Outside such a block, every job is done at once, by the caller.
     """
 
-    def __init__(self, *, is_used: bool) -> None:
-        self._is_used = is_used
+    def __init__(self) -> None:
+        self._pipe: Connection | None = None
+        self._room = 0
 
     def __enter__(self) -> Self:
-        if self._is_used:
-            context = get_context("spawn")
-            self._pipe, theirs = context.Pipe()
-            self._process = context.Process(target=take_jobs, args=[theirs], daemon=True)
-            self._process.start()
-            theirs.close()
+        context = get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=take_jobs, args=[theirs], daemon=True)
+        self._process.start()
+        theirs.close()
         return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pipe = None
+        self._process.kill()
+        self._process.join()
 
     def share(self, job: Callable[[], None]) -> None:
         """Have the other process do a job or, if it has no room, do it now."""
-        if self._is_used and self._pipe.poll():
-            self._await_room()
+        while self._pipe and self._pipe.poll():
+            self._await_room(self._pipe)
+        if self._pipe and self._room:
+            self._room -= 1
             self._pipe.send(job)
         else:
             job()
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if not self._is_used:
-            return
-        try:
-            for _job in range(0 if failure else ROOM):
-                self._await_room()
-        finally:
-            self._process.kill()
-            self._process.join()
+    def wait(self) -> None:
+        """Wait until every job that was shared is done."""
+        while self._pipe and self._room < ROOM:
+            self._await_room(self._pipe)
 
-    def _await_room(self) -> None:
+    def _await_room(self, pipe: Connection) -> None:
         try:
-            fault = self._pipe.recv()
+            fault = pipe.recv()
         except (EOFError, OSError):
             fault = "Its second process has stopped."
         if fault:
             raise StudyError(fault)
+        self._room += 1
 
 
 def take_jobs(pipe: Connection) -> None:

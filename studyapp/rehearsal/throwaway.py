@@ -10,11 +10,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from studyapp.design.draft import draft_design
+from studyapp.design.terms import Terms
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study
 from studyapp.rehearsal.effects import check_effects, described
 from studyapp.results.export import files_for, people_in, safe_to_write
 from studyapp.storage.files import replacing
+
+#: With fewer to be answered, a rehearsal is over by the time that a second process has started.
+TEXTS_FOR_TWO_CORES = 80
 
 
 def rehearse(
@@ -42,6 +46,7 @@ def rehearse(
             "effects": dict(effects or {}),
             "seed": study.file.study.seed if seed is None else seed,
             "people": people,
+            "on_two_cores": is_for_two_cores(draft.terms, people),
         }
         account = perform(Path(name), script)
         for table, path in files:
@@ -51,6 +56,19 @@ def rehearse(
     for effect, points in (effects or {}).items():
         account += described(draft.terms.protocol, effect, points) + "\n"
     return account, [path for _, path in files]
+
+
+def is_for_two_cores(terms: Terms, people: int | None) -> bool:
+    # Chats stay in one process, which counts the requests to their models.
+    texts = sittings_for(terms, people) * terms.sitting_size
+    return texts >= TEXTS_FOR_TWO_CORES and not terms.rules.chat_models
+
+
+def sittings_for(terms: Terms, people: int | None) -> int:
+    """Return the most sittings that so many people can fill, or without a number, all of them."""
+    if people and terms.sittings_per_person:
+        return min(terms.sittings, people * terms.sittings_per_person)
+    return terms.sittings
 
 
 def refuse_to_overwrite(out: Path) -> None:

@@ -11,30 +11,32 @@ from tqdm import tqdm
 from hits.registry import SETTINGS
 from hits.sandbox import Sandbox
 from studyapp import words
-from studyapp.design.published import Published
+from studyapp.design.published import Published, require_published
 from studyapp.errors import StudyError
 from studyapp.folder.study import Study, load_study
 from studyapp.models import Participant, Posting
 from studyapp.money import paying, statement
 from studyapp.money.forecast import forecast
-from studyapp.money.sheet import record_batch
 from studyapp.recruiting.invitations import invite
 from studyapp.recruiting.launch import check_money, prepare
 from studyapp.recruiting.publishing import close, publish
 from studyapp.rehearsal.chatting import Replies
 from studyapp.rehearsal.person import Person
 from studyapp.rehearsal.second_core import SecondCore
+from studyapp.rehearsal.throwaway import sittings_for
 from studyapp.rehearsal.visits import Visitor
 from studyapp.results.export import export, files_for, stored_count
 from studyapp.serving.server import serve_in_background
 from studyapp.sittings import chat_calls, leases
 
-#: With fewer texts to be answered, a rehearsal is over by the time a second process has started.
-TEXTS_FOR_TWO = 80
-
 
 def play(
-    source: str, platform: str, effects: Mapping[str, float], seed: int, people: int | None = None
+    source: str,
+    platform: str,
+    effects: Mapping[str, float],
+    seed: int,
+    people: int | None,
+    second_core: SecondCore,
 ) -> str:
     """Rehearse the study in `source` and give an account, writing only to this process's folder."""
     chat_calls.ask = replies = Replies()
@@ -45,15 +47,20 @@ def play(
         launch = prepare(study)
         check_money(launch)
         published = publish(launch, simulated=True)
-        recruit(published, sandbox, effects, seed, people)
+        recruit(published, sandbox, effects, seed, people, second_core)
+        second_core.wait()
+        second_core.share(write_answers)
         unfilled = leases.unfilled().count()
         close(published, pause=False)
         dues = forecast(published).payable
         if not published.platform.pays:
+            # It loads pandas, which a platform's rehearsal leaves to the second core.
+            from studyapp.money.sheet import record_batch
+
             record_batch(published, dues)
         elif problems := paying.pay_on_platform(published, dues).problems:
             raise StudyError(problems[0])
-    export(published, files_for(published.terms, settings.STUDY_FOLDER))
+    second_core.wait()
     site, postings = published.platform, Posting.objects.count()
     where = f"the {platform} stand-in" if site.pays else site.title
     if site.posts_each_list:
@@ -66,6 +73,11 @@ def play(
         f"{stored_count(published.terms)}{part}.\n"
         f"Paid, in made-up money, {statement.summed(published, dues)}.{replies.account()}"
     )
+
+
+def write_answers() -> None:
+    study = require_published()
+    export(study, files_for(study.terms, settings.STUDY_FOLDER))
 
 
 def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
@@ -81,18 +93,16 @@ def on_stage(study: Study, platform: str, url: str, sandbox: Sandbox) -> Study:
 
 
 def recruit(
-    study: Published, sandbox: Sandbox, effects: Mapping[str, float], seed: int, people: int | None
+    study: Published,
+    sandbox: Sandbox,
+    effects: Mapping[str, float],
+    seed: int,
+    people: int | None,
+    second_core: SecondCore,
 ) -> None:
     """Fill the sittings. Workers arrive one at a time, so that a seed gives the same answers."""
-    rng, total = random.Random(seed), study.terms.sittings
-    if people and study.terms.sittings_per_person:
-        total = min(total, people * study.terms.sittings_per_person)
-    # Chats stay in this process, which counts the requests to their models.
-    is_shared = total * study.terms.sitting_size >= TEXTS_FOR_TWO and not study.rules.chat_models
-    with (
-        SecondCore(is_used=is_shared) as second_core,
-        tqdm(total=total, desc="Rehearsing", unit="sitting", disable=None, leave=False) as bar,
-    ):
+    rng, total = random.Random(seed), sittings_for(study.terms, people)
+    with tqdm(total=total, desc="Rehearsing", unit="sitting", disable=None, leave=False) as bar:
         for number in islice(count(1), people):
             if not leases.free().exists():
                 return
