@@ -17,6 +17,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import requests
@@ -91,16 +92,20 @@ class Bench:
             login = session.get(url := f"http://127.0.0.1:{study.port}/dashboard/")
             form = dict(re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', login.text))
             session.post(login.url, form | {"password": PASSWORD}).raise_for_status()
+
+            def view() -> float:
+                before = cpu_of(server)
+                if "Usable" not in session.get(url).text:
+                    raise SystemExit("The dashboard did not open.")
+                return cpu_of(server) - before
+
             for state, is_filled in (("one place still open", False), ("all finished", True)):
                 with closing(sqlite3.connect(study.folder / "study.sqlite3")) as database, database:
                     change = "UPDATE studyapp_sitting SET is_filled = ? WHERE id = 1"
                     database.execute(change, [is_filled])
-                before = cpu_of(server)
-                for _ in range(REFRESHES):
-                    if "Usable" not in session.get(url).text:
-                        raise SystemExit("The dashboard did not open.")
+                first, *refreshes = (view() for _ in range(1 + REFRESHES))
                 work = f"A refresh of the dashboard: {self.sizes.finishers:,} people, {state}"
-                found[work] = f"{(cpu_of(server) - before) / REFRESHES:.2f} CPU seconds"
+                found[work] = f"{fmean(refreshes):.2f} CPU seconds ({first:.2f} for the first view)"
         return found
 
     def rehearse(self) -> dict[str, str]:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
 from hits import Status
@@ -12,6 +13,7 @@ from studyapp.design.freeze import trials_in
 from studyapp.design.published import Published
 from studyapp.design.terms import Terms
 from studyapp.models import Attempt, Payment, Posting
+from studyapp.storage.statements import instances
 
 GAVE_UP = (Status.RETURNED, Status.TIMED_OUT)
 #: Statuses in which the platform pays no further reward, so that a bonus cannot pay twice.
@@ -107,15 +109,8 @@ def debts(study: Published) -> Debts:
     found, terms = Debts(), study.terms
     read_at = dict(Posting.objects.values_list("platform_id", "seen_at"))
     places = dict(Posting.objects.values_list("platform_id", "places"))
-    attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
-    for attempt in (
-        attempts.order_by("pk")
-        .annotate(
-            paid=Sum("payments__amount", default=0),
-            in_doubt=Count("payments", filter=Q(payments__state=Payment.State.UNKNOWN)),
-        )
-        .iterator()
-    ):
+    attempts: list[Any] = instances(Attempt, with_work_and_payments)
+    for attempt in attempts:
         owed = earned(attempt, terms) - attempt.paid
         if owed <= 0:
             continue
@@ -135,6 +130,18 @@ def debts(study: Published) -> Debts:
     # filled a place.
     found.due.sort(key=lambda d: (d.kind == Payment.Kind.BONUS, not d.attempt.filled_a_place))
     return found
+
+
+def with_work_and_payments() -> QuerySet[Attempt]:
+    attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
+    return (
+        attempts.defer("example_answers", "feedback", "step_shown_at")
+        .order_by("pk")
+        .annotate(
+            paid=Sum("payments__amount", default=0),
+            in_doubt=Count("payments", filter=Q(payments__state=Payment.State.UNKNOWN)),
+        )
+    )
 
 
 def takes_a_bonus(attempt: Attempt, terms: Terms) -> bool:

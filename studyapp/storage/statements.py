@@ -1,4 +1,4 @@
-"""The queries that every page or arrival makes, with their SQL built only once.
+"""The queries that are made most often, or for most rows, with their SQL built only once.
 
 Django builds a query's SQL anew each time, which takes far longer than running it. These give and
 take the same model instances, but send no signal. Use the ORM everywhere else.
@@ -39,8 +39,10 @@ class Blank(Expression):
 class Statement(NamedTuple):
     sql: str
     parameters: Sequence[Any]
-    #: For each column, the field or annotation that it holds.
+    #: The fields and annotations that the first columns hold.
     names: list[str]
+    #: For the other columns, each `select_related` field with its model and that model's fields.
+    joined: list[tuple[str, type[Model], list[str]]]
     #: A column's place in a row, what turns its value into Python's, and the column.
     conversions: list[tuple[int, Callable[..., Any], Any]]
 
@@ -69,10 +71,15 @@ def rows(query: Query, **values: Value) -> list[list[Any]]:
 
 
 def instances(model: type[M], query: Query, **values: Value) -> list[M]:
-    """Run a query for rows of `model`, with any annotations but no `select_related`."""
+    """Run a query for rows of `model`, with any annotations and directly related rows."""
     connection = connections[DEFAULT_DB_ALIAS]
     statement = _statement(connection.vendor, query, _kinds(values))
-    return [_built(model, statement.names, row) for row in statement.run(values, connection)]
+    found = []
+    for row in map(iter, statement.run(values, connection)):
+        found.append(own := _built(model, statement.names, row))
+        for name, related, names in statement.joined:
+            own._state.fields_cache[name] = _built(related, names, row)
+    return found
 
 
 def subquery(query: Query, **values: Value) -> RawSQL:
@@ -89,14 +96,7 @@ def find(
 
     `lock` keeps others from changing it until the transaction ends.
     """
-    if not (matches := rows(_finder(model, joined, lock), **equal)):
-        return None
-    values = iter(matches[0])
-    found = _built(model, _names(model), values)
-    for name in joined:
-        related = _related(model, name)
-        found._state.fields_cache[name] = _built(related, _names(related), values)
-    return found
+    return next(iter(instances(model, _finder(model, joined, lock), **equal)), None)
 
 
 def insert(row: Model) -> None:
@@ -139,18 +139,9 @@ def _built(model: type[M], names: list[str], values: Iterable[Any]) -> M:
     return row
 
 
-def _related(model: type[Model], name: str) -> Any:
-    return model._meta.get_field(name).related_model
-
-
 def _fields(model: type[Model]) -> Sequence[Field[Any, Any]]:
     """List a model's fields, of which the first is its id."""
     return model._meta.concrete_fields
-
-
-@cache
-def _names(model: type[Model]) -> list[str]:
-    return [field.attname for field in _fields(model)]
 
 
 @cache
@@ -170,10 +161,10 @@ def _update(model: type[Model], besides: tuple[str, ...]) -> tuple[str, list[Fie
 
 @cache
 def _finder(model: type[Model], joined: tuple[str, ...], lock: bool) -> Query:
-    theirs = [f"{name}__{each}" for name in joined for each in _names(_related(model, name))]
     table = model._default_manager.all()
+    table = table.select_related(*joined) if joined else table
     table = table.select_for_update(of=["self"], no_key=True) if lock else table
-    return lambda **equal: table.filter(**equal).values_list(*_names(model), *theirs)
+    return lambda **equal: table.filter(**equal)
 
 
 def _kinds(values: dict[str, Value]) -> tuple[tuple[str, type], ...]:
@@ -191,4 +182,9 @@ def _statement(vendor: str, query: Query, kinds: tuple[tuple[str, type], ...]) -
         (place, convert, column) for place, (each, column) in converters.items() for convert in each
     ]
     names = [alias or column.target.attname for column, _, alias in compiler.select]
-    return Statement(sql, parameters, names, conversions)
+    joined = [
+        (each["field"].name, each["model"], [names[place] for place in each["select_fields"]])
+        for each in (compiler.klass_info or {}).get("related_klass_infos", ())
+    ]
+    own = len(names) - sum(len(theirs) for *_, theirs in joined)
+    return Statement(sql, parameters, names[:own], joined, conversions)
