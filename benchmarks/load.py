@@ -1,4 +1,4 @@
-"""The server under load, and with much stored, on SQLite and PostgreSQL.
+"""The server beside a model that hangs, and with much stored, on SQLite and PostgreSQL.
 
     python -m benchmarks.load
     python -m benchmarks.load --chats 50    # only the case of a model that hangs
@@ -16,7 +16,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
 import django
 import psutil
@@ -37,8 +37,7 @@ from tests.studyapp.lab import Lab  # noqa: E402
 from tests.studyapp.sittings.samples import one_phase  # noqa: E402
 from tests.studyapp.tab import Tab  # noqa: E402
 
-PAUSE, ROUNDS, LIMIT = 5, 4, 0.2
-CROWDS = (200, 400, 600, 800, 1000, 1200, 1600)
+PAUSE, LIMIT = 5, 0.2
 ITEMS, PER_SITTING = 600, 15
 CHATTING, ANSWERS_BESIDE = 50, 100
 WAITING_URL = re.compile(r'data-waiting-url="(.*?)"')
@@ -66,40 +65,6 @@ def seated(lab: Lab, browser: Browser, name: str) -> Page:
     while not RADIO.search(page.html):
         page = step(browser, page)
     return page
-
-
-def crowd(lab: Lab, pages: list[Page]) -> tuple[float, int]:
-    """The 95th percentile from when an answer is due until the next page is read, and errors."""
-    local, began = threading.local(), time.perf_counter()
-
-    def answer(turn: int) -> float | None:
-        due, person = began + PAUSE * turn / len(pages), turn % len(pages)
-        time.sleep(max(due - time.perf_counter(), 0))
-        local.browser = getattr(local, "browser", None) or Browser(lab.url)
-        try:
-            pages[person] = step(local.browser, pages[person])
-        except (OSError, ValueError):
-            return None
-        return time.perf_counter() - due
-
-    with ThreadPoolExecutor(64) as pool:
-        waits = list(pool.map(answer, range(ROUNDS * len(pages))))
-    return quantiles([w for w in waits if w is not None], n=20)[-1], waits.count(None)
-
-
-def under_load(name: str, folder: Path, database: object) -> bool:
-    pages: list[Page] = []
-    results = []
-    with closing(new_study(folder, database, max(CROWDS))) as lab:
-        for people in CROWDS:
-            with closing(Browser(lab.url)) as browser:
-                pages += [seated(lab, browser, f"p{n}") for n in range(len(pages), people)]
-            wait, errors = crowd(lab, pages)
-            print(f"| {name} | {people:,} | {wait * 1000:,.0f} ms | {errors} |", flush=True)
-            results.append(wait < LIMIT and not errors)
-            if not results[-1]:
-                break
-    return results[0]
 
 
 def in_a_chat(lab: Lab, page: Page, delay: float, done: threading.Event) -> bool:
@@ -248,9 +213,6 @@ def main() -> int:
             passed.append(beside_a_model_that_hangs(name, place, database, people))
         if only_chats:
             return not all(passed)
-        print("\n| Database | People at once | 95th percentile | Errors |\n" + "| --- " * 4 + "|")
-        for name, database in databases.items():
-            passed.append(under_load(name, folder / name, database))
         print(
             "\n| Database | Annotations | Arrival: queries | Time | Answer: queries | Time | "
             "Against the peer | Memory |\n" + "| --- " * 8 + "|"

@@ -53,7 +53,10 @@ def archive(study: Study, path: Path, *, with_texts: bool) -> Written:
             (folder / name).write_bytes(text.encode())
         analyze_file(AnswerFile(folder / files[0].path.name, answers), folder / "report", folder)
         report = [f"report/{file.name}" for file in (folder / "report").iterdir()]
-        with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as zipped:
+        with (
+            replacing(path) as draft,
+            zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=4) as zipped,
+        ):
             for name in [*sorted(contents), *sorted(report)]:
                 zipped.write(folder / name, name)
     warnings = known.warnings

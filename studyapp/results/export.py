@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
 from io import StringIO
 from itertools import islice
 from pathlib import Path
@@ -58,18 +57,23 @@ def as_read(rows: Iterator[Row], columns: Sequence[str]) -> "pd.DataFrame":
     """Return the table of text that writing these rows and reading the file back would give."""
     import pandas as pd
 
-    # Each column's distinct cells are few. `typed` keeps True apart from 1, and 1 from 1.0.
-    @lru_cache(maxsize=None, typed=True)
+    cells = [tuple(map(row.get, columns)) for row in rows]
+    texts = {name: as_text([row[place] for row in cells]) for place, name in enumerate(columns)}
+    table = pd.DataFrame(texts, index=pd.RangeIndex(2, len(cells) + 2, name="line"), dtype="str")
+    table.attrs["restored"] = True
+    return table
+
+
+def as_text(column: list[object]) -> list[str]:
     def text(cell: object) -> str:
         if isinstance(cell, bool):
             return str(cell).lower()
         return "" if cell is None else re.sub(r"\r\n?", "\n", str(cell)).strip()
 
-    cells = [list(map(text, map(row.get, columns))) for row in rows]
-    lines = pd.RangeIndex(2, len(cells) + 2, name="line")
-    table = pd.DataFrame(cells, index=lines, columns=list(columns), dtype="str")
-    table.attrs["restored"] = True
-    return table
+    # A set would take True for 1, and 1 for 1.0.
+    if len(set(map(type, column)) & {bool, int, float}) > 1:
+        return list(map(text, column))
+    return list(map({cell: text(cell) for cell in set(column)}.__getitem__, column))
 
 
 def people_in(path: Path) -> set[str]:

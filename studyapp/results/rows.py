@@ -121,7 +121,7 @@ def answer_rows(study: Published) -> Iterator[Row]:
             if question.conversation:
                 row |= conversation.counted_columns(row["answer"])
             for part, answer in question.rows_of(name, row["answer"]).items():
-                yield shared | row | {"question": part, "answer": answer}
+                yield {**shared, **row, "question": part, "answer": answer}
 
 
 def text_of(item: Row) -> tuple[str, ...]:

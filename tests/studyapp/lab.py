@@ -111,8 +111,8 @@ class Lab:
             command, env=environment, text=True, start_new_session=True, **options
         )
 
-    def serve(self):
-        self.server = self.start("serve", "--port", self.port, stdout=subprocess.PIPE)
+    def serve(self, *flags):
+        self.server = self.start("serve", "--port", self.port, *flags, stdout=subprocess.PIPE)
         assert self.server.stdout.readline().startswith("Serving")
         return self
 

@@ -23,7 +23,12 @@ class Command(StudyCommand):
             "--port", type=int, metavar="N", help="default: that of an http url, or else 8000"
         )
         parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
-        parser.add_argument("--workers", type=int, metavar="N", help="on PostgreSQL (default: 3)")
+        parser.add_argument(
+            "--workers",
+            type=int,
+            metavar="N",
+            help="processes (default: 3 on PostgreSQL; on SQLite 2, given Linux and two cores)",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         url, host = self.study.file.recruit.url, options["host"]

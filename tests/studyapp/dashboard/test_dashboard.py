@@ -10,6 +10,8 @@ from studyapp.dashboard.login import set_password
 from studyapp.dashboard.outcomes import accuracy_by_condition
 from studyapp.design.published import load_published
 from studyapp.errors import StudyError
+from studyapp.models import Attempt
+from tests.studyapp.lab import FOUR_SITTINGS
 from tests.studyapp.sittings.samples import LABEL, one_phase
 
 PASSWORD = "a long password"
@@ -145,3 +147,19 @@ def test_shared_points_count_among_the_outcomes_and_a_tie_counts_half(new_lab):
     last = next(row for row in lab.answers() if "0.7" in row["answer"])
     expected = 0.75 if f"odds.{last['key']}" == labels[0] else 0.25
     assert accuracy_by_condition(load_published()) == [("everyone", "main", "odds", 2, expected)]
+
+
+def test_the_outcomes_follow_a_later_answer_an_exclusion_and_an_erasure(new_lab):
+    def answers_counted():
+        return sum(n for _, _, question, n, _ in accuracy_by_condition(study) if question == "q1")
+
+    lab = new_lab(design=FOUR_SITTINGS).publish()
+    lab.complete("p1", "p2")
+    late, study = lab.arrive("p3"), load_published()
+    assert answers_counted() == 2
+    late.finish()
+    assert answers_counted() == 3
+    Attempt.objects.filter(participant__worker="p2").update(checks_failed=9)
+    assert answers_counted() == 2
+    Attempt.objects.filter(participant__worker="p1").delete()
+    assert answers_counted() == 1

@@ -146,7 +146,7 @@ def test_publish_checks_the_servers_own_token(new_lab):
 
 def test_people_at_work_do_not_wait_for_a_platform_that_hangs(new_lab):
     crowd = 3 * CALLS_AT_ONCE
-    lab = new_lab("prolific", texts=crowd + 1).publish().serve()
+    lab = new_lab("prolific", texts=crowd + 1).publish().serve("--workers", 1)
     at_work = lab.arrive("p0").until("q1")
     entries = [lab.worker(f"p{n}").accept(at_work.posting) for n in range(1, crowd + 1)]
     hanging, answers = threading.Semaphore(0), threading.Event()

@@ -1,9 +1,13 @@
 from collections import Counter
+from functools import partial
 
 import pytest
 from django.core.management import CommandError
 
+from studyapp.errors import StudyError
 from studyapp.models import FrozenDesign
+from studyapp.rehearsal import throwaway
+from studyapp.rehearsal.second_core import SecondCore
 from tests.studyapp.made_up import METHODS, records
 
 
@@ -106,3 +110,30 @@ def test_peoples_answers_are_never_overwritten(new_lab):
     with pytest.raises(CommandError, match="would be overwritten"):
         other.run("export", "--out", lab.folder / "annotations.csv")
     assert lab.table("annotations.csv") == real
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "platform",
+    ["mturk", *(pytest.param(name, marks=pytest.mark.full) for name in ("link", "prolific"))],
+)
+def test_two_cores_give_the_answers_of_one(new_lab, monkeypatch, platform):
+    lab = new_lab(texts=20, design={"raters": 3}, pay={"per_item": "0.50"})
+
+    def answers(texts_for_two_cores):
+        monkeypatch.setattr(throwaway, "TEXTS_FOR_TWO_CORES", texts_for_two_cores)
+        lab.run("rehearse", "--platform", platform)
+        return [row | {"participant": ""} for row in lab.table("annotations.csv")]
+
+    assert len(on_two := answers(0)) == 60
+    assert on_two == answers(10**6)
+
+
+def test_a_job_that_fails_on_the_second_core_fails_the_rehearsal(tmp_path, monkeypatch):
+    monkeypatch.setenv("SECONDGUESS_STUDY", str(tmp_path))
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "studyapp.settings")
+    with SecondCore() as second_core:
+        second_core.wait()
+        second_core.share(partial(int, "many"))
+        with pytest.raises(StudyError, match="invalid literal"):
+            second_core.wait()

@@ -44,7 +44,7 @@ def test_an_arrival_and_an_answer_make_few_queries_and_an_answer_builds_none(new
         tab.send()
     assert tab.field == "q3"
     assert arrival["queries"] <= 24
-    assert arrival["built"] <= 16
+    assert arrival["built"] <= 10
     assert answer == {"queries": 12}
 
 
