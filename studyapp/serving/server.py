@@ -81,7 +81,7 @@ def serve_in_background() -> str:
 def listening(host: str, port: int) -> list[socket.socket]:
     """Listen at each address that `host` stands for, as waitress reads the name."""
     try:
-        addresses = Adjustments(host=host, port=port).listen
+        addresses: Any = Adjustments(host=host, port=port).listen
         return [socket.create_server(address, family=family) for family, *_, address in addresses]
     except OSError as error:
         reason = os.strerror(error.errno or 0)

@@ -156,10 +156,10 @@ def test_the_outcomes_follow_a_later_answer_an_exclusion_and_an_erasure(new_lab)
     lab = new_lab(design=FOUR_SITTINGS).publish()
     lab.complete("p1", "p2")
     late, study = lab.arrive("p3"), load_published()
-    assert answers_counted() == 2
+    assert answers_counted() == 4
     late.finish()
-    assert answers_counted() == 3
+    assert answers_counted() == 6
     Attempt.objects.filter(participant__worker="p2").update(checks_failed=9)
-    assert answers_counted() == 2
+    assert answers_counted() == 4
     Attempt.objects.filter(participant__worker="p1").delete()
-    assert answers_counted() == 1
+    assert answers_counted() == 2

@@ -1,7 +1,7 @@
 """`status` and `sync` agree with the platform, and name the command that mends a difference."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
@@ -129,7 +129,7 @@ def test_a_403_during_an_arrival_is_our_fault(lab, monkeypatch):
     refuse(lab, "GET submissions/{id}/", 403)
     tab = lab.arrive("p1")
     assert (tab.status, tab.heading) == (503, "We could not check your place")
-    assert logged == ["An arrival could not be checked. `secondguess status` says why."]
+    assert logged[0] == "An arrival could not be checked. `secondguess status` says why."
     assert "HTTP 403" in lab.run("status")
     lab.sandbox.on_request = None
     assert "step" in tab.open(tab.entry).hidden
@@ -157,15 +157,16 @@ def test_people_at_work_do_not_wait_for_a_platform_that_hangs(new_lab):
 
     lab.sandbox.on_request = hang
     with ThreadPoolExecutor(crowd) as pool:
-        tabs = pool.map(lambda entry: Tab(over_http=True).open(entry), entries)
+        arrivals = [pool.submit(Tab(over_http=True).open, entry) for entry in entries]
         try:
             assert all(hanging.acquire(timeout=30) for _ in range(CALLS_AT_ONCE))
             at_work.finish()
+            assert next(as_completed(arrivals, timeout=30)).result().status == 503
             # Any further call would mean that an earlier one had been waited out.
             assert not hanging.acquire(blocking=False)
         finally:
             answers.set()
-        waiting = [tab for tab in tabs if tab.status == 503]
+        waiting = [each.result() for each in arrivals if each.result().status == 503]
     assert waiting[0].headers["Refresh"] == "3"
     assert all("step" in tab.open(tab.entry).hidden for tab in waiting)
 

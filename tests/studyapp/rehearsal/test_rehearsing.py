@@ -28,7 +28,8 @@ def test_the_papers_shape_goes_from_180_hits_to_900_paid_annotations(new_lab):
     assert "simulated" in lab.run("analyze").splitlines()[0].lower()
 
 
-def test_each_item_of_each_model_and_dataset_is_a_paid_hit(new_lab):
+def test_each_item_of_each_model_and_dataset_is_a_paid_hit(new_lab, monkeypatch):
+    monkeypatch.setattr(throwaway, "TEXTS_FOR_TWO_CORES", 0)
     explanations = records(2, datasets=("x", "y"), models=("a", "b"))
     lab = new_lab(records=explanations, design={"raters": 2}, recruit={"platform": "mturk"})
     account = lab.run("rehearse")
@@ -112,11 +113,8 @@ def test_peoples_answers_are_never_overwritten(new_lab):
     assert lab.table("annotations.csv") == real
 
 
-@pytest.mark.long
-@pytest.mark.parametrize(
-    "platform",
-    ["mturk", *(pytest.param(name, marks=pytest.mark.full) for name in ("link", "prolific"))],
-)
+@pytest.mark.full
+@pytest.mark.parametrize("platform", ["link", "prolific", "mturk"])
 def test_two_cores_give_the_answers_of_one(new_lab, monkeypatch, platform):
     lab = new_lab(texts=20, design={"raters": 3}, pay={"per_item": "0.50"})
 

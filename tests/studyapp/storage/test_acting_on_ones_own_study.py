@@ -147,7 +147,8 @@ def test_the_sheet_is_only_added_to(new_lab, edited, added):
 
 @pytest.mark.parametrize("mishap", ["deleted", "no room"])
 def test_an_answer_that_cannot_be_stored_is_not_acknowledged(new_lab, mishap):
-    lab = new_lab().publish().serve()
+    # The lack of room is made by a limit on one process.
+    lab = new_lab().publish().serve("--workers", 1)
     tab = lab.arrive("p1").until("q1")
     # Until each of the server's threads has the file open.
     for _ in range(40):
