@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 
@@ -19,12 +20,11 @@ def distinct_tests(table: pd.DataFrame, subject: Sequence[str]) -> pd.Series:
 
 def corrected(table: pd.DataFrame, subject: Sequence[str]) -> pd.Series:
     """Return Holm's p for each row, counting each test once. The primary test keeps its own p."""
-    from statsmodels.stats.multitest import multipletests
-
     tests, p = distinct_tests(table, subject), table["p"].astype(float)
     in_family = p.notna() & ~tests.isin(tests[table["primary"]])
     if not in_family.any():
         return p
-    family = p[in_family].groupby(tests[in_family]).max()
-    adjusted = pd.Series(multipletests(family, method="holm")[1], family.index)
+    family = p[in_family].groupby(tests[in_family]).max().sort_values()
+    # statsmodels gives the same, but runs a whole garbage collection each time.
+    adjusted = (family * np.arange(len(family), 0, -1)).cummax().clip(upper=1)
     return tests.map(adjusted).where(in_family, p)
