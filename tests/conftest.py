@@ -3,7 +3,6 @@ import os
 import shutil
 from pathlib import Path
 
-import psutil
 import pytest
 
 os.environ.update(
@@ -38,12 +37,6 @@ def pytest_collection_modifyitems(items):
     yield
     # Drawn last, a long test would leave the other cores idle. The order is otherwise kept.
     items.sort(key=lambda item: not item.get_closest_marker("long"))
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, since tests spend a fifth of their time waiting on servers."""
-    return psutil.cpu_count() + 1
 
 
 def parameters(item):

@@ -89,6 +89,7 @@ for name in ["someone/unknown", "someone/unreachable", "./no/such/folder"]:
 """
 
 
+@pytest.mark.full
 def test_an_unknown_model_and_a_dead_network_are_told_apart(tmp_path):
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()

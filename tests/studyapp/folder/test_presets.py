@@ -76,6 +76,7 @@ def test_another_study_is_refused_and_nothing_is_written(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["study.toml"]
 
 
+@pytest.mark.full
 def test_init_and_peek_work_from_the_command_line(tmp_path):
     assert command("init", tmp_path / "a", "--preset", "Demo").returncode == 0
     assert "Rows:    60," in command("peek", tmp_path / "a/dev.csv").stdout

@@ -130,6 +130,7 @@ def test_a_study_moves_to_a_host_is_worked_on_from_the_laptop_and_comes_home(
     assert len(lab.exported()) == 4 and "Nothing is due" in lab.run("pay")
 
 
+@pytest.mark.full
 def test_two_studies_share_a_name_and_leave_another_site_alone(new_lab, host, program, monkeypatch):
     monkeypatch.setattr("studyapp.hosting.address.resolved", lambda name: {"127.0.0.1"})
     monkeypatch.setattr("studyapp.hosting.deploying.lasting_fault", lambda *_: None)

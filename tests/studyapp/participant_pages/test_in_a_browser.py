@@ -167,6 +167,7 @@ def test_a_slow_double_click_ticks_nothing_on_the_next_page(browser, new_lab, ja
         expect(page.locator("h1")).to_contain_text("Question 3")
 
 
+@pytest.mark.full
 def test_the_stand_in_keeps_two_participants_in_one_browser_apart(browser, new_lab):
     lab = new_lab("prolific").publish().serve()
     with browser.new_context() as context:
@@ -188,7 +189,9 @@ def test_the_stand_in_keeps_two_participants_in_one_browser_apart(browser, new_l
 
 
 @pytest.mark.long
-def test_axe_finds_no_violation_on_any_page(browser, new_lab):
+@pytest.mark.parametrize("is_whole", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_axe_finds_no_violation_on_any_page(browser, new_lab, is_whole):
+    """The small version leaves out the questions, which other tests check, and the platforms."""
     lab = new_lab(**EVERY_PAGE).publish().serve()
     set_password("a long password")
     lab.run("preview")
@@ -204,7 +207,8 @@ def test_axe_finds_no_violation_on_any_page(browser, new_lab):
         check(lab.url)
         open_study(page, lab)
         for is_question in each_page(page):
-            check()
+            if is_whole or not is_question:
+                check()
             by_mouse(page, is_question)
         check()
         quitter = lab.arrive("p2")
@@ -227,9 +231,9 @@ def test_axe_finds_no_violation_on_any_page(browser, new_lab):
         check((lab.folder / "preview.html").as_uri())
         lab.run("close")
         check(f"{lab.url}/dashboard/")
-        for platform in ("mturk", "prolific"):
+        for platform in ("mturk", "prolific") if is_whole else ():
             other = new_lab(platform, **EVERY_PAGE).publish().serve()
             check(other.arrive("p1").finish().url)
             check(f"{other.url}/start/?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=X")
-    assert len(found) > 28
+    assert len(found) > (28 if is_whole else 18)
     assert {name: problems for name, problems in found.items() if problems} == {}

@@ -72,6 +72,7 @@ def test_without_the_items_it_holds_no_key(new_lab):
     assert "gold:" not in html
 
 
+@pytest.mark.full
 def test_the_list_is_compact_and_searchable_and_no_button_leads_away(browser, new_lab):
     lab = new_lab(texts=30)
     first_id = preview(lab).select_one(".listed code").get_text()

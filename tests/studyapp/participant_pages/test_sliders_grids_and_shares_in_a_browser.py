@@ -169,7 +169,8 @@ def test_each_type_works_by_keyboard_through_reload_and_refusal(
     }
 
 
-@pytest.mark.parametrize("language", ["ar", pytest.param("en", marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("language", ["ar", "en"])
 def test_a_slider_takes_a_tap_or_click_even_at_its_middle(browser, quiz, language):
     tab = quiz(language).arrive("p1").until("final").send()
     for act, share in product(["tap", "click"], [0.5, 0.1]):

@@ -1,3 +1,4 @@
+import pytest
 from bs4 import BeautifulSoup
 
 from studyapp.models import FrozenDesign
@@ -22,6 +23,7 @@ def test_the_appendix_is_filled_in_from_the_frozen_design(new_lab):
     assert "Changed afterwards" not in page
 
 
+@pytest.mark.full
 def test_a_file_is_analyzed_with_no_study_and_a_users_module_shadows_nothing(new_lab, tmp_path):
     lab = new_lab(texts=3).publish()
     lab.complete("p1", "p2", "p3")

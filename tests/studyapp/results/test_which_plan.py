@@ -146,6 +146,7 @@ def test_the_appendix_gives_the_versions_that_made_the_explanations(new_lab):
     assert "torch 2.9.1, transformers 5.0.2" in page
 
 
+@pytest.mark.full
 def test_the_five_questions_with_reliance_get_the_same_tests_from_either_file(five, tmp_path):
     study = five.folder
     leave(five, tmp_path / "elsewhere")
