@@ -1,12 +1,16 @@
 """The process that `throwaway.perform` starts."""
 
 import json
+import signal
 import sys
 from contextlib import nullcontext
 
-from hits import PlatformError
-from studyapp.rehearsal.second_core import SecondCore
-from studyapp.rehearsal.stage import set_stage
+# Ctrl-C reaches every process, and `perform` ends this one. The second inherits the setting.
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+from hits import PlatformError  # noqa: E402
+from studyapp.rehearsal.second_core import SecondCore  # noqa: E402
+from studyapp.rehearsal.stage import set_stage  # noqa: E402
 
 script, second_core = json.loads(sys.argv[1]), SecondCore()
 try:
@@ -19,5 +23,3 @@ try:
 except (ValueError, PlatformError) as error:
     print(error)
     sys.exit(1)
-except KeyboardInterrupt:
-    sys.exit(130)

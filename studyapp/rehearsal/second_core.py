@@ -1,9 +1,11 @@
 """Sharing a rehearsal's work with one more process."""
 
+import os
 import signal
+import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection
 from typing import Self
 
@@ -65,8 +67,9 @@ class SecondCore:
 
 
 def take_jobs(pipe: Connection) -> None:
-    # Ctrl-C reaches both processes, and the first ends this one.
+    # Ctrl-C reaches every process, and this one is to end with the first.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_the_first, daemon=True).start()
     set_stage()
     with suppress(EOFError, ConnectionError):
         for _ in range(ROOM):
@@ -79,3 +82,10 @@ def take_jobs(pipe: Connection) -> None:
                 pipe.send(str(error) or repr(error))
             else:
                 pipe.send("")
+
+
+def end_with_the_first() -> None:
+    """End this process, even in the middle of a job, as soon as the one that started it has."""
+    if first := parent_process():
+        first.join()
+        os._exit(0)

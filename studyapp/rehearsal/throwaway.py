@@ -82,14 +82,20 @@ def perform(folder: Path, script: Mapping[str, object]) -> str:
     environment = {name: v for name, v in os.environ.items() if not name.startswith(private)}
     environment |= {"SECONDGUESS_STUDY": str(folder), "PYTHONUTF8": "1"}
     # From the package's own parent, so that no file of the user's can shadow a module.
-    done = subprocess.run(
+    with subprocess.Popen(
         [sys.executable, "-m", "studyapp.rehearsal", json.dumps(script)],
         cwd=Path(__file__).parents[2],
         env=environment,
         stdout=subprocess.PIPE,
         encoding="utf-8",
-        check=False,
-    )
-    if done.returncode:
-        raise StudyError(f"The rehearsal failed. {done.stdout.strip()}")
-    return done.stdout
+    ) as process:
+        try:
+            account, _ = process.communicate()
+        except KeyboardInterrupt:
+            process.kill()
+            # Its output ends only when its second process has too, and has let go of the folder.
+            process.communicate()
+            raise
+    if process.returncode:
+        raise StudyError(f"The rehearsal failed. {account.strip()}")
+    return account

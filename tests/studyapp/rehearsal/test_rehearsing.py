@@ -1,6 +1,11 @@
+import os
+import signal
+import subprocess
+import time
 from collections import Counter
 from functools import partial
 
+import psutil
 import pytest
 from django.core.management import CommandError
 
@@ -135,3 +140,22 @@ def test_a_job_that_fails_on_the_second_core_fails_the_rehearsal(tmp_path, monke
         second_core.share(partial(int, "many"))
         with pytest.raises(StudyError, match="invalid literal"):
             second_core.wait()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("moment", ["study.sqlite3", ".database"])
+def test_ctrl_c_leaves_no_traceback_process_or_folder(new_lab, tmp_path, monkeypatch, moment):
+    lab = new_lab(texts=60, design={"raters": 9, "items_per_sitting": 60})
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    command = lab.start("rehearse", stderr=subprocess.PIPE)
+    while command.poll() is None and not any(temporary.glob(f"*/{moment}")):
+        time.sleep(0.01)
+    time.sleep(1)
+    processes = psutil.Process(command.pid).children(recursive=True)
+    os.killpg(command.pid, signal.SIGINT)
+    command.wait()
+    at_work = [each for each in processes if each.is_running() and each.status() != "zombie"]
+    assert not [each for each in at_work if "--multiprocessing-fork" in each.cmdline()]
+    assert command.communicate()[1].strip() == "Interrupted. Run the same command again to go on."
+    assert not list(temporary.iterdir())
