@@ -1,8 +1,8 @@
 """Running the pages: with waitress on SQLite, and with gunicorn on PostgreSQL."""
 
+import errno
 import gc
 import logging
-import os
 import select
 import socket
 import threading
@@ -29,6 +29,7 @@ THREADS = 2 * CALLS_AT_ONCE
 DEFAULT_WORKERS = 3
 #: It has one writer at a time, so more would mostly wait for each other.
 WORKERS_ON_SQLITE = 2
+#: On SQLite, so that a port's number after --workers does not fill the memory.
 MOST_WORKERS = 64
 #: Longer than Caddy keeps an idle connection, or it may send an answer down one that is closing.
 IDLE_SECONDS = 130
@@ -43,7 +44,7 @@ def application() -> Any:
 
 def serve(host: str, port: int, workers: int | None, ready: Callable[[], None]) -> None:
     postgresql = connections["default"].vendor == "postgresql"
-    if workers is not None and not 1 <= workers <= MOST_WORKERS:
+    if workers and (workers < 0 or (workers > MOST_WORKERS and not postgresql)):
         raise StudyError(f"--workers takes a number from 1 to {MOST_WORKERS}.")
     if workers and workers > 1 and not (postgresql or CAN_FORK):
         raise StudyError("--workers needs Linux or PostgreSQL. Leave it out.")
@@ -84,8 +85,13 @@ def listening(host: str, port: int) -> list[socket.socket]:
         addresses: Any = Adjustments(host=host, port=port).listen
         return [socket.create_server(address, family=family) for family, *_, address in addresses]
     except OSError as error:
-        reason = os.strerror(error.errno or 0)
-        raise StudyError(f"Cannot listen on {host}:{port} ({reason}). Try --port.") from error
+        reason = str(error.strerror).partition(" (while")[0]
+        flag = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
+        raise StudyError(f"Cannot listen on {host}:{port} ({reason}). Try {flag}.") from error
+    except ValueError as error:
+        raise StudyError(
+            f"--host takes a name or address of this machine, such as 127.0.0.1, not `{host}`."
+        ) from error
 
 
 def waitress_server(pages: Any, sockets: list[socket.socket]) -> Any:

@@ -50,7 +50,8 @@ class Command(StudyCommand):
             import_module("openai")
 
         def ready() -> None:
-            self.stdout.write(f"Serving on http://{host}:{port}, for {url}/start/")
+            name = f"[{host.strip('[]')}]" if ":" in host else host
+            self.stdout.write(f"Serving on http://{name}:{port}, for {url}/start/")
             self.stdout.write(f"The dashboard is {url}/dashboard/. Ctrl-C stops the server.")
             if not published:
                 self.stdout.write("Nobody can start until you run `secondguess publish --yes`.")

@@ -8,6 +8,8 @@ import psutil
 import pytest
 from django.core.management import CommandError
 
+from studyapp.errors import StudyError
+from studyapp.serving import server as serving
 from studyapp.serving.forking import CAN_FORK
 from studyapp.storage.database import is_being_served
 
@@ -43,3 +45,16 @@ def test_a_port_in_use_and_a_slip_in_workers_are_named(new_lab):
         assert "Address already in use). Try --port." in refused.communicate()[1]
     with pytest.raises(CommandError, match="--workers takes a number from 1 to 64"):
         lab.run("serve", "--workers", "200")
+
+
+def test_a_slip_in_the_host_is_named():
+    with pytest.raises(StudyError, match=r"--host takes .* not `127.0.0.1:8000`"):
+        serving.listening("127.0.0.1:8000", 8000)
+
+
+def test_no_workers_still_means_the_default(new_lab, monkeypatch):
+    started = []
+    monkeypatch.setattr(serving, "usable_cores", lambda: 8)
+    monkeypatch.setattr(serving, "run_waitress", lambda *given: started.append(given[2]))
+    new_lab().run("serve", "--workers", "0")
+    assert started == [2]
