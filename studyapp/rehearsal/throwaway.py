@@ -60,8 +60,9 @@ def rehearse(
 
 def is_for_two_cores(terms: Terms, people: int | None) -> bool:
     # Chats stay in one process, which counts the requests to their models.
-    texts = sittings_for(terms, people) * terms.sitting_size
-    return texts >= TEXTS_FOR_TWO_CORES and not terms.rules.chat_models
+    if terms.rules.chat_models or os.cpu_count() == 1:
+        return False
+    return sittings_for(terms, people) * terms.sitting_size >= TEXTS_FOR_TWO_CORES
 
 
 def sittings_for(terms: Terms, people: int | None) -> int:
