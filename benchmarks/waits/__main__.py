@@ -2,7 +2,7 @@
 
     python -m benchmarks.waits [ROW ...] [--released DIR] [--small]
 
-All the rows take about 12 minutes on two idle cores, which the simulated people share.
+All the rows take about 15 minutes on two idle cores, which the simulated people share.
 """
 
 import argparse
@@ -91,7 +91,8 @@ class Bench:
             session.trust_env = False
             login = session.get(url := f"http://127.0.0.1:{study.port}/dashboard/")
             form = dict(re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', login.text))
-            session.post(login.url, form | {"password": PASSWORD}).raise_for_status()
+            # Following it would count the outcomes before their first view is timed.
+            session.post(login.url, form | {"password": PASSWORD}, allow_redirects=False)
 
             def view() -> float:
                 before = cpu_of(server)

@@ -73,6 +73,7 @@ class MTurk:
         codes = tuple(country.upper() for country in countries)
         self._terms = hit.Terms(keywords, codes, min_approval_rate, min_approved, lifetime_days)
         self._hit_types: dict[Offer, str] = {}
+        self._found_hits: set[str] = set()
 
     def cost(self, reward: int, places: int) -> Cost:
         fee = max(1, percent_of(reward, 40 if places >= 10 else 20))
@@ -109,8 +110,10 @@ class MTurk:
 
     def confirm(self, arrival: Arrival) -> None:
         """Check the HIT of `arrival`, and its assignment once the API shows that as submitted."""
-        if self._find("get_hit", HITId=arrival.posting_id) is None:
+        hit_id = arrival.posting_id
+        if hit_id not in self._found_hits and self._find("get_hit", HITId=hit_id) is None:
             raise BadArrival("Mechanical Turk does not know this HIT. Please open it from there.")
+        self._found_hits.add(hit_id)
         if arrival.is_preview:
             return
         if found := self._find("get_assignment", AssignmentId=arrival.submission_id):

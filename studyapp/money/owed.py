@@ -33,6 +33,13 @@ OUT_OF_REACH = "not handed in before the platform's time ran out, so it cannot p
 NOT_LOOKED_UP = "not looked up on the platform since; `secondguess sync` does that"
 AFTER_UNCONFIRMED = "to follow a payment that the platform has not confirmed"
 
+#: What paying reads of an attempt. Reading its other fields too would take half as long again.
+FOR_PAY = (
+    *("key", "participant__worker", "participant__pseudonym", "sitting", "posting_id"),
+    *("submission_id", "platform_status", "returned", "outcome", "items_done", "answer_bonus"),
+    *("promised_bonus", "unplanned_pay", "started_at", "expires_at", "ended_at"),
+)
+
 
 @dataclass(frozen=True)
 class Due:
@@ -135,7 +142,7 @@ def debts(study: Published) -> Debts:
 def with_work_and_payments() -> QuerySet[Attempt]:
     attempts = Attempt.objects.filter(items_done__gt=0).select_related("participant")
     return (
-        attempts.defer("example_answers", "feedback", "step_shown_at")
+        attempts.only(*FOR_PAY)
         .order_by("pk")
         .annotate(
             paid=Sum("payments__amount", default=0),

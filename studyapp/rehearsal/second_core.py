@@ -13,8 +13,8 @@ from hits import PlatformError
 from studyapp.errors import StudyError
 from studyapp.rehearsal.stage import set_stage
 
-#: One job under way and one waiting, so that it is not idle while this process does one itself.
-ROOM = 2
+#: Jobs under way or waiting, so that it is not idle while this process does a long one itself.
+ROOM = 4
 
 
 class SecondCore:

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -109,16 +110,24 @@ def answer_rows(study: Published) -> Iterator[Row]:
     for record in items.values():
         if record["method"]:
             top_words[text_of(record)][record["method"]] = record["important"]
+
+    @lru_cache(maxsize=4096)
+    def shown(item_id: int, condition: str) -> tuple[Row | None, Row]:
+        if item := items.get(item_id):
+            item = dict(as_advised(protocol.condition(condition), item))
+        return item, (item or {}) | condition_facts(protocol, condition, item)
+
+    chats = protocol.conversations(protocol.questions)
     for sitting, trial, given in stored_trials(study):
-        if item := items.get(trial["item_id"]):
-            item = dict(as_advised(protocol.condition(trial["condition"]), item))
-        shared = sitting | (item or {}) | trial_facts(study, trial, item)
+        item, facts = shown(trial["item_id"], trial["condition"])
+        shared = {**sitting, **facts, "phase": trial["phase"], "position": trial["position"] + 1}
+        shared["block"] = str(trial["block"] or "")
         for name, row in given.items():
             question = protocol.questions[name]
             row["key"] = key_of(question, item)
             if item and question.marks_words:
                 row["top_words"] = json.dumps(top_words[text_of(item)], sort_keys=True)
-            if question.conversation:
+            if name in chats:
                 row |= conversation.counted_columns(row["answer"])
             for part, answer in question.rows_of(name, row["answer"]).items():
                 yield {**shared, **row, "question": part, "answer": answer}
@@ -128,17 +137,14 @@ def text_of(item: Row) -> tuple[str, ...]:
     return item["dataset"], item["model"], item["text_id"]
 
 
-def trial_facts(study: Published, trial: Row, item: Row | None) -> Row:
-    facts = {name: trial[name] for name in ("phase", "condition")}
-    facts |= {"block": str(trial["block"] or ""), "position": trial["position"] + 1}
-    facts |= {
-        f"factor:{f}": level for f, level in study.protocol.levels(trial["condition"]).items()
-    }
+def condition_facts(protocol: Protocol, condition: str, item: Row | None) -> Row:
+    facts: Row = {"condition": condition}
+    facts |= {f"factor:{name}": level for name, level in protocol.levels(condition).items()}
     if item:
         facts |= {f"column:{name}": cell for name, cell in (item["columns"] or {}).items()}
-    if item and study.protocol.conditions:
+    if item and protocol.conditions:
         # Where no method is shown, the item's own only carries the text and the prediction.
-        methods = study.protocol.condition(trial["condition"]).methods
+        methods = protocol.condition(condition).methods
         facts["method"] = "|".join(sorted(methods))
         facts["side_a"] = item["method"] if len(methods) == 2 else ""
         if len(methods) != 1:
