@@ -28,7 +28,7 @@ from benchmarks.waits.crowds import largest_crowd, rush
 from benchmarks.waits.studies import PASSWORD, Study
 from hits.sandbox import Sandbox, Worker
 
-SECONDS_A_CALL, REFRESHES = 0.2, 5
+SECONDS_A_CALL, REFRESHES = 0.2, 20
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,8 @@ def page(request: HttpRequest, study: Published, name: str, **facts: Any) -> Htt
 def overview(request: HttpRequest, study: Published) -> HttpResponse:
     outcomes = accuracy_by_condition(study) if is_over(study) else None
     files = [table.name for table in tables_for(study.terms)]
-    facts = {"progress": progress(study), "outcomes": outcomes, "files": files}
+    facts: dict[str, Any] = {"progress": progress(study), "outcomes": outcomes, "files": files}
+    facts["replaces"] = study.rules.exclusions.replace
     return page(request, study, "overview", now=timezone.now(), **facts)
 
 

@@ -163,3 +163,9 @@ def test_the_outcomes_follow_a_later_answer_an_exclusion_and_an_erasure(new_lab)
     assert answers_counted() == 4
     Attempt.objects.filter(participant__worker="p1").delete()
     assert answers_counted() == 2
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_the_page_says_whether_an_excluded_sitting_keeps_its_place(new_lab, dashboard, replace):
+    new_lab(exclusions={"replace": replace}).publish()
+    assert ("excluded one keeps it" in dashboard().open("").page.get_text()) != replace
