@@ -3,12 +3,11 @@
 import time
 from collections.abc import Sequence
 
-from django.utils import timezone
-
 from explain.served.endpoint import Messages, Reply
 from studyapp.design.chat_models import ChatModel
 from studyapp.models import Attempt
 from studyapp.rehearsal.browser import Browser, Page
+from studyapp.rehearsal.clock import set_clock
 from studyapp.sittings.chat_calls import ask_the_model
 from studyapp.sittings.chats import CHECK, SEND
 from studyapp.words import count
@@ -58,7 +57,7 @@ def converse(
 
     def press(page: Page, fields: dict[str, list[str]]) -> Page:
         # The screen's time is simulated afterwards, so a slow model must not use up its limit.
-        Attempt.objects.filter(pk=attempt.pk).update(step_shown_at=timezone.now())
+        set_clock(attempt, 0)
         return browser.send(page, fields)
 
     for number, message in enumerate(messages, start=1):

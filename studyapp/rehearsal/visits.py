@@ -2,13 +2,11 @@
 
 import random
 from collections import defaultdict
-from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import resolve
-from django.utils import timezone
 
 from hits.sandbox import Sandbox, Worker
 from studyapp.design.published import Published, load_published
@@ -17,6 +15,7 @@ from studyapp.models import Answer, Attempt, Invitation, Trial
 from studyapp.participant_pages.tokens import attempt_named
 from studyapp.rehearsal.browser import DirectBrowser, Page
 from studyapp.rehearsal.chatting import converse
+from studyapp.rehearsal.clock import set_clock
 from studyapp.rehearsal.person import Person
 from studyapp.sittings.attempts import median_item_seconds
 from studyapp.sittings.steps import (
@@ -178,15 +177,6 @@ class Visitor:
 def attempt_on(page: Page) -> Attempt:
     """Look up a page's attempt. The page hides the key, which a simulated worker needs."""
     return attempt_named(resolve(urlsplit(page.url).path).kwargs["token"])
-
-
-def set_clock(attempt: Attempt, seconds: float) -> None:
-    """Move the start of the present screen to so many seconds ago, in the throwaway database.
-
-    The server has no way to skip a wait, so there is none for a real participant to find.
-    """
-    started = timezone.now() - timedelta(seconds=seconds)
-    Attempt.objects.filter(pk=attempt.pk).update(step_shown_at=started)
 
 
 def answers_in(trial: Blank) -> QuerySet[Answer]:

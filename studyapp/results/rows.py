@@ -117,7 +117,7 @@ def answer_rows(study: Published) -> Iterator[Row]:
             item = dict(as_advised(protocol.condition(condition), item))
         return item, (item or {}) | condition_facts(protocol, condition, item)
 
-    chats = protocol.conversations(protocol.questions)
+    chats = protocol.conversations()
     for sitting, trial, given in stored_trials(study):
         item, facts = shown(trial["item_id"], trial["condition"])
         shared = {**sitting, **facts, "phase": trial["phase"], "position": trial["position"] + 1}

@@ -34,7 +34,7 @@ def extend(attempt: Attempt, until: datetime) -> bool:
 
 def fill(attempt: Attempt) -> bool:
     """Count a finished attempt in its own place, or else in a free one for the same items."""
-    if Sitting.objects.filter(holder=attempt, is_filled=False).update(is_filled=True):
+    if unfilled().filter(holder=attempt).update(is_filled=True):
         return True
     same_items = free().filter(cell=attempt.sitting.cell)
     return take(same_items, wait=True, is_filled=True, holder=attempt) is not None
