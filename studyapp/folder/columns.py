@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from studyapp.errors import StudyError
+from studyapp.folder.dataset_settings import Dataset
 from studyapp.folder.faults import nearest
-from studyapp.folder.model_settings import Dataset
 from studyapp.folder.options import ItemKey
 from studyapp.folder.spelling import column_key, columns_named
 from studyapp.folder.splits import Example, examples_in

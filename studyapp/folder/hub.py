@@ -3,7 +3,7 @@
 import pandas as pd
 
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Dataset
+from studyapp.folder.dataset_settings import Dataset
 from studyapp.folder.study import Study
 from studyapp.folder.tables.structured import as_text
 from studyapp.folder.text_columns import text_and_label

@@ -14,7 +14,13 @@ from protocols import Protocol, ProtocolError, load_protocol
 from protocols.section import Section
 from protocols.toml_files import TomlError, read_toml
 from studyapp.errors import StudyError
-from studyapp.folder import faults, model_settings, participant_settings
+from studyapp.folder import (
+    dataset_settings,
+    faults,
+    job_settings,
+    model_settings,
+    participant_settings,
+)
 from studyapp.folder.spelling import model_folder_name
 
 #: The keys that only the five questions read, each with its counterpart in a protocol file.
@@ -31,7 +37,7 @@ class About(Section):
         "Why is the model unsure?", min_length=1, description="Participants see this."
     )
     seed: int = Field(13, ge=0, description="Fixes every random choice.")
-    protocol: model_settings.Location | None = Field(
+    protocol: dataset_settings.Location | None = Field(
         None, description="The file that defines the experiment. Unset: the five questions."
     )
     language: participant_settings.LanguageCode | None = Field(
@@ -44,11 +50,11 @@ class About(Section):
 
 class StudyFile(Section):
     study: About = About()
-    datasets: dict[str, model_settings.Dataset] = {}
+    datasets: dict[str, dataset_settings.Dataset] = {}
     models: dict[str, model_settings.Model] = {}
-    train: model_settings.Train = model_settings.Train()
-    explain: model_settings.Explain = model_settings.Explain()
-    diagnose: model_settings.Diagnose = model_settings.Diagnose()
+    train: job_settings.Train = job_settings.Train()
+    explain: job_settings.Explain = job_settings.Explain()
+    diagnose: job_settings.Diagnose = job_settings.Diagnose()
     design: participant_settings.Design = participant_settings.Design()
     pay: participant_settings.Pay = participant_settings.Pay()
     recruit: participant_settings.Recruit = participant_settings.Recruit()

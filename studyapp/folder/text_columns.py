@@ -3,7 +3,7 @@
 import pandas as pd
 
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Dataset
+from studyapp.folder.dataset_settings import Dataset
 from studyapp.folder.spelling import label_key
 
 USUAL_NAMES = {

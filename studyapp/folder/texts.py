@@ -8,8 +8,8 @@ import pandas as pd
 
 from protocols.spreadsheet_errors import is_empty_cell
 from studyapp.errors import StudyError
+from studyapp.folder.dataset_settings import Dataset
 from studyapp.folder.label_coding import label_coding
-from studyapp.folder.model_settings import Dataset
 from studyapp.folder.options import labels_among, options_in
 from studyapp.folder.spelling import label_key
 from studyapp.folder.tables import read_table

@@ -9,7 +9,7 @@ from explain import Explainer, Explanation, NoExplanation, Record
 from explain.calibration import calibrate
 from explain.explainer import strongest
 from explain.methods.registry import REGISTRY
-from studyapp.folder.model_settings import Explain
+from studyapp.folder.job_settings import Explain
 from studyapp.folder.splits import Example
 from studyapp.jobs.diagnosing.journal import Rows
 from studyapp.jobs.diagnosing.measuring import as_explanation, measures

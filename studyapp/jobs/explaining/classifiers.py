@@ -13,7 +13,7 @@ from explain import Explainer
 from explain.classifiers.base import DoubtfulModelWarning
 from explain.served.replies import Replies
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Explain
+from studyapp.folder.job_settings import Explain
 from studyapp.jobs.explaining.functions import FunctionExplainer
 
 

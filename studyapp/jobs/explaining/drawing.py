@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from explain.record import item_id
 from explain.text import Text, joined, parts_of
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Explain
+from studyapp.folder.job_settings import Explain
 from studyapp.folder.options import ItemKey, Options, flaw_of, item_key
 from studyapp.folder.splits import Example
 from studyapp.words import count

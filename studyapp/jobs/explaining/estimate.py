@@ -6,7 +6,7 @@ from time import perf_counter
 from explain import Explainer
 from explain.methods.registry import row_of
 from explain.text import Text, joined
-from studyapp.folder.model_settings import Explain
+from studyapp.folder.job_settings import Explain
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining import classifiers
 from studyapp.jobs.explaining.drawing import candidates

@@ -7,8 +7,8 @@ from time import monotonic
 from explain import write_records
 from explain.text import clean_parts
 from studyapp.errors import StudyError
+from studyapp.folder.job_settings import Explain
 from studyapp.folder.locks import only_one
-from studyapp.folder.model_settings import Explain
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining import classifiers
 from studyapp.jobs.explaining.calibration import write_calibration

@@ -9,7 +9,7 @@ import numpy as np
 
 from explain.text import Text, joined, prepared
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Explain
+from studyapp.folder.job_settings import Explain
 from studyapp.jobs.explaining.classifiers import Classifier, explainers
 from studyapp.jobs.explaining.drawing import Candidate, Reader, candidates
 from studyapp.jobs.explaining.labelled import labelled_texts

@@ -7,7 +7,7 @@ from explain.methods.registry import row_of, working_order
 from explain.record import Part
 from explain.text import Text, joined, parts_of
 from studyapp.folder.advice_columns import Prediction
-from studyapp.folder.model_settings import Explain
+from studyapp.folder.job_settings import Explain
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining.classifiers import Classifier, explainers, in_turn
 from studyapp.jobs.explaining.drawing import Candidate

@@ -10,7 +10,7 @@ from explain import Explainer, NoExplanation
 from explain.methods.registry import row_of, settings_of
 from explain.prompts import fill, listed
 from explain.text import Text, joined
-from studyapp.folder.model_settings import Explain
+from studyapp.folder.job_settings import Explain
 from studyapp.folder.study import Study
 from studyapp.jobs.explaining.drawing import Candidate, candidates
 from studyapp.jobs.explaining.pool import WordReader

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Dataset, option_columns
+from studyapp.folder.dataset_settings import Dataset, option_columns
 from studyapp.management.base import StudyCommand
 
 

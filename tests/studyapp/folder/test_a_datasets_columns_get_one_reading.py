@@ -7,7 +7,8 @@ from protocols import Question, key_of
 from studyapp.errors import StudyError
 from studyapp.folder import advice_columns
 from studyapp.folder.columns import Row, Table
-from studyapp.folder.model_settings import Columns, Dataset
+from studyapp.folder.dataset_settings import Dataset
+from studyapp.folder.model_settings import Columns
 from studyapp.folder.splits import Example
 from studyapp.folder.texts import labelled_texts
 

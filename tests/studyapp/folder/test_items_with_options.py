@@ -7,7 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Dataset
+from studyapp.folder.dataset_settings import Dataset
 from studyapp.folder.splits import examples_in
 from studyapp.folder.texts import read_texts
 

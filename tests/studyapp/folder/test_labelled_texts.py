@@ -1,7 +1,7 @@
 import pytest
 
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Dataset
+from studyapp.folder.dataset_settings import Dataset
 from studyapp.folder.tables import read_table
 from studyapp.folder.texts import read_texts
 

@@ -8,7 +8,7 @@ import pyarrow
 import pytest
 
 from studyapp.errors import StudyError
-from studyapp.folder.model_settings import Dataset
+from studyapp.folder.dataset_settings import Dataset
 from studyapp.folder.texts import read_texts
 from tests.studyapp.folder.test_tables_as_people_save_them import workbook
 
